@@ -1,0 +1,1 @@
+"""Turns a functional spec into a Feature > Story > Task backlog."""

@@ -1,0 +1,27 @@
+"""Time, passed in so that tests and benchmarks can replace it and a run can be stopped."""
+
+import threading
+import time
+
+from backlog_squad.core.errors import Interrupted
+
+
+class Clock:
+    """One run's clock. Every wait goes through it, so `stop` ends them all at once."""
+
+    def __init__(self) -> None:
+        self._stopped = threading.Event()
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        self._stopped.wait(max(seconds, 0))
+        self.check()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def check(self) -> None:
+        if self._stopped.is_set():
+            raise Interrupted

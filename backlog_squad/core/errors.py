@@ -1,0 +1,49 @@
+"""Errors meant for users. Each message says what happened, where, and what to do next."""
+
+
+class SquadError(Exception):
+    """Shown as a sentence, with no traceback. A run that already made progress exits 3 instead."""
+
+    exit_status = 1
+
+
+class UsageError(SquadError):
+    """Bad usage, settings or input. Nothing was written."""
+
+    exit_status = 2
+
+
+class StoreError(SquadError):
+    """A file in the data folder is damaged, too new or in use."""
+
+
+class BoardError(SquadError):
+    """The board refused us or cannot be reached, and trying again now would not help."""
+
+
+class ModelUnavailable(SquadError):
+    """No configured model can answer any more in this run: key, name, quota or attempts."""
+
+
+class BudgetSpent(SquadError):
+    """The run has made as many requests as the user allowed."""
+
+    exit_status = 3
+
+
+class Aborted(SquadError):
+    """A person stopped the run at a checkpoint."""
+
+    exit_status = 3
+
+
+class BadReply(SquadError):
+    """This prompt keeps getting an empty, blocked or malformed reply. Other prompts may work."""
+
+
+class TooLarge(BadReply):
+    """The reply was cut off or the prompt overflowed the context: ask for less at once."""
+
+
+class Interrupted(BaseException):
+    """The run's clock was stopped. Like KeyboardInterrupt, it passes through `except Exception`."""

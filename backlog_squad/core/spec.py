@@ -1,0 +1,54 @@
+"""A spec as code reads it: its requirements, and what was set aside."""
+
+import re
+import unicodedata
+
+from pydantic import BaseModel, ConfigDict
+
+from backlog_squad.core.text import digest
+
+SECTION_SEPARATOR = " > "
+
+# Emphasis, bullets and table rules come and go when a file is saved another way. A sign or a
+# product between numbers (-5, 2*3) is part of what the requirement says.
+_LAYOUT = re.compile(r"(?<!\d)\*|\*(?!\s?\d)|[_`|\\•]|(?<!\S)[-+–—](?=\s+\D)|-{3,}")
+_QUOTES = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+class Value(BaseModel):
+    """Immutable data that refuses keys it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+def wording(text: str) -> str:
+    """A fingerprint of what a text says, whatever its line breaks, emphasis and list marks."""
+    bare = _LAYOUT.sub("", unicodedata.normalize("NFKC", text)).translate(_QUOTES)
+    return digest("".join(bare.split()))
+
+
+class Requirement(Value):
+    id: str
+    """Unique in its spec. As the document spells it, or made from the passage's wording."""
+    text: str
+    """The whole body, without its own id, so that renumbering leaves it unchanged."""
+    section: str = ""
+    """The headings above it, outermost first, joined by SECTION_SEPARATOR. No title."""
+    labelled: bool = True
+    """Whether the id is the document's own."""
+
+
+class SetAside(Value):
+    text: str
+    reason: str
+
+
+class Spec(Value):
+    title: str
+    """From the content and never from the file name, so that a file and a pipe agree."""
+    language: str
+    """A Gherkin language code such as en, pt or es."""
+    text: str
+    """The whole document as Markdown."""
+    requirements: tuple[Requirement, ...]
+    set_aside: tuple[SetAside, ...] = ()

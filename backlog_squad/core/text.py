@@ -1,0 +1,41 @@
+"""Comparing and showing text that people and models wrote."""
+
+import hashlib
+import re
+import unicodedata
+
+_WORD = re.compile(r"\w+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def digest(*parts: str, length: int = 12) -> str:
+    return hashlib.sha256("\x1f".join(parts).encode(errors="replace")).hexdigest()[:length]
+
+
+def fold(text: str) -> str:
+    """Without case, accents or differences in spacing."""
+    return " ".join(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().split())
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def printable(text: str) -> str:
+    """Without the characters that drive a terminal or reorder a line. Tabs and newlines stay."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where there are any."""
+    line = " ".join(text.split())
+    if len(line) <= limit:
+        return line
+    return line[: limit - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def id_pattern(ids: list[str]) -> re.Pattern[str]:
+    """Matches any of these requirement ids as a whole: RF-1 is not found inside RF-1.2 or RF-10."""
+    choices = "|".join(map(re.escape, sorted(ids, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<![\w.-])(?:{choices})(?!\w|[.-]\d)")

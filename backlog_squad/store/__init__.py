@@ -1,0 +1,1 @@
+"""SQLite files and their migrations. The only place that holds SQL."""

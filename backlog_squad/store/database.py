@@ -1,0 +1,114 @@
+"""Opens a SQLite file for its owner alone and brings its schema up to date."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from backlog_squad.core.errors import StoreError
+
+
+def private_folder(path: Path) -> Path:
+    """Make the folder, and any missing above it, for the owner alone."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def write_private(path: Path, content: bytes) -> None:
+    private_folder(path.parent)
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+
+
+class Database:
+    """One connection that threads share.
+
+    `migrations` only ever grows at its end. Each is a list of statements, and the file's
+    `user_version` says how many have been applied.
+    """
+
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            private_folder(path.parent)
+            # Closing any descriptor of an open database would drop this process's locks on it.
+            if not path.exists():
+                path.touch(mode=0o600)
+            self._connection = sqlite3.connect(
+                path, timeout=30, isolation_level=None, check_same_thread=False
+            )
+            self._connection.row_factory = sqlite3.Row
+            self._connection.execute("PRAGMA foreign_keys = ON")
+            self._connection.execute("PRAGMA secure_delete = ON")
+        try:
+            self._migrate(migrations)
+        except StoreError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def rows(self, query: str, *parameters: object) -> list[sqlite3.Row]:
+        with self._lock, self._explained():
+            return self._connection.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Holds the write lock from the start, so that a read followed by a write cannot race."""
+        with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield self._connection
+
+    def _migrate(self, migrations: Sequence[Sequence[str]]) -> None:
+        version = self._version()
+        if version > len(migrations):
+            raise StoreError(
+                f"{self.path} was written by a newer backlog-squad (format {version}; this one reads up to "
+                f"{len(migrations)}). It was left untouched. Upgrade backlog-squad."
+            )
+        if self.rows("PRAGMA quick_check(1)")[0][0] != "ok":
+            raise self._damaged("it fails SQLite's check")
+        if version == len(migrations):
+            return
+        with self.transaction() as connection:
+            version = self._version()  # Another process may have got here first.
+            if version == 0 and self.rows("SELECT 1 FROM sqlite_master"):
+                raise self._damaged("it holds another program's tables")
+            for statements in migrations[version:]:
+                for statement in statements:
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(migrations)}")
+
+    def _version(self) -> int:
+        return int(self.rows("PRAGMA user_version")[0][0])
+
+    def _damaged(self, cause: str) -> StoreError:
+        return StoreError(
+            f"{self.path} is damaged: {cause}. It was left untouched. Restore it from a backup, "
+            "or move it away to start a new one."
+        )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (OSError, sqlite3.OperationalError) as error:
+            raise StoreError(
+                f"Cannot use {self.path}: {error}. Check the folder's permissions and free space, "
+                "or set BACKLOG_SQUAD_HOME to another."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise self._damaged(str(error)) from error
