@@ -1,0 +1,1 @@
+"""What code can check about a backlog. Pure: a backlog goes in and findings come out."""

@@ -1,0 +1,128 @@
+"""Contracts are well formed, agree with their scenarios, and do not clash between Stories."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from backlog_squad.checks.contracts import METHODS, Contract, json_type, read_contract
+from backlog_squad.checks.scenarios import Criteria
+from backlog_squad.checks.vocabulary import word_set
+from backlog_squad.core.finding import Finding
+from backlog_squad.core.item import Item
+from backlog_squad.core.text import shorten
+
+_CALL = re.compile(rf"\b({'|'.join(METHODS)})\b[^/\n]{{0,30}}(/[\w/{{}}<>-]*)")
+# Models write {"amount": "decimal"} as readily as {"amount": 10.5}; the first gives no JSON type.
+_TYPE_NAMES = word_set("string number integer int long decimal float double boolean bool object array ...")
+
+
+def check_interfaces(stories: list[Item], criteria: Mapping[str, Criteria]) -> Iterator[Finding]:
+    sound: list[tuple[Item, Contract]] = []
+    for story in stories:
+        contract = read_contract(story.contract)
+        if contract.problems:
+            yield Finding(
+                kind="error",
+                code="bad_contract",
+                message=f"Mend the contract: {'; '.join(contract.problems[:3])}.",
+                keys=(story.key,),
+            )
+        else:
+            sound.append((story, contract))
+    yield from _unlisted_statuses(sound, criteria)
+    # The first definition stands, so those that can no longer be edited go first.
+    sound.sort(key=lambda pair: pair[0].editable)
+    yield from _clashing_fields(sound)
+    yield from _clashing_successes(sound)
+
+
+def _unlisted_statuses(
+    contracts: list[tuple[Item, Contract]], criteria: Mapping[str, Criteria]
+) -> Iterator[Finding]:
+    listed: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for _, contract in contracts:
+        for operation in contract.operations:
+            listed[operation.method, operation.route] |= {response.status for response in operation.responses}
+    for story, contract in contracts:
+        allowed = {status for op in contract.operations for status in listed[op.method, op.route]}
+        unlisted = {
+            status: scenario.title
+            for scenario in (criteria[story.key].scenarios if allowed else ())
+            if not _calls_elsewhere(scenario.steps, contract)
+            for status in sorted(scenario.statuses - allowed)
+        }
+        if unlisted:
+            cases = ", ".join(f'{status} ("{shorten(title, 60)}")' for status, title in unlisted.items())
+            yield Finding(
+                kind="error",
+                code="status_not_in_contract",
+                message=f"The scenarios expect status {cases}, which the contract does not list: "
+                "add that response to the contract, or correct the scenario.",
+                keys=(story.key,),
+            )
+
+
+def _calls_elsewhere(steps: str, contract: Contract) -> bool:
+    """A scenario may check its result through an operation that another Story defines."""
+    own = {(operation.method, operation.path.count("/")) for operation in contract.operations}
+    return any((method, path.rstrip("/").count("/")) not in own for method, path in _CALL.findall(steps))
+
+
+def _bodies(contract: Contract) -> Iterator[tuple[tuple[str, ...], str, Any]]:
+    """Each JSON body, with what identifies it across Stories and what to call it."""
+    for operation in contract.operations:
+        identity = (operation.method, operation.route)
+        yield (*identity, "request"), f"the request of {operation.name}", operation.request
+        for response in operation.responses:
+            name = f"the {response.status} response of {operation.name}"
+            yield (*identity, str(response.status)), name, response.body
+    for event in contract.events:
+        yield (event["type"],), f"the data of event {event['type']}", event.get("data")
+
+
+def _field_types(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    if value is None or (isinstance(value, str) and value.lower() in _TYPE_NAMES):
+        return
+    yield path, json_type(value)
+    if isinstance(value, dict):
+        for name, child in value.items():
+            yield from _field_types(child, f"{path}.{name}".removeprefix("."))
+    elif isinstance(value, list) and value:
+        yield from _field_types(value[0], f"{path}[]")
+
+
+def _clashing_fields(contracts: list[tuple[Item, Contract]]) -> Iterator[Finding]:
+    """Stories may each add fields and responses to an operation, but not give a field two types."""
+    defined: dict[tuple[str, ...], tuple[str, Item]] = {}
+    for story, contract in contracts:
+        for identity, name, body in _bodies(contract):
+            for path, kind in _field_types(body):
+                first_kind, first = defined.setdefault((*identity, path), (kind, story))
+                if kind != first_kind and first is not story:
+                    subject = f"`{path}` in {name}" if path else name
+                    yield Finding(
+                        kind="error",
+                        code="contract_clash",
+                        message=f"The contract makes {subject} a JSON {kind}, but Story {first.key} "
+                        f'("{first.title}") makes it a JSON {first_kind}: use that type, or another name.',
+                        keys=(story.key, first.key),
+                    )
+                    break
+
+
+def _clashing_successes(contracts: list[tuple[Item, Contract]]) -> Iterator[Finding]:
+    """Only a warning: one Story may create with 201 and another replay the same call with 200."""
+    defined: dict[tuple[str, str], tuple[set[int], Item]] = {}
+    for story, contract in contracts:
+        for operation in contract.operations:
+            if successes := {response.status for response in operation.responses if response.status < 300}:
+                theirs, first = defined.setdefault((operation.method, operation.route), (successes, story))
+                if first is not story and not successes & theirs:
+                    yield Finding(
+                        kind="warning",
+                        code="contract_clash",
+                        message=f"{operation.name} succeeds with {min(successes)} here and with {min(theirs)} "
+                        f'in Story {first.key} ("{first.title}"): check that both are meant.',
+                        keys=(story.key, first.key),
+                    )

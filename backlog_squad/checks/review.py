@@ -1,0 +1,71 @@
+"""Runs every check on a backlog."""
+
+from collections.abc import Iterator
+
+from backlog_squad.checks.interfaces import check_interfaces
+from backlog_squad.checks.mentions import Mentions
+from backlog_squad.checks.planning import check_dependencies, check_sizing
+from backlog_squad.checks.proof import check_criteria, check_proofs
+from backlog_squad.checks.scenarios import read_criteria
+from backlog_squad.checks.vocabulary import is_translation
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.finding import Finding
+from backlog_squad.core.item import ItemType
+
+_KINDS = ("error", "warning", "assumption", "question", "not_assessed")
+
+
+def review(backlog: Backlog) -> list[Finding]:
+    """The findings about the live items: errors first, then in the order of the items."""
+    position = {item.key: n for n, item in enumerate(backlog.items)}
+    return sorted(
+        dict.fromkeys(_findings(backlog)),
+        key=lambda finding: (_KINDS.index(finding.kind), position[finding.keys[0]] if finding.keys else -1),
+    )
+
+
+def _findings(backlog: Backlog) -> Iterator[Finding]:
+    mentions = Mentions(requirement.id for requirement in backlog.requirements)
+    stories = backlog.live(ItemType.STORY)
+    drafted = [story for story in stories if not story.outline]
+    criteria = {story.key: read_criteria(story.criteria, backlog.language) for story in drafted}
+    translated = bool(drafted) and is_translation(backlog)
+
+    for story in drafted:
+        yield from check_criteria(story, criteria[story.key], backlog.language)
+        yield from check_sizing(story)
+    yield from check_proofs(backlog, criteria, mentions, compare_words=not translated)
+    yield from check_interfaces(drafted, criteria)
+    yield from check_dependencies(backlog)
+    yield from _open_points(backlog, mentions)
+
+    if len(drafted) < len(stories):
+        yield Finding(
+            kind="not_assessed",
+            code="outline",
+            message="Scenarios, Gherkin, facts, contracts, estimates, priorities, personas and overlap were not "
+            f"assessed for {len(stories) - len(drafted)} of {len(stories)} Stories, which the outline wrote "
+            "in the requirements' own words with no language model.",
+        )
+    if translated:
+        yield Finding(
+            kind="not_assessed",
+            code="translation",
+            message="The backlog is in another language than its spec, so list members and the wording of "
+            "scenarios were not compared with the requirements.",
+        )
+
+
+def _open_points(backlog: Backlog, mentions: Mentions) -> Iterator[Finding]:
+    for item in backlog.items:
+        for kind, texts in (("assumption", item.assumptions), ("question", item.questions)):
+            for text in filter(None, map(str.strip, texts if item.live else ())):
+                yield Finding.model_validate(
+                    {
+                        "kind": kind,
+                        "code": kind,
+                        "message": text,
+                        "keys": (item.key,),
+                        "requirement_ids": mentions.named(text) or item.requirement_ids,
+                    }
+                )
