@@ -1,0 +1,1 @@
+"""Language models: their names, their clients, and the throttle that every request passes through."""

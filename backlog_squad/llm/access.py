@@ -1,0 +1,157 @@
+"""What it takes to reach each provider: its key, its address and its package."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.llm.names import ModelName
+
+
+@dataclass(frozen=True)
+class Provider:
+    key_setting: str
+    url_setting: str
+    default_url: str
+    package: str
+    extra: str
+
+
+PROVIDERS = {
+    "gemini": Provider(
+        "GEMINI_API_KEY",
+        "GOOGLE_GEMINI_BASE_URL",
+        "https://generativelanguage.googleapis.com",
+        "langchain_google_genai",
+        extra="",
+    ),
+    "openai": Provider(
+        "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "langchain_openai", extra="openai"
+    ),
+    "azure_openai": Provider(
+        "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "", "langchain_openai", extra="openai"
+    ),
+    "anthropic": Provider(
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "https://api.anthropic.com",
+        "langchain_anthropic",
+        extra="anthropic",
+    ),
+    "deepseek": Provider(
+        "DEEPSEEK_API_KEY",
+        "DEEPSEEK_API_BASE_URL",
+        "https://api.deepseek.com/v1",
+        "langchain_deepseek",
+        extra="deepseek",
+    ),
+    "ollama": Provider("", "OLLAMA_HOST", "http://127.0.0.1:11434", "langchain_ollama", extra="ollama"),
+}
+PROGRAM_PROVIDERS = {"claude": "anthropic", "gemini": "gemini", "codex": "openai", "ollama": "ollama"}
+
+SECRET_NAMES = tuple(provider.key_setting for provider in PROVIDERS.values() if provider.key_setting)
+SETTING_NAMES = (
+    *SECRET_NAMES,
+    *(provider.url_setting for provider in PROVIDERS.values()),
+    "AZURE_OPENAI_API_VERSION",
+)
+
+# Local servers are given words such as "none" for a key, and hiding those would mangle prose.
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Access:
+    values: Mapping[str, str] = field(repr=False)
+    """Provider settings by their environment names."""
+    base_url: str | None = field(default=None, repr=False)
+    """LLM_BASE_URL, which wins over the provider's own address setting."""
+    timeout: float = 300
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.values.items()), self.base_url, self.timeout))
+
+    def get(self, setting: str) -> str:
+        return (self.values.get(setting) or "").strip()
+
+    def key(self, name: ModelName) -> str:
+        return self.get(provider_of(name).key_setting)
+
+    def url(self, name: ModelName) -> str:
+        provider = provider_of(name)
+        url = (self.base_url or self.get(provider.url_setting) or provider.default_url).strip().rstrip("/")
+        if provider is PROVIDERS["ollama"] and "://" not in url:
+            # Ollama's own convention for OLLAMA_HOST is HOST or HOST:PORT.
+            return f"http://{url}" if re.search(r":\d+$", url) else f"http://{url}:11434"
+        return url
+
+    def url_setting(self, name: ModelName) -> str:
+        """The setting that chose the address, or that would change it."""
+        provider = provider_of(name)
+        chosen = not self.base_url and (self.get(provider.url_setting) or not provider.default_url)
+        return provider.url_setting if chosen else "LLM_BASE_URL"
+
+    def redirects(self, name: ModelName) -> bool:
+        """Whether requests go somewhere other than the provider's usual address."""
+        return self.url(name) != provider_of(name).default_url
+
+    def scrub(self, text: str) -> str:
+        for setting in SECRET_NAMES:
+            if len(secret := self.get(setting)) >= _SHORTEST_SECRET:
+                text = text.replace(secret, f"[{setting}]")
+        return text
+
+
+def provider_of(name: ModelName) -> Provider:
+    """A program belongs to its maker's provider. The outline has none."""
+    return PROVIDERS[PROGRAM_PROVIDERS.get(name.program, name.provider)]
+
+
+def check_access(name: ModelName, access: Access) -> None:
+    """Raise UsageError, with the remedy, if the model cannot even be tried. Makes no request."""
+    if name.is_outline:
+        return
+    provider = provider_of(name)
+    key = access.key(name)
+    if not re.fullmatch(r"[!-~]*", key):
+        raise UsageError(
+            f"{provider.key_setting} holds a space, a line break or a character that no key has. "
+            "Copy the key again, with nothing around it."
+        )
+    if name.program:
+        if shutil.which(name.program) is None:
+            raise UsageError(
+                f"{name} needs the {name.program} program, which is not on PATH. "
+                "Install it and sign in, or choose another model."
+            )
+        return
+    if find_spec(provider.package) is None:
+        target = f'".[{provider.extra}]"' if provider.extra else "."
+        raise UsageError(
+            f"{name} needs the {provider.package.replace('_', '-')} package. "
+            f"In the backlog-squad checkout, run: pip install {target}"
+        )
+    _check_url(name, access)
+    keyless = not provider.key_setting or (name.provider == "openai" and access.redirects(name))
+    if not key and not keyless:
+        raise UsageError(f"{name} needs a key. Set {provider.key_setting} in the environment or in .env.")
+
+
+def _check_url(name: ModelName, access: Access) -> None:
+    url, setting = access.url(name), access.url_setting(name)
+    if not url:
+        raise UsageError(f"{name} needs an address. Set {setting} to https://RESOURCE.openai.azure.com.")
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    # The value is not shown, because a password or a key may be part of it.
+    if not sound or re.search(r"[^!-~]|[?#]", url) or "@" in parts.netloc:
+        raise UsageError(
+            f"{setting} is not a plain address. Write it as https://HOST or http://HOST:PORT/PATH, "
+            "with no password or query."
+        )

@@ -1,0 +1,173 @@
+"""Sorts what providers raise by what can be done about it, and words it for a person."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from urllib.parse import urlsplit
+
+from backlog_squad.core.text import printable, shorten
+from backlog_squad.llm.access import Access, provider_of
+from backlog_squad.llm.names import ModelName
+
+ANOTHER_MODEL = "choose another model with LLM_MODEL"
+
+_BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)", re.I)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance|credits are depleted|spending cap", re.I)
+_DAILY = re.compile(r"PerDay|per day")
+_NOT_IN_TIER = re.compile(r"limit: 0(?![\d.]\d|\d)")
+_OVERFLOW = re.compile(
+    r"context[ _](?:length|size|window)|prompt is too long|exceeds the maximum number of tokens|token limit",
+    re.I,
+)
+_FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt|Content Exists Risk")
+_GARBLED = re.compile(r"error parsing tool call|tool_use_failed|failed to parse", re.I)
+_NO_TOOLS = re.compile(r"does not support tools|tool[ _]choice|--jinja", re.I)
+_RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
+
+
+class Kind(Enum):
+    DEAD = auto()
+    """No request to this model will work in this run."""
+    RATE_LIMITED = auto()
+    """Every request to this model should wait."""
+    TRANSIENT = auto()
+    """The server or the network failed, and may not next time."""
+    BAD_REPLY = auto()
+    """The model answered, with nothing we can use."""
+    TOO_LARGE = auto()
+    """The prompt or the reply does not fit."""
+
+
+class Failure(Exception):
+    """One failed attempt. The text is whole sentences and holds no secret."""
+
+    def __init__(self, kind: Kind, text: str, *, remedy: str = "", delay: float | None = None) -> None:
+        super().__init__(text)
+        self.kind = kind
+        self.remedy = remedy
+        """What to do if further attempts fail too."""
+        self.delay = delay
+        """Seconds that the server asked us to wait."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """An HTTP error, whichever client reported it."""
+
+    status: int
+    body: object
+    headers: Mapping[str, str]
+
+
+def classify(error: Exception, name: ModelName, access: Access) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    if refusal := _refusal_in(error):
+        return classify_refusal(refusal, name, access)
+    # Clients differ in their httpx package and in their wrappers, but not in these class names.
+    ancestry = {kind.__name__ for cause in _causes(error) for kind in type(cause).__mro__}
+    if ancestry & {"TimeoutException", "TimeoutError"} and "ConnectTimeout" not in ancestry:
+        return Failure(
+            Kind.TRANSIENT,
+            f"{name} did not answer within {access.timeout:g} s.",
+            remedy=f"Try again later, or {ANOTHER_MODEL}.",
+        )
+    detail = quote(str(error) or type(error).__name__, access)
+    if ancestry & {"TransportError", "OSError", "IncompleteStreamError"}:
+        return Failure(
+            Kind.TRANSIENT,
+            f"The connection to {urlsplit(access.url(name)).netloc} for {name} failed ({detail}).",
+            remedy=f"Check the network, any proxy, and {access.url_setting(name)}.",
+        )
+    return Failure(Kind.BAD_REPLY, f"{name} sent a reply that could not be read ({detail}).")
+
+
+def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failure:
+    """The status decides before the text: a 429 that mentions a token limit is still a 429."""
+    status, text = refusal.status, json.dumps(refusal.body, default=str)
+    said = f"HTTP {status}: {quote(_message(refusal.body), access)}"
+    if reason := _why_dead(status, text, said, name, access):
+        return Failure(Kind.DEAD, reason)
+    if status == 413 or (status == 429 and "Request too large" in text):
+        return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
+    if status == 429:
+        return Failure(
+            Kind.RATE_LIMITED,
+            f"{name} is over its rate limit (HTTP 429).",
+            remedy="Lower LLM_RPM, or try again later.",
+            delay=_delay(text, refusal.headers),
+        )
+    if _OVERFLOW.search(text):
+        return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
+    if _FILTERED.search(text) or _GARBLED.search(text):
+        return Failure(Kind.BAD_REPLY, f"{name} gave no usable reply ({said}).")
+    if _NO_TOOLS.search(text) and not name.via_json:
+        return Failure(
+            Kind.DEAD,
+            f"{name} cannot make tool calls ({said}). Set LLM_MODEL=json:{name.provider}:{name.name}.",
+        )
+    if status >= 500 or status in (408, 409, 499):
+        return Failure(
+            Kind.TRANSIENT,
+            f"{name} is unavailable ({said}).",
+            remedy="Try again later, or set LLM_FALLBACK_MODEL.",
+            delay=_delay(text, refusal.headers),
+        )
+    return Failure(Kind.DEAD, f"{name} refused the request ({said}). Mend that, or {ANOTHER_MODEL}.")
+
+
+def quote(text: str, access: Access) -> str:
+    """Someone else's words, fit to stand inside one of our sentences."""
+    return shorten(access.scrub(printable(text)), 200).rstrip(".")
+
+
+def _why_dead(status: int, text: str, said: str, name: ModelName, access: Access) -> str:
+    key_setting = provider_of(name).key_setting or access.url_setting(name)
+    if status == 401 or (status == 400 and _BAD_KEY.search(text)):
+        # The server's words are left out, because some quote part of the key.
+        return f"The key for {name} was refused. Put a valid one in {key_setting}."
+    if status == 403:
+        return f"Access to {name} was denied ({said}). Check {key_setting}, or {ANOTHER_MODEL}."
+    if status in (404, 410):
+        address = f" and the address in {access.url_setting(name)}" if access.redirects(name) else ""
+        return f"{name} was not found, and may have been retired. Check the name in LLM_MODEL{address}."
+    if status == 402 or (status < 500 and _NO_CREDIT.search(text)):
+        return f"The account behind {key_setting} has no credit for {name}. Add some, or {ANOTHER_MODEL}."
+    # Gemini advises a short wait for both of these, and waiting helps with neither.
+    if status == 429 and _NOT_IN_TIER.search(text):
+        return f"The plan behind {key_setting} does not include {name}. Enable billing, or {ANOTHER_MODEL}."
+    if status == 429 and _DAILY.search(text):
+        when = "after midnight Pacific time" if name.provider == "gemini" else "tomorrow"
+        return f"The daily quota for {name} is spent. Run the same command {when}, or {ANOTHER_MODEL}."
+    return ""
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def _refusal_in(error: Exception) -> Refusal | None:
+    # LangChain's wrappers lose the status or the body, so the client's own error comes first.
+    for cause in reversed(list(_causes(error))):
+        status = getattr(cause, "status_code", None) or getattr(cause, "code", None)
+        if isinstance(status, int) and status >= 300:
+            body = getattr(cause, "details", None) or getattr(cause, "body", None) or str(cause)
+            return Refusal(status, body, getattr(getattr(cause, "response", None), "headers", {}))
+    return None
+
+
+def _message(body: object) -> str:
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    return str(body)
+
+
+def _delay(text: str, headers: Mapping[str, str]) -> float | None:
+    if match := _RETRY_DELAY.search(text):
+        return float(match[1]) + 1  # Gemini rounds down.
+    header = headers.get("retry-after", "")
+    return float(header) if re.fullmatch(r"\d+(?:\.\d+)?", header) else None

@@ -1,0 +1,91 @@
+"""How a user names a model."""
+
+import re
+from dataclasses import dataclass, replace
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import shorten
+
+API_PROVIDERS = ("gemini", "openai", "azure_openai", "anthropic", "deepseek", "ollama")
+PROGRAMS = ("claude", "gemini", "codex", "ollama")
+
+# A name ends up in a URL or an argument list, so it starts with no dash and holds no operator.
+_NAME = re.compile(r"\w[\w.:/@+-]{0,199}", re.ASCII)
+
+
+@dataclass(frozen=True)
+class ModelName:
+    provider: str
+    """One of API_PROVIDERS, "cli" or "outline"."""
+    name: str
+    """The provider's own name for the model. For "cli" it is PROGRAM or PROGRAM:MODEL."""
+    via_json: bool = False
+    """Ask for JSON text, because the model makes no tool calls of its own."""
+
+    @property
+    def is_outline(self) -> bool:
+        return self.provider == "outline"
+
+    @property
+    def program(self) -> str:
+        """The command-line program, or "" for any other kind of model."""
+        return self.name.partition(":")[0] if self.provider == "cli" else ""
+
+    def __str__(self) -> str:
+        if self.via_json:
+            return f"json:{self.provider}:{self.name}"
+        if self.is_outline or (self.provider == "gemini" and self.name.startswith("gemini-")):
+            return self.name
+        return f"{self.provider}:{self.name}"
+
+
+def parse_model(text: str) -> ModelName:
+    text = text.strip()
+    prefix, _, rest = text.partition(":")
+    match prefix.lower():
+        case "outline" if not rest:
+            return ModelName("outline", "outline")
+        case "cli":
+            return _program(rest, text)
+        case "json":
+            return replace(_api_model(rest, text), via_json=True)
+        case _:
+            return _api_model(text, text)
+
+
+def _api_model(text: str, typed: str) -> ModelName:
+    if text.lower().startswith("gemini/"):
+        provider, name = "gemini", text[len("gemini/") :]
+    elif text.startswith(("gemini-", "models/gemini-")):
+        provider, name = "gemini", text
+    else:
+        provider, _, name = text.partition(":")
+        provider = provider.lower()
+    if provider not in API_PROVIDERS:
+        raise _refusal(
+            typed,
+            "write a Gemini name such as gemini-3.5-flash-lite, PROVIDER:NAME "
+            f"({', '.join(API_PROVIDERS)}), json:PROVIDER:NAME, cli:PROGRAM or outline",
+        )
+    return ModelName(provider, _name(name.removeprefix("models/") if provider == "gemini" else name, typed))
+
+
+def _program(text: str, typed: str) -> ModelName:
+    program, colon, model = text.partition(":")
+    if program not in PROGRAMS:
+        raise _refusal(typed, f"after cli: comes one of {', '.join(PROGRAMS)}, with no path or arguments")
+    if program == "ollama" and not model:
+        raise _refusal(typed, "ollama has no default model, so write cli:ollama:MODEL")
+    return ModelName("cli", f"{program}:{_name(model, typed)}" if colon else program)
+
+
+def _name(name: str, typed: str) -> str:
+    if not _NAME.fullmatch(name) or ".." in name:
+        raise _refusal(
+            typed, "the model's own name must follow, in letters, digits and . _ - : / @ + with no spaces"
+        )
+    return name
+
+
+def _refusal(typed: str, remedy: str) -> UsageError:
+    return UsageError(f"{shorten(typed, 80)!r} does not name a model: {remedy}.")

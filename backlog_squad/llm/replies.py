@@ -1,0 +1,45 @@
+"""Judges a reply that arrived without an error. No client raises on an empty or cut-off one."""
+
+import json
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from backlog_squad.llm.failures import Failure, Kind
+from backlog_squad.llm.names import ModelName
+
+_CUT_OFF = {"length", "continuation", "model_context_window_exceeded"}
+_BLOCKED = {"refusal", "content_filter"}
+
+
+def is_cut_off(reply: AIMessage) -> bool:
+    return bool(_endings(reply) & _CUT_OFF)
+
+
+def check_reply(reply: AIMessage, name: ModelName) -> None:
+    """Raise Failure unless the reply is whole and holds text or well-formed tool calls."""
+    if is_cut_off(reply):
+        raise Failure(Kind.TOO_LARGE, f"The reply from {name} was cut off at its output limit.")
+    feedback = reply.response_metadata.get("prompt_feedback") or {}
+    if _endings(reply) & _BLOCKED or feedback.get("block_reason"):
+        raise Failure(Kind.BAD_REPLY, f"The provider's content filter blocked the reply from {name}.")
+    if reply.invalid_tool_calls or "error" in _endings(reply):
+        raise Failure(Kind.BAD_REPLY, f"{name} sent a malformed reply.")
+    if not reply.tool_calls and not reply.text.strip():
+        raise Failure(Kind.BAD_REPLY, f"{name} sent an empty reply.")
+
+
+def transcript(messages: Sequence[BaseMessage]) -> str:
+    """The messages as plain text, with the arguments of tool calls as JSON."""
+    parts: list[str] = []
+    for message in messages:
+        parts.append(message.text)
+        if isinstance(message, AIMessage):
+            parts += [json.dumps(call["args"], ensure_ascii=False) for call in message.tool_calls]
+            parts += [call["args"] or "" for call in message.invalid_tool_calls]
+    return "\n\n".join(filter(None, parts))
+
+
+def _endings(reply: AIMessage) -> set[str]:
+    keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
+    return {str(reply.response_metadata.get(key)).lower() for key in keys}
