@@ -1,0 +1,124 @@
+"""A run arranged for reading. The report and the exports share it, so that they agree."""
+
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from typing import Any
+
+from backlog_squad.checks.mentions import Mentions
+from backlog_squad.checks.proof import proofs, stories_by_requirement
+from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
+from backlog_squad.core.dependencies import resolve_dependencies
+from backlog_squad.core.finding import Finding
+from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.result import RunResult
+from backlog_squad.core.spec import Requirement
+
+_LANGUAGES = ("en", "pt", "es")
+_FINDING_ORDER = ("question", "assumption", "error", "warning", "not_assessed")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One row of the matrix."""
+
+    requirement: Requirement
+    stories: list[tuple[Item, list[Scenario]]]
+
+    @property
+    def proved(self) -> bool:
+        return any(scenarios for _, scenarios in self.stories)
+
+    @property
+    def assessed(self) -> bool:
+        return not any(story.outline for story, _ in self.stories)
+
+
+class View:
+    def __init__(self, result: RunResult) -> None:
+        self.result = result
+        self.backlog = backlog = result.backlog
+        self.items = backlog.by_key()
+        self.requirements = {requirement.id: requirement for requirement in backlog.requirements}
+        self.children = backlog.children()
+        self.coverage = backlog.coverage()
+        self.deleted = set(self.coverage.deleted)
+        self.changes = {change.key: change for change in result.changes}
+        self.actions = Counter(change.action for change in result.changes)
+        self.predecessors = resolve_dependencies(backlog).predecessors
+        self.features, self.stories, self.tasks = map(backlog.live, ItemType)
+        self.roots = [item for item in backlog.items if item.parent_key not in self.items]
+        language = backlog.language.partition("-")[0].lower()
+        self.label_language = language if language in _LANGUAGES else "en"
+
+    @cached_property
+    def labels(self) -> dict[str, Any]:
+        source = files("backlog_squad.reports") / "labels" / f"{self.label_language}.toml"
+        return tomllib.loads(source.read_text(encoding="utf-8"))
+
+    @cached_property
+    def criteria(self) -> dict[str, Criteria]:
+        """Of the live Stories that a model wrote."""
+        return {
+            story.key: read_criteria(story.criteria, self.backlog.language)
+            for story in self.stories
+            if not story.outline
+        }
+
+    @cached_property
+    def matrix(self) -> list[Trace]:
+        citing = stories_by_requirement(self.backlog)
+        proved = proofs(
+            (self.items[key] for key in self.criteria), self.criteria, Mentions(self.requirements)
+        )
+        rows = []
+        for requirement in self.backlog.wanted():
+            scenarios: dict[str, list[Scenario]] = {story.key: [] for story in citing[requirement.id]}
+            for story, scenario in proved[requirement.id]:
+                scenarios.get(story.key, []).append(scenario)
+            rows.append(Trace(requirement, [(self.items[key], found) for key, found in scenarios.items()]))
+        return rows
+
+    @cached_property
+    def findings(self) -> dict[str, list[Finding]]:
+        """By kind, starting with those that wait for a person's answer. No kind is empty."""
+        groups = {kind: [f for f in self.result.findings if f.kind == kind] for kind in _FINDING_ORDER}
+        return {kind: findings for kind, findings in groups.items() if findings}
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """The labels of what a reader must know before trusting the rest."""
+        by_rule = [item.outline for item in self.backlog.items if item.live]
+        notices = ["preview"] if self.result.preview else []
+        if all(by_rule) if by_rule else self.result.models == ("outline",):
+            return [*notices, "outline"]
+        return [*notices, "part_outline"] if any(by_rule) else notices
+
+    def title(self, item: Item) -> str:
+        """As it stands on the board, or as it would after a previewed change."""
+        change = self.changes.get(item.key)
+        if self.result.preview and change and "title" in change.fields:
+            return item.title
+        return (self.result.placed.get(item.key) or item).title
+
+    def board_url(self, key: str) -> str | None:
+        placed = self.result.placed.get(key)
+        return placed.url if placed and placed.url.lower().startswith(("https://", "http://")) else None
+
+    def live_children(self, item: Item) -> list[Item]:
+        return [child for child in self.children[item.key] if child.live]
+
+    def live_trees(self) -> list[list[tuple[int, Item]]]:
+        """Each top item followed by its descendants, with their depths. One whose parent is gone is a top."""
+
+        def walk(item: Item, depth: int) -> list[tuple[int, Item]]:
+            return [(depth, item), *(row for c in self.live_children(item) for row in walk(c, depth + 1))]
+
+        live = {key: item for key, item in self.items.items() if item.live}
+        return [walk(item, 0) for item in live.values() if item.parent_key not in live]
+
+    def number(self, value: float, places: int | None = None) -> str:
+        text = f"{value:,.2f}".rstrip("0").rstrip(".") if places is None else f"{value:,.{places}f}"
+        return text.translate({ord(","): self.labels["thousands"], ord("."): self.labels["decimal"]})
