@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field
 
@@ -41,9 +41,6 @@ class Backlog(Value):
     """Passage id to the reason an agent gave for setting it aside."""
     reviewed: tuple[str, ...] = ()
     """The review steps and checkpoints that this draft has been through."""
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
 
     def by_key(self) -> dict[str, Item]:
         return {item.key: item for item in self.items}
@@ -98,11 +95,12 @@ class Backlog(Value):
 
     def content_digest(self) -> str:
         """Equal for two backlogs that differ only in order, layout or what people did on the board."""
+        derived = {"standing", "revised_for"}
         return digest(
             self.language,
             self.note,
             *self.themes,
-            *sorted(item.model_dump_json(exclude={"standing"}, exclude_defaults=True) for item in self.items),
+            *sorted(item.model_dump_json(exclude=derived, exclude_defaults=True) for item in self.items),
             requirements_digest(self.requirements),
             *sorted(self.dismissed),
             length=20,

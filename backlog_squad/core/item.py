@@ -1,7 +1,7 @@
 """A backlog item as the squad wrote it: plain text, with no HTML and no board ids."""
 
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Literal
 
 from pydantic import Field
 
@@ -64,6 +64,8 @@ class Item(Value):
     """The requirements whose removal made it obsolete. If one returns, so does the item."""
     changed: dict[str, str] = Field(default_factory=dict)
     """Requirement id to its earlier text, for changes that the item does not reflect yet."""
+    revised_for: tuple[str, ...] = ()
+    """Changed requirements that the item reflects, but that the board may not have received."""
     rework: str = ""
     """Any other reason why its agent must revise it."""
     needs_check: bool = False
@@ -82,9 +84,6 @@ class Item(Value):
     @property
     def outdated(self) -> bool:
         return self.editable and bool(self.changed or self.rework)
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
 
 
 def title_length(title: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -19,6 +20,9 @@ class Value(BaseModel):
     """Immutable data that refuses keys it does not know."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
 
 def wording(text: str) -> str:

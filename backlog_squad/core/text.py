@@ -6,6 +6,7 @@ import unicodedata
 
 _WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]+)(?<=\S)\*\*(?![\w*])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -25,6 +26,10 @@ def words(text: str) -> list[str]:
 def printable(text: str) -> str:
     """Without the characters that drive a terminal or reorder a line. Tabs and newlines stay."""
     return _UNPRINTABLE.sub("", text)
+
+
+def without_emphasis(markdown: str) -> str:
+    return _BOLD.sub(r"\1", markdown)
 
 
 def shorten(text: str, limit: int) -> str:

@@ -3,11 +3,16 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from backlog_squad.core.errors import StoreError
+
+Stored = TypeVar("Stored")
+Parsed = TypeVar("Parsed")
 
 
 def private_folder(path: Path) -> Path:
@@ -69,6 +74,13 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield self._connection
+
+    def parse(self, parser: Callable[[Stored], Parsed], stored: Stored) -> Parsed:
+        """Read a stored value, and report one that cannot be read as damage to the file."""
+        try:
+            return parser(stored)
+        except (ValueError, zlib.error) as error:
+            raise self._damaged("it holds a value that cannot be read") from error
 
     def _migrate(self, migrations: Sequence[Sequence[str]]) -> None:
         version = self._version()

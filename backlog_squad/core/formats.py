@@ -1,0 +1,38 @@
+"""Reading the versioned JSON that we store: records and plan files."""
+
+import json
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class FormatError(ValueError):
+    """The message completes "FILE ...", and the caller adds which file it was."""
+
+
+def load_versioned(model: type[Model], text: str | bytes, newest: int) -> Model:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FormatError(f"is not valid JSON: {error}") from error
+    version = data.get("version") if isinstance(data, dict) else None
+    if not isinstance(version, int):
+        raise FormatError('has no "version" number, so it is not a file of this kind')
+    if version > newest:
+        raise FormatError(f"has format version {version}, from a newer backlog-squad. Upgrade backlog-squad")
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise FormatError(f"is not valid: {explain(error)}") from error
+
+
+def explain(error: ValidationError, limit: int = 8) -> str:
+    """Where and what, without the input itself, which may be a secret."""
+    return "; ".join(
+        ": ".join(
+            filter(None, [".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")])
+        )
+        for problem in error.errors()[:limit]
+    )

@@ -1,0 +1,78 @@
+"""A plan: a drafted backlog that a person can review and edit, and the board it is meant for."""
+
+from collections import Counter
+
+from pydantic import Field
+
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.board import Placement
+from backlog_squad.core.dependencies import resolve_dependencies
+from backlog_squad.core.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
+from backlog_squad.core.result import Change
+from backlog_squad.core.spec import Value
+from backlog_squad.core.text import digest, fold, printable
+
+PLAN_VERSION = 1
+
+
+class Plan(Value):
+    version: int
+    board: str
+    changes: tuple[Change, ...] = ()
+    """For the reader. Applying works them out again from `backlog`, so that edits count."""
+    placement: Placement = Placement()
+    backlog: Backlog
+    base: str = ""
+    """The content digest of the backlog that was on the board when this was drafted."""
+    seen: dict[str, str] = Field(default_factory=dict)
+    """Key to a fingerprint of that item as the board had it."""
+
+    def fingerprint(self) -> str:
+        return digest(self.board, self.base, self.placement.model_dump_json(), self.backlog.content_digest())
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+
+
+def mistakes(backlog: Backlog) -> list[str]:
+    """Everything in an edited backlog that the registry would have refused from an agent."""
+    items = backlog.by_key()
+    known = {requirement.id for requirement in backlog.requirements}
+    keys = Counter(item.key for item in backlog.items)
+    found = [f"{key}: this key is used {count} times" for key, count in keys.items() if count > 1]
+    titles: dict[tuple[str | None, str], str] = {}
+    for item in backlog.items:
+        found += [f"{item.key}: {mistake}" for mistake in _item_mistakes(item, items, known)]
+        if item.editable and titles.setdefault((item.parent_key, fold(item.title)), item.key) != item.key:
+            found.append(f"{item.key}: another item under the same parent has this title")
+    found += [f"dismissed: {id_} is not a passage without an id" for id_ in _wrongly_dismissed(backlog)]
+    if not found:
+        dependencies = resolve_dependencies(backlog)
+        found += [f"{key}: depends on {name}, which is not in the plan" for key, name in dependencies.unknown]
+    return found
+
+
+def _item_mistakes(item: Item, items: dict[str, Item], known: set[str]) -> list[str]:
+    found = []
+    if not item.title.strip() or title_length(item.title) > TITLE_LIMIT:
+        found.append(f"the title must have 1 to {TITLE_LIMIT} characters")
+    if "\n" in item.title or printable(item.title) != item.title:
+        found.append("the title must be one line of text")
+    parent = items.get(item.parent_key or "")
+    if item.type is ItemType.FEATURE:
+        if item.parent_key:
+            found.append("a feature has no parent_key")
+    elif not parent or parent.type is not PARENT_TYPE[item.type]:
+        found.append(f"parent_key {item.parent_key} is not a {PARENT_TYPE[item.type]} in this plan")
+    if item.status == "active":
+        found += [
+            f"{id_} is not a requirement of the spec" for id_ in item.requirement_ids if id_ not in known
+        ]
+        if item.type is not ItemType.TASK and not item.requirement_ids:
+            found.append("it cites no requirement")
+    return found
+
+
+def _wrongly_dismissed(backlog: Backlog) -> list[str]:
+    passages = {requirement.id for requirement in backlog.requirements if not requirement.labelled}
+    return [id_ for id_ in backlog.dismissed if id_ not in passages]

@@ -1,0 +1,1 @@
+"""Keeps a board in step with a backlog: follow the spec, compare, publish, undo."""

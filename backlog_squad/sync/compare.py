@@ -1,0 +1,186 @@
+"""A three-way comparison, field by field: what we want, what we last wrote, and what is there."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.board import BoardItem, Layout, Values
+from backlog_squad.core.dependencies import resolve_dependencies
+from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.marker import Field, Marker
+from backlog_squad.core.result import Change
+from backlog_squad.core.text import digest
+from backlog_squad.sync.phrases import comment, phrase
+from backlog_squad.sync.render import fingerprint, render, text_html
+from backlog_squad.sync.survey import Survey
+
+LINKS = (Field.PARENT, Field.PREDECESSORS)
+_HTML = (Field.DESCRIPTION, Field.CRITERIA)
+_DEFAULT_PRIORITY = "2"
+
+Unedited = Callable[[BoardItem, ItemType], Collection[Field]]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one item needs. Links are given as keys, since their ids may not exist yet."""
+
+    change: Change
+    values: Values = field(default_factory=dict)
+    marker: Marker | None = None
+    """The marker after an update. None when the item needs no update."""
+    comment: str = ""
+
+
+class Comparison:
+    """Reads nothing itself, except through `unedited`, and only to rule out a false conflict."""
+
+    def __init__(self, backlog: Backlog, layout: Layout, unedited: Unedited) -> None:
+        self.backlog = backlog
+        self._layout = layout
+        self._unedited = unedited
+        self._requirements = {requirement.id: requirement for requirement in backlog.requirements}
+        self._predecessors = resolve_dependencies(backlog).predecessors
+
+    def steps(self, seen: Survey, *, preview: bool, only: Sequence[Item] | None = None) -> dict[str, Step]:
+        """In a preview, links to the items that are yet to be created count as well."""
+        keys = keys_by_id(seen)
+        linkable = set(seen.items)
+        if preview:
+            linkable.update(item.key for item in self.backlog.items if item.editable)
+        steps = {}
+        for item in self.backlog.items if only is None else only:
+            if found := seen.items.get(item.key):
+                steps[item.key] = self._existing(item, found, seen.marker(item.key), keys, linkable)
+            elif item.editable and item.key not in seen.ids:
+                steps[item.key] = Step(Change(key=item.key, action="create", title=item.title))
+        return steps
+
+    def wanted(self, item: Item, linkable: Collection[str]) -> dict[Field, str]:
+        values = dict(render(item, self._requirements, self.backlog.language, self._layout))
+        if item.parent_key in linkable:
+            values[Field.PARENT] = item.parent_key or ""
+        if item.type is ItemType.STORY and Field.PREDECESSORS in self._layout[item.type].fields:
+            waits_for = self._predecessors.get(item.key, ())
+            values[Field.PREDECESSORS] = ",".join(key for key in waits_for if key in linkable)
+        return values
+
+    def delivered(self, item: Item, marker: Marker) -> bool:
+        """Whether the item's text has reached the board, in its fields or in a conflict comment."""
+        return all(
+            fingerprint(name, value) in (marker.written.get(name, ""), marker.told.get(name))
+            for name, value in self.wanted(item, ()).items()
+            if name in _HTML
+        )
+
+    def _existing(
+        self, item: Item, found: BoardItem, marker: Marker | None, keys: dict[str, str], linkable: set[str]
+    ) -> Step:
+        unchanged = Change(key=item.key, action="unchanged", title=item.title)
+        if not marker or found.closed or item.status == "superseded":
+            return Step(unchanged)
+        language = self.backlog.language
+        if item.status == "obsolete":
+            if marker.obsolete:
+                return Step(unchanged)
+            marked = replace(marker, obsolete=True)
+            return Step(unchanged.but(action="obsolete"), {}, marked, comment("obsolete", language))
+        if item.outdated:
+            return Step(unchanged)
+
+        values, conflicts = {}, {}
+        written, told = dict(marker.written), dict(marker.told)
+        for name, value in self.wanted(item, linkable).items():
+            wanted = fingerprint(name, value)
+            if wanted == marker.written.get(name, "") or wanted == live_fingerprint(found, name, keys):
+                continue
+            if name in edited(found, item.type, [name], keys, self._unedited):
+                conflicts[name] = value
+                told[name] = wanted or "-"
+            else:
+                values[name] = value
+                written[name] = wanted
+                told.pop(name, None)
+
+        after = replace(marker, written={k: v for k, v in written.items() if v}, told=told, obsolete=False)
+        note = comment("revived", language) if marker.obsolete else ""
+        if any(told[name] != marker.told.get(name) for name in conflicts):
+            note += self._conflict_comment(conflicts, keys)
+        change = unchanged.but(
+            action="conflict" if conflicts else "update" if values or marker.obsolete else "unchanged",
+            fields=tuple(values),
+            conflicts=tuple(conflicts),
+            reason=f"a person edited the {', '.join(conflicts)}" if conflicts else "",
+        )
+        return Step(change, values, after if values or note else None, note)
+
+    def _conflict_comment(self, conflicts: dict[Field, str], keys: dict[str, str]) -> str:
+        language = self.backlog.language
+        parts = [comment("conflict", language)]
+        for name, value in conflicts.items():
+            if name in LINKS:
+                value = ", ".join(f"#{id_}" for id_, key in keys.items() if key in value.split(","))
+            body = value if name in _HTML else text_html(value)
+            parts.append(f"<h3>{phrase(name, language)}</h3>{body or '<p>—</p>'}")
+        return "".join(parts)
+
+
+def keys_by_id(seen: Survey) -> dict[str, str]:
+    return {str(id_): key for key, id_ in seen.ids.items()}
+
+
+def with_ids(values: Values, seen: Survey) -> Values:
+    """The values as a board takes them: links by id."""
+
+    def ids(keys: str) -> str:
+        return ",".join(map(str, sorted(seen.ids[key] for key in keys.split(",") if key)))
+
+    return {name: ids(value) if name in LINKS else value for name, value in values.items()}
+
+
+def live_fingerprint(item: BoardItem, name: Field, keys: dict[str, str]) -> str:
+    value = item.values.get(name, "")
+    if name in LINKS:
+        value = ",".join(sorted(keys.get(id_, id_) for id_ in value.split(",")))
+    return fingerprint(name, value)
+
+
+def edited(
+    item: BoardItem, kind: ItemType, names: Collection[Field], keys: dict[str, str], unedited: Unedited
+) -> list[Field]:
+    """Those of the named fields that a person has changed since we wrote them."""
+    written = item.marker.written if item.marker else {}
+    changed = [
+        name
+        for name in names
+        if live_fingerprint(item, name, keys) != written.get(name, "")
+        # The server gives a priority to an item that is created without one.
+        and not (name is Field.PRIORITY and name not in written and item.values[name] == _DEFAULT_PRIORITY)
+    ]
+    if any(name in _HTML for name in changed):
+        # A server may rewrite HTML in a way that the fingerprint does not allow for.
+        ours = unedited(item, kind)
+        return [name for name in changed if name not in ours]
+    return changed
+
+
+def state_fingerprint(item: BoardItem) -> str:
+    """Changes whenever a plan that writes to the item should be looked at again."""
+    fields = (fingerprint(name, item.values.get(name, "")) for name in Field)
+    return digest(str(item.id), str(item.closed), *fields, length=8)
+
+
+def adopt(backlog: Backlog, seen: Survey, layout: Layout) -> Backlog:
+    """Bring a recorded or drafted backlog up to date with what has happened on the board."""
+    backlog = seen.with_standing(backlog)
+    if not any(item.revised_for for item in backlog.items):
+        return backlog
+    comparison = Comparison(backlog, layout, lambda item, kind: ())
+
+    def arrived(item: Item) -> bool:
+        marker = seen.marker(item.key)
+        return bool(item.revised_for and marker and comparison.delivered(item, marker))
+
+    return backlog.but(
+        items=tuple(item.but(revised_for=()) if arrived(item) else item for item in backlog.items)
+    )

@@ -1,0 +1,50 @@
+"""The few words that code, and not a model, puts on a board."""
+
+_LANGUAGES = ("en", "pt", "es")
+_PHRASES = {
+    "title": ("Title", "Título", "Título"),
+    "description": ("Description", "Descrição", "Descripción"),
+    "criteria": ("Acceptance criteria", "Critérios de aceite", "Criterios de aceptación"),
+    "estimate": ("Estimate", "Estimativa", "Estimación"),
+    "priority": ("Priority", "Prioridade", "Prioridad"),
+    "parent": ("Parent", "Item pai", "Elemento padre"),
+    "predecessors": ("Predecessors", "Predecessores", "Predecesores"),
+    "contract": ("Contract", "Contrato", "Contrato"),
+    "assumptions": ("Assumptions", "Premissas", "Supuestos"),
+    "questions": ("Open questions", "Questões em aberto", "Preguntas abiertas"),
+    "sources": ("Source requirements", "Requisitos de origem", "Requisitos de origen"),
+    "requirements": ("Requirements", "Requisitos", "Requisitos"),
+    "architecture": ("Architecture", "Arquitetura", "Arquitectura"),
+    "see_note": (
+        "The architecture note is attached to this item as {file}.",
+        "A nota de arquitetura está anexada a este item como {file}.",
+        "La nota de arquitectura está adjunta a este elemento como {file}.",
+    ),
+    "conflict": (
+        "a person's edit was kept, so this item was not fully updated. This is what would have been written.",
+        "a edição de uma pessoa foi mantida, por isso este item não foi todo atualizado. "
+        "Isto é o que teria sido escrito.",
+        "se mantuvo la edición de una persona, así que este elemento no se actualizó del todo. "
+        "Esto es lo que se habría escrito.",
+    ),
+    "obsolete": (
+        "this item is obsolete: the backlog of the current spec no longer has it. Nothing was deleted.",
+        "este item está obsoleto: o backlog da especificação atual não o contém mais. Nada foi excluído.",
+        "este elemento está obsoleto: el backlog de la especificación actual ya no lo contiene. "
+        "No se eliminó nada.",
+    ),
+    "revived": (
+        "this item is no longer obsolete.",
+        "este item deixou de estar obsoleto.",
+        "este elemento ya no está obsoleto.",
+    ),
+}
+
+
+def phrase(name: str, language: str) -> str:
+    return _PHRASES[name][_LANGUAGES.index(language) if language in _LANGUAGES else 0]
+
+
+def comment(name: str, language: str) -> str:
+    """The prefix is how people, and the boards, tell our comments from theirs."""
+    return f"<p>backlog-squad: {phrase(name, language)}</p>"

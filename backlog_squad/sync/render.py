@@ -1,0 +1,101 @@
+"""An item's fields as a board gets them. The model writes plain text; the HTML is all ours."""
+
+import html
+import re
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from backlog_squad.core.board import Layout, Values
+from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.marker import Field
+from backlog_squad.core.record import NOTE_FILE
+from backlog_squad.core.spec import Requirement
+from backlog_squad.core.text import digest, printable, without_emphasis
+from backlog_squad.sync.phrases import phrase
+
+_OUR_TAGS = frozenset({"p", "div", "br", "ul", "li", "pre", "h3"})
+_TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*)([^<>]*)>")
+_TARGET = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s]*)""")
+_FENCE = re.compile(r"^[ \t]*```[\w+-]*[ \t]*$\n?", re.MULTILINE)
+_SPACES = re.compile(r"^ +| {2,}")
+
+
+def render(item: Item, requirements: Mapping[str, Requirement], language: str, layout: Layout) -> Values:
+    """Every field but the links, among those that the item's type has."""
+    held = layout[item.type].fields
+    criteria = text_html(item.criteria)
+    sections = {
+        "criteria": "" if Field.CRITERIA in held else criteria,
+        "contract": _code(_FENCE.sub("", item.contract)),
+        "assumptions": _list(item.assumptions),
+        "questions": _list(item.questions),
+    }
+    if item.type is ItemType.STORY:
+        sources = (requirements[id_] for id_ in item.requirement_ids if id_ in requirements)
+        sections["sources"] = "".join(text_html(f"[{s.id}] {without_emphasis(s.text)}") for s in sources)
+    if item.type is ItemType.FEATURE:
+        sections["requirements"] = text_html(", ".join(item.requirement_ids))
+        sections["architecture"] = text_html(phrase("see_note", language).format(file=NOTE_FILE))
+    description = text_html(item.description) + "".join(
+        f"<h3>{phrase(name, language)}</h3>{body}" for name, body in sections.items() if body
+    )
+    values = {
+        Field.TITLE: item.title,
+        Field.DESCRIPTION: description,
+        Field.CRITERIA: criteria,
+        Field.ESTIMATE: f"{item.estimate:g}" if item.estimate else "",
+        Field.PRIORITY: f"{item.priority:g}" if item.priority else "",
+    }
+    return {name: value for name, value in values.items() if name in held}
+
+
+def text_html(text: str) -> str:
+    parts = _FENCE.split(text)
+    return "".join(_code(part) if n % 2 else _prose(part) for n, part in enumerate(parts))
+
+
+def fingerprint(name: Field, value: str) -> str:
+    """Empty for no value. For HTML it survives a server's rewriting, but not a person's edit.
+
+    Formatting, links and pictures count as content: we write none, so they are a person's work.
+    """
+    if name in (Field.DESCRIPTION, Field.CRITERIA):
+        value = html.unescape(_TAG.sub(_visible, value))
+    text = " ".join(value.split())
+    return digest(text, length=8) if text else ""
+
+
+def _visible(tag: re.Match[str]) -> str:
+    closing, name, attributes = tag.groups()
+    if name.lower() in _OUR_TAGS or closing:
+        return " "
+    return f" ‹{name.lower()} {' '.join(_TARGET.findall(attributes))}› "
+
+
+def _prose(text: str) -> str:
+    blocks = []
+    lines = text.split("\n")
+    for kind, run in groupby(lines, lambda line: "list" if line.startswith("- ") else bool(line.strip())):
+        if kind == "list":
+            blocks.append(_list(line[2:] for line in run))
+        elif kind:
+            blocks.append(f"<p>{'<br>'.join(map(_line, run))}</p>")
+    return "".join(blocks)
+
+
+def _line(text: str) -> str:
+    return _SPACES.sub(lambda spaces: "&nbsp;" * len(spaces[0]), _escaped(text.rstrip().expandtabs(4)))
+
+
+def _list(entries: Iterable[str]) -> str:
+    body = "".join(f"<li>{_line(entry)}</li>" for entry in entries)
+    return f"<ul>{body}</ul>" if body else ""
+
+
+def _code(text: str) -> str:
+    lines = text.strip("\n")
+    return f"<pre>{_escaped(lines)}</pre>" if lines.strip() else ""
+
+
+def _escaped(text: str) -> str:
+    return html.escape(printable(text), quote=False)
