@@ -1,0 +1,160 @@
+"""A board in one SQLite file. It behaves as Azure does, with no account and no network."""
+
+import uuid
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from backlog_squad.boards.conventions import (
+    FILE_PREFIX,
+    SHARED_TAG,
+    distinct_tags,
+    is_our_comment,
+    rest_fingerprint,
+    tags_after,
+    without_obsolete,
+)
+from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, TypeLayout, Update
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.item import TITLE_LIMIT, ItemType, title_length
+from backlog_squad.core.marker import Field, decode_marker
+from backlog_squad.core.text import digest
+from backlog_squad.store.local_board import Content, LocalItem, LocalItems
+
+_EVERY_TYPE = frozenset({Field.TITLE, Field.DESCRIPTION, Field.PRIORITY, Field.PARENT, Field.PREDECESSORS})
+_LAYOUT = {
+    ItemType.FEATURE: TypeLayout("Feature", _EVERY_TYPE),
+    ItemType.STORY: TypeLayout("User Story", frozenset(Field)),
+    ItemType.TASK: TypeLayout("Task", _EVERY_TYPE | {Field.ESTIMATE}),
+}
+_LINKS = (Field.PARENT, Field.PREDECESSORS)
+_TEXT = (Field.TITLE, Field.DESCRIPTION, Field.CRITERIA)
+_CLOSED_STATES = ("Closed", "Removed")
+
+
+class LocalBoard:
+    address = "local board"
+    settle_seconds = 0.0
+
+    def __init__(self, path: Path) -> None:
+        self.items = LocalItems(path)
+
+    def close(self) -> None:
+        self.items.close()
+
+    def layout(self) -> Layout:
+        return _LAYOUT
+
+    def probe(self, placement: Placement) -> None:
+        if placement.parent and not self.items.by_id([placement.parent]):
+            raise UsageError(
+                f"--parent {placement.parent}: the local board has no such item. Leave --parent out, or set "
+                "AZURE_ORG, AZURE_PROJECT and AZURE_PAT if the item is in Azure DevOps."
+            )
+
+    def find(self, backlog: str, known: Collection[int] = ()) -> dict[int, BoardItem]:
+        found = self.items.of_backlog(backlog)
+        found |= self.items.by_id(set(known) - found.keys())
+        return {id_: _board_item(item) for id_, item in found.items()}
+
+    def read(self, ids: Collection[int]) -> dict[int, BoardItem]:
+        return {id_: _board_item(item) for id_, item in self.items.by_id(ids).items()}
+
+    def marked_features(self) -> list[BoardItem]:
+        features = map(_board_item, self.items.of_type(_LAYOUT[ItemType.FEATURE].name).values())
+        return [feature for feature in features if feature.marker]
+
+    def unedited(self, item: BoardItem, kind: ItemType) -> frozenset[Field]:
+        content: Content = item.native
+        return frozenset(
+            name for name in _TEXT if content.written.get(name) == digest(content.fields.get(name, ""))
+        )
+
+    def write(self, writes: Sequence[Create | Update]) -> list[Outcome]:
+        with self.items.transaction():
+            return [self._create(w) if isinstance(w, Create) else self._update(w) for w in writes]
+
+    def delete(self, item: BoardItem) -> Outcome:
+        self.items.recycle(item.id)
+        return Outcome("saved")
+
+    def upload(self, name: str, content: bytes) -> str:
+        file_id = str(uuid.uuid4())
+        self.items.add_file(file_id, name, content)
+        return file_id
+
+    def download(self, file_id: str) -> bytes | None:
+        return self.items.file(file_id)
+
+    def _create(self, create: Create) -> Outcome:
+        placement = create.placement
+        paths = {"System.AreaPath": placement.area, "System.IterationPath": placement.iteration}
+        content = Content(
+            tags=tuple(distinct_tags([SHARED_TAG, *placement.tags])),
+            other_fields={name: path for name, path in paths.items() if path} | placement.fields,
+        )
+        return self._save(LocalItem(type=_LAYOUT[create.type].name, content=content), create)
+
+    def _update(self, update: Update) -> Outcome:
+        item = self.items.by_id([update.item.id]).get(update.item.id)
+        if not item or item.rev != update.item.rev:
+            return Outcome("stale", message="the item has changed since it was read.")
+        content = item.content.but(
+            tags=tuple(tags_after(update, list(item.content.tags))),
+            comments=(*item.content.comments, *filter(None, [update.comment])),
+        )
+        return self._save(item.but(content=content), update)
+
+    def _save(self, item: LocalItem, write: Create | Update) -> Outcome:
+        changed = {name.value: value for name, value in write.values.items() if name not in _LINKS}
+        fields = {name: value for name, value in (item.content.fields | changed).items() if value}
+        if not 0 < title_length(fields.get(Field.TITLE, "")) <= TITLE_LIMIT:
+            return Outcome("refused", message=f"a title must have 1 to {TITLE_LIMIT} characters.")
+        links = {
+            name: tuple(int(id_) for id_ in write.values[name].split(",") if id_)
+            for name in _LINKS
+            if name in write.values
+        }
+        targets = {id_ for ids in links.values() for id_ in ids}
+        if missing := targets - self.items.by_id(targets).keys():
+            return Outcome("refused", message=f"it links to #{min(missing)}, which does not exist.")
+
+        content = item.content.but(
+            fields=fields,
+            written=item.content.written | {name: digest(value) for name, value in changed.items()},
+            marker=write.marker.encode(),
+            attachments={**item.content.attachments, **write.files},
+        )
+        item_id = self.items.save(
+            item.but(
+                backlog=write.marker.backlog,
+                content=content,
+                parent=next(iter(links[Field.PARENT]), None) if Field.PARENT in links else item.parent,
+                predecessors=links.get(Field.PREDECESSORS, item.predecessors),
+            )
+        )
+        return Outcome("saved", self.read([item_id])[item_id])
+
+
+def _board_item(item: LocalItem) -> BoardItem:
+    content = item.content
+    values = {name: content.fields.get(name, "") for name in Field} | {
+        Field.PARENT: str(item.parent or ""),
+        Field.PREDECESSORS: ",".join(map(str, item.predecessors)),
+    }
+    return BoardItem(
+        id=item.id,
+        rev=item.rev,
+        values={name: value for name, value in values.items() if value},
+        marker=decode_marker(content.marker),
+        state=content.state,
+        closed=content.state in _CLOSED_STATES,
+        children=item.children,
+        rest=rest_fingerprint(
+            content.state,
+            content.other_fields,
+            sorted(without_obsolete(content.tags)),
+            [comment for comment in content.comments if not is_our_comment(comment)],
+            {name: id_ for name, id_ in content.attachments.items() if not name.startswith(FILE_PREFIX)},
+        ),
+        native=content,
+    )
