@@ -122,7 +122,7 @@ def _clashing_successes(contracts: list[tuple[Item, Contract]]) -> Iterator[Find
                     yield Finding(
                         kind="warning",
                         code="contract_clash",
-                        message=f"{operation.name} succeeds with {min(successes)} here and with {min(theirs)} "
-                        f'in Story {first.key} ("{first.title}"): check that both are meant.',
+                        message=f"{operation.name} succeeds with {min(successes)} here and with "
+                        f'{min(theirs)} in Story {first.key} ("{first.title}"): check that both are meant.',
                         keys=(story.key, first.key),
                     )

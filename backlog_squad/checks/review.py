@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+from backlog_squad.checks.facts import check_facts
 from backlog_squad.checks.interfaces import check_interfaces
+from backlog_squad.checks.limits import check_limits
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.planning import check_dependencies, check_sizing
 from backlog_squad.checks.proof import check_criteria, check_proofs
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.vocabulary import is_translation
+from backlog_squad.checks.wording import check_wording
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.finding import Finding
 from backlog_squad.core.item import ItemType
@@ -35,6 +38,9 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
         yield from check_criteria(story, criteria[story.key], backlog.language)
         yield from check_sizing(story)
     yield from check_proofs(backlog, criteria, mentions, compare_words=not translated)
+    yield from check_facts(backlog)
+    yield from check_limits(backlog, drafted, criteria, mentions)
+    yield from check_wording(drafted, backlog.language)
     yield from check_interfaces(drafted, criteria)
     yield from check_dependencies(backlog)
     yield from _open_points(backlog, mentions)
@@ -43,7 +49,7 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="not_assessed",
             code="outline",
-            message="Scenarios, Gherkin, facts, contracts, estimates, priorities, personas and overlap were not "
+            message="Scenarios, Gherkin, contracts, estimates, priorities, personas and overlap were not "
             f"assessed for {len(stories) - len(drafted)} of {len(stories)} Stories, which the outline wrote "
             "in the requirements' own words with no language model.",
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.text import words
@@ -30,6 +31,12 @@ _TELLTALES = {
     "pt": word_set("o os e do da dos das ao em com nao um uma deve devera"),
     "es": word_set("el los las y del al con una debe debera cuando"),
 }
+_SYNONYMS = (
+    "create add register criar cadastrar adicionar registrar crear añadir agregar",
+    "edit update change modify editar atualizar alterar modificar actualizar",
+    "delete remove excluir remover apagar deletar eliminar borrar",
+    "view see read show display ver vê visualizar exibir mostrar",
+)
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
@@ -49,3 +56,13 @@ def is_translation(backlog: Backlog) -> bool:
     scores = {language: sum(seen[word] for word in telltales) for language, telltales in _TELLTALES.items()}
     best = max(scores.values())
     return best > max(2, seen.total() / 20) and best > 2 * scores.get(backlog.language.partition("-")[0], 0)
+
+
+def with_synonyms(found: set[str]) -> set[str]:
+    """Adds the everyday synonyms of these stems: a Story may say "remove" for the spec's "delete"."""
+    return found.union(*(group for group in _synonym_stems() if not group.isdisjoint(found)))
+
+
+@cache
+def _synonym_stems() -> list[set[str]]:
+    return [stems(group) for group in _SYNONYMS]

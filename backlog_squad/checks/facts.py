@@ -1,0 +1,179 @@
+"""The numbers, codes, field names and list members of a requirement survive in its Stories."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from backlog_squad.checks.codes import Code, codes, squeeze
+from backlog_squad.checks.enumerations import Enumeration, enumerations
+from backlog_squad.checks.limits import states_limit
+from backlog_squad.checks.mentions import Mentions
+from backlog_squad.checks.passages import statements
+from backlog_squad.checks.proof import stories_by_requirement
+from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
+from backlog_squad.checks.vocabulary import content_words, is_translation, stems, with_synonyms
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.finding import Finding
+from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.spec import Requirement
+from backlog_squad.core.text import shorten, words
+
+_POINTER = re.compile(
+    r"\b(?:sections?|secao|seccao|seccion|chapter|capitulo|clause|clausula|item|items|itens|step|passo|paso"
+    r"|figure|figura|fig|table|tabela|tabla|page|pagina|annex|anexo|appendix|requirements?|requisitos?|rule"
+    r"|regra|regla|story|phase|fase|issue|see|ver|vide|art|artigo)\.? (?:[\d.]+(?:,| and| e| y| to| a) )*$"
+    r"|§ ?$|[a-z¤][-_/]$"
+)
+_JSON_NAME = re.compile(r'"(\w+)"\s*:')
+_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Fact:
+    text: str
+    kept: bool
+    firm: bool
+    """Its absence is certainly a loss, and not perhaps a rewording."""
+
+
+def fact_retention(backlog: Backlog) -> tuple[int, int]:
+    """How many facts reach a Story, and how many there are. A requirement with no Story keeps none."""
+    kept = [fact.kept for _, _, facts in trace_facts(backlog) for fact in facts]
+    return sum(kept), len(kept)
+
+
+def check_facts(backlog: Backlog) -> Iterator[Finding]:
+    for requirement, stories, facts in trace_facts(backlog):
+        for firm in (True, False):
+            lost = [f'"{shorten(fact.text, 60)}"' for fact in facts if not fact.kept and fact.firm is firm]
+            if lost and stories:
+                listed = ", ".join(lost[:_LISTED]) + (
+                    f" and {len(lost) - _LISTED} more" * (len(lost) > _LISTED)
+                )
+                remedy = "state" if firm else "check whether it was reworded, or else state"
+                yield Finding(
+                    kind="error" if firm else "warning",
+                    code="lost_fact",
+                    message=f"{requirement.id} says {listed}, which its Stories do not: {remedy} "
+                    f"{'each' if lost[1:] else 'it'} in the description or in a scenario.",
+                    keys=tuple(story.key for story in sorted(stories, key=lambda story: not story.editable)),
+                    requirement_ids=(requirement.id,),
+                )
+
+
+def trace_facts(backlog: Backlog) -> Iterator[tuple[Requirement, list[Item], list[Fact]]]:
+    """Each requirement, its Stories, and its facts as judged over all of those together."""
+    spec = _SpecWords(backlog)
+    citing = stories_by_requirement(backlog)
+    texts = {story.key: _StoryText(story, spec.mentions) for story in backlog.live(ItemType.STORY)}
+    for requirement in backlog.wanted():
+        stories = citing[requirement.id]
+        facts: dict[str, Fact] = {}
+        for fact in _facts(requirement, [texts[story.key] for story in stories], spec):
+            facts.setdefault(squeeze(fact.text), fact)
+        yield requirement, stories, list(facts.values())
+
+
+class _SpecWords:
+    """What only the whole spec can tell about a word."""
+
+    def __init__(self, backlog: Backlog) -> None:
+        self.language = backlog.language
+        self.translated = is_translation(backlog)
+        self.mentions = Mentions(requirement.id for requirement in backlog.requirements)
+        self.statements = {
+            requirement.id: statements(self.mentions.removed(requirement.text))
+            for requirement in backlog.requirements
+        }
+        self.codes = {
+            id_: list(dict.fromkeys(code for statement in said for code in codes(statement)))
+            for id_, said in self.statements.items()
+        }
+        self._uses = Counter(code for found in self.codes.values() for code in found)
+        self._tokens = {token for r in backlog.requirements for token in re.findall(r"\w+", r.text)}
+
+    def names_the_product(self, code: Code) -> bool:
+        """As in "The ACME_App shall", which opens one requirement after another."""
+        return self._uses[code] >= max(6, len(self.codes) / 3)
+
+    def may_be_emphasis(self, code: Code) -> bool:
+        return code.text.isalpha() and code.text.isupper() and code.text.lower() in self._tokens
+
+
+class _StoryText:
+    def __init__(self, story: Item, mentions: Mentions) -> None:
+        self._text = mentions.removed(
+            "\n".join([story.title, story.description, story.criteria, story.contract])
+        )
+        self.contract_fields = set(_JSON_NAME.findall(story.contract))
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        # Read both as written and as a requirement is, where "5" may end a line and "s" start the next.
+        return Quantities("\n".join(dict.fromkeys([*self._text.splitlines(), *statements(self._text)])))
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return with_synonyms(stems(self._text))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word.removesuffix("s") for word in (*words(self._text), *content_words(self._text))}
+
+    @cached_property
+    def _squeezed(self) -> str:
+        return squeeze(self._text)
+
+    def holds(self, code: Code) -> bool:
+        squeezed = squeeze(code.text)
+        # A short word turns up by chance inside others: "AA" in "para a aprovação".
+        short = len(squeezed) < 5 and squeezed.isalpha() and code.text.isalpha()
+        return squeezed.removesuffix("s") in self._words or (not short and squeezed in self._squeezed)
+
+
+def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) -> Iterator[Fact]:
+    said = spec.statements[requirement.id]
+    for quantity in filter(_is_fact, read_quantities("\n".join(said))):
+        firm = bool(quantity.dimension or quantity.noun or states_limit(quantity))
+        yield Fact(quantity.text, any(quantity in text.quantities for text in texts), firm)
+
+    # A contract is in English whatever the spec's language, and code cannot translate its field names.
+    in_english = spec.language.startswith("en") and not spec.translated
+    english_fields = 0 if in_english else sum(len(text.contract_fields) for text in texts)
+    for code in spec.codes[requirement.id]:
+        if not spec.names_the_product(code):
+            renamed = (code.kind == "field" and english_fields) or (spec.translated and len(code.text) > 4)
+            firm = not (renamed or code.kind == "phrase" or spec.may_be_emphasis(code))
+            yield Fact(code.text, any(text.holds(code) for text in texts), firm)
+    for enumeration in () if spec.translated else enumerations(said, spec.language):
+        yield from _members(enumeration, texts, english_fields)
+
+
+def _is_fact(quantity: Quantity) -> bool:
+    if quantity.spelled:
+        # "um", "una" and "dos" are articles more often than numbers.
+        if quantity.text.split()[0] in ("one", "um", "uma", "un", "una", "uno", "dos", "zero"):
+            return bool(quantity.dimension) and states_limit(quantity)
+        return bool(quantity.dimension or states_limit(quantity))
+    if quantity.dimension:
+        return True
+    return not _POINTER.search(quantity.before) and max(quantity.values) > 1
+
+
+def _members(enumeration: Enumeration, texts: list[_StoryText], english_fields: int) -> Iterator[Fact]:
+    members = {
+        member: found
+        for member in enumeration.members
+        if (found := stems(member)) and not any(map(str.isdigit, member)) and not re.search("[¤`]", member)
+    }
+    uses = Counter(stem for found in members.values() for stem in found)
+    kept = {}
+    for member, found in members.items():
+        # "old state" is not kept by "new state".
+        telling = {stem for stem in found if uses[stem] == 1} or found
+        kept[member] = any(not telling.isdisjoint(text.stems) for text in texts)
+    lost = len(kept) - sum(kept.values())
+    firm = enumeration.firm and not len(kept) / 2 < lost <= english_fields
+    return (Fact(member, is_kept, firm) for member, is_kept in kept.items())

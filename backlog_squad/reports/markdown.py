@@ -1,0 +1,110 @@
+"""The backlog as one Markdown document, for a wiki or a pull request. Others' text stays text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+from backlog_squad.core.item import Item
+from backlog_squad.core.text import printable, without_emphasis
+from backlog_squad.reports.markup import blocks
+from backlog_squad.reports.view import Trace, View
+
+_INLINE_MARK = re.compile(r"[\\`*<\[|~$]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|#(?=#*$)")
+_BLOCK_MARK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=:-]))")
+_HEADING = re.compile(r"#{1,6} +(.*)")
+
+
+def markdown_document(view: View) -> str:
+    return "\n\n".join(filter(None, _document(view))) + "\n"
+
+
+def _document(view: View) -> Iterator[str]:
+    say, backlog, coverage = view.labels, view.backlog, view.coverage
+    yield f"# {_inline(backlog.name)}"
+    yield f"{say['status'][view.result.status]} · {say['covered']}: {coverage.covered} / {coverage.total}"
+    yield from (f"> **{say[notice]}** {say[f'{notice}_detail']}" for notice in view.notices)
+    yield from _listing(say["problems"], map(_inline, view.result.problems))
+    yield from _listing(say["gaps"], (_passage(id_, view) for id_ in coverage.missing))
+    for kind, findings in view.findings.items():
+        entries = (_inline(f"{f.message} ({', '.join(f.keys)})" if f.keys else f.message) for f in findings)
+        yield from _listing(say["kind"][kind], entries)
+    for tree in view.live_trees():
+        for depth, item in tree:
+            yield from _item(item, depth, view)
+    yield f"## {say['matrix']}"
+    header = f"| {say['requirement']} | {say['stories_and_scenarios']} |\n| --- | --- |"
+    yield "\n".join([header, *(_trace(trace, view) for trace in view.matrix)])
+    if backlog.note.strip():
+        yield f"## {say['note']}"
+        yield from _note(backlog.note)
+    dismissed = (f"{_passage(id_, view)} ({_inline(why)})" for id_, why in backlog.dismissed.items())
+    yield from _listing(say["by_agents"], dismissed)
+    yield from _listing(say["by_code"], (_inline(f"{p.text} ({p.reason})") for p in backlog.set_aside))
+
+
+def _item(item: Item, depth: int, view: View) -> Iterator[str]:
+    say = view.labels
+    yield f"{'#' * (depth + 2)} {say['type'][item.type]}: {_inline(view.title(item))}"
+    url, waits_for = view.board_url(item.key), view.predecessors.get(item.key)
+    facts = (
+        f"`{item.key}`",
+        url and f"[{say['open_on_board']}]({quote(url, safe=':/?=&%#')})",
+        item.requirement_ids and f"{say['requirements']}: {_inline(', '.join(item.requirement_ids))}",
+        item.estimate and f"{view.number(item.estimate)} {say['points']}",
+        item.priority and f"{say['priority']}: {item.priority}",
+        waits_for and f"{say['waits_for']} {', '.join(f'`{key}`' for key in waits_for)}",
+    )
+    yield " · ".join(str(fact) for fact in facts if fact)
+    yield from _text(item.description)
+    if item.criteria.strip():
+        yield f"**{say['criteria']}**"
+        criteria = view.criteria.get(item.key)
+        yield from [_fenced(criteria.source, "gherkin")] if criteria else _text(item.criteria)
+    if item.contract.strip():
+        yield f"**{say['contract']}**"
+        yield _fenced(item.contract.strip())
+
+
+def _trace(trace: Trace, view: View) -> str:
+    stories = "; ".join(
+        f"`{story.key}` {_inline(view.title(story))}"
+        + (f" ({_inline('; '.join(scenario.title for scenario in scenarios))})" if scenarios else "")
+        for story, scenarios in trace.stories
+    )
+    return f"| {_passage(trace.requirement.id, view)} | {stories or view.labels['gap']} |"
+
+
+def _passage(id_: str, view: View) -> str:
+    requirement = view.requirements.get(id_)
+    return f"**{_inline(id_)}** {_inline(without_emphasis(requirement.text)) if requirement else ''}"
+
+
+def _listing(title: str, entries: Iterable[str]) -> list[str]:
+    listed = "\n".join(f"- {entry}" for entry in entries)
+    return [f"## {title}", listed] if listed else []
+
+
+def _note(note: str) -> Iterator[str]:
+    """Fenced, because it is a model's own Markdown, which may hold HTML and remote pictures."""
+    yield _fenced(note.strip(), "markdown")
+
+
+def _text(text: str) -> Iterator[str]:
+    for kind, lines in blocks(printable(text)):
+        if kind == "code":
+            yield _fenced("\n".join(lines))
+        elif kind == "list":
+            yield "\n".join(f"- {_inline(line)}" for line in lines)
+        else:
+            yield "  \n".join(map(_inline, lines))
+
+
+def _inline(text: str) -> str:
+    escaped = _INLINE_MARK.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    return _BLOCK_MARK.sub(r"\1\\", escaped)
+
+
+def _fenced(code: str, language: str = "") -> str:
+    code = printable(code)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
