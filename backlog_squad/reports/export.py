@@ -44,9 +44,7 @@ def export(
             }
         case "gherkin":
             return {
-                f"{story.key}.{_slug(view.title(story))}.feature": _text(feature_file(story, view))
-                if not _DEVICE.fullmatch(story.key)
-                else b""
+                f"{_slug(view.title(story))}_{story.key}.feature": _text(feature_file(story, view))
                 for story in view.stories
             }
     raise UsageError(f'There is no export format "{printable(format)}". Choose from {", ".join(FORMATS)}.')

@@ -11,7 +11,7 @@ from backlog_squad.reports.view import Trace, View
 
 _INLINE_MARK = re.compile(r"[\\`*<\[|~$]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|#(?=#*$)")
 _BLOCK_MARK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=:-]))")
-_HEADING = re.compile(r"#{1,6} +(.*)")
+_ACTIVE = re.compile(r"<[A-Za-z/!?]|\][(:]|```|~~~")
 
 
 def markdown_document(view: View) -> str:
@@ -36,7 +36,7 @@ def _document(view: View) -> Iterator[str]:
     yield "\n".join([header, *(_trace(trace, view) for trace in view.matrix)])
     if backlog.note.strip():
         yield f"## {say['note']}"
-        yield from _note(backlog.note)
+        yield _note(backlog.note)
     dismissed = (f"{_passage(id_, view)} ({_inline(why)})" for id_, why in backlog.dismissed.items())
     yield from _listing(say["by_agents"], dismissed)
     yield from _listing(say["by_code"], (_inline(f"{p.text} ({p.reason})") for p in backlog.set_aside))
@@ -84,9 +84,12 @@ def _listing(title: str, entries: Iterable[str]) -> list[str]:
     return [f"## {title}", listed] if listed else []
 
 
-def _note(note: str) -> Iterator[str]:
-    """Fenced, because it is a model's own Markdown, which may hold HTML and remote pictures."""
-    yield _fenced(note.strip(), "markdown")
+def _note(note: str) -> str:
+    """Already Markdown, so it goes in as it is, unless it holds HTML, a link, a picture or a fence."""
+    note = printable(note).strip()
+    if _ACTIVE.search(note):
+        return _fenced(note, "markdown")
+    return re.sub(r"^#{1,2}(?= )", "###", note, flags=re.MULTILINE)
 
 
 def _text(text: str) -> Iterator[str]:

@@ -78,7 +78,7 @@ Scenario: [HOLD-1] The book is on the shelf
         "title": "Hear that a reserved book is back",
         "requirement_ids": ("HOLD-2",),
         "depends_on": ("HOLD-1",),
-        "description": "As a waiting member, I want an email within 10 minutes of a return, so that I can come.",
+        "description": "As a waiting member, I want an email within 10 minutes, so that I can fetch it.",
         "criteria": """@failure
 Scenario: [HOLD-2] Nobody is waiting
   Given an empty queue
