@@ -1,0 +1,1 @@
+"""The stdio server through which outside agents sit at the table."""

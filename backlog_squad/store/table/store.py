@@ -1,0 +1,51 @@
+"""table.sqlite3, which the page and any number of MCP servers have open at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from backlog_squad.store.database import Database
+from backlog_squad.store.table.messages import Messages
+from backlog_squad.store.table.schema import MIGRATIONS
+from backlog_squad.store.table.topics import Agents, Topics
+from backlog_squad.store.table.work import Authorizations, Tasks
+
+
+class TableStore:
+    def __init__(self, home: Path) -> None:
+        self._database = Database(home / "table.sqlite3", MIGRATIONS)
+        # With a write-ahead log, listeners never hold up a writer. Two processes that switch
+        # to it at once would deadlock, and SQLite fails one of them instead of waiting.
+        with FileLock(home / "table.sqlite3.lock", mode=0o600):
+            self._database.rows("PRAGMA journal_mode = WAL")
+        self.topics = Topics(self._database)
+        self.agents = Agents(self._database)
+        self.messages = Messages(self._database)
+        self.authorizations = Authorizations(self._database)
+        self.tasks = Tasks(self._database)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def change(self) -> Iterator[None]:
+        """All or nothing, one writer at a time, and seen by whoever watches `revision`."""
+        with self._database.transaction() as connection:
+            yield
+            connection.execute("UPDATE counters SET revision = revision + 1")
+
+    def revision(self) -> int:
+        return int(self._database.rows("SELECT revision FROM counters")[0][0])
+
+    def chain(self) -> int:
+        """How many times agents have called on each other since the person last acted."""
+        return int(self._database.rows("SELECT chain FROM counters")[0][0])
+
+    def set_chain(self, length: int) -> None:
+        self._database.rows("UPDATE counters SET chain = ?", length)
+
+    def forget_erased(self) -> None:
+        """The log still holds the old pages of erased rows until it is emptied."""
+        self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")

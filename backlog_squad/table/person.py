@@ -1,0 +1,96 @@
+"""The person's powers. Only a front end that a person operates may import this module."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from backlog_squad.store.table.records import Authorization, Message, Task, Topic
+from backlog_squad.table.errors import Refused
+from backlog_squad.table.limits import checked_text
+from backlog_squad.table.names import EVERYONE, PERSON
+from backlog_squad.table.seat import Seat, with_note
+from backlog_squad.table.table import Table
+
+
+class Person(Seat):
+    def __init__(self, table: Table) -> None:
+        super().__init__(table, PERSON)
+
+    def reset_topic(self, topic: str) -> Topic:
+        """Erase the messages, files, requests and tasks. The name and the members stay."""
+        with self._acting():
+            erased = self._erase(topic, keep_topic=True)
+        self._discard(erased)
+        return self._table.topic(topic)
+
+    def delete_topic(self, topic: str) -> None:
+        with self._acting():
+            erased = self._erase(topic, keep_topic=False)
+        self._discard(erased)
+
+    def invite(self, topic: str, agent_id: str) -> Topic:
+        """Bring an agent into a topic, and tell it so."""
+        with self._acting():
+            topic, agent = self._enter(topic), self._table.agent(agent_id)
+            if topic not in agent.topics:
+                self._store.topics.join(topic, agent.id)
+                self._say(topic, f"{agent.id} was added to #{topic}.", [agent.id], "notice")
+            return self._table.topic(topic)
+
+    def disconnect(self, agent_id: str) -> None:
+        """End the agent's wait. It can do nothing more until it registers again."""
+        with self._store.change():
+            self._store.agents.disconnect(self._table.agent(agent_id).id)
+
+    def attach(self, topic: str, name: str, content: bytes, text: str = "") -> Message:
+        text = checked_text(text, "message", required=False)
+        with self._table.files.adding(name, content) as attachment, self._acting():
+            return self._say(self._enter(topic), text, self._called_by(text), "file", attachment=attachment)
+
+    def allow(self, authorization_id: int, answer: str = "") -> Authorization:
+        with self._acting():
+            request = self._table.authorization(authorization_id)
+            if request.state != "pending":
+                raise Refused(f"Request {request.id} was already {request.state}.")
+            return self._decide(request, "allowed", answer)
+
+    def refuse(self, authorization_id: int, answer: str = "") -> Authorization:
+        """Refuse a request, or take back a yes that has not been used."""
+        with self._acting():
+            request = self._table.authorization(authorization_id)
+            if request.state not in ("pending", "allowed"):
+                raise Refused(f"Request {request.id} was already {request.state}.")
+            return self._decide(request, "refused", answer)
+
+    def approve_task(self, task_id: int, answer: str = "") -> Task:
+        """Let a task go on: allow the approval that it waits for, or lift its block."""
+        with self._acting():
+            task = self._live_task(task_id)
+            if task.status == "awaiting_approval" and task.approval_id:
+                self.allow(task.approval_id, answer)
+                return self._table.task(task.id)
+            if task.status != "blocked":
+                raise Refused(f"Task {task.id} is {task.status}, and waits for no approval.")
+            note = checked_text(answer, "answer", required=False)
+            task = task.but(status="working" if task.owner else "open", blocked_by=None, note=note)
+            return self._report(task, with_note("may go on", note), [task.owner or EVERYONE])
+
+    def block_task(self, task_id: int, reason: str = "") -> Task:
+        """Hold a task until `approve_task`. No agent can lift this."""
+        note = checked_text(reason, "reason", required=False)
+        with self._acting():
+            task = self._live_task(task_id).but(status="blocked", blocked_by=PERSON, note=note)
+            return self._stop_task(task, "was blocked")
+
+    def cancel_task(self, task_id: int, reason: str = "") -> Task:
+        with self._acting():
+            return self._cancel(self._live_task(task_id), reason)
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
+        with self._store.change():
+            self._store.set_chain(0)
+            yield
+
+    def _called_by(self, text: str) -> Sequence[str]:
+        """With no mention, the person is speaking to the topic's agents."""
+        return super()._called_by(text) or [EVERYONE]

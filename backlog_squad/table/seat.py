@@ -1,0 +1,193 @@
+"""What every seat at the table can do, and the steps that their own powers are built from."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from backlog_squad.store.table.records import (
+    Attachment,
+    Authorization,
+    AuthorizationState,
+    Instruction,
+    Message,
+    Payload,
+    Task,
+    Topic,
+)
+from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.limits import MAX_INSTRUCTIONS, checked_line, checked_payload, checked_text
+from backlog_squad.table.names import EVERYONE, PERSON, SQUAD, SQUAD_MAILBOX, address, find_marks, topic_name
+from backlog_squad.table.table import Table
+
+_ENDED = ("done", "failed", "cancelled")
+
+
+class Seat:
+    def __init__(self, table: Table, name: str) -> None:
+        self.name = name
+        self._table = table
+        self._store = table.store
+
+    def create_topic(self, title: str) -> Topic:
+        title = checked_line(title, "topic's title").lstrip("# ")
+        if not (name := topic_name(title)):
+            raise Refused("A topic's title needs a letter or a digit.")
+        with self._acting():
+            if self._store.topics.exists(name):
+                raise Refused(f"The topic #{name} already exists.")
+            self._store.topics.add(name, title, self.name)
+            self._enter(name)
+            return self._table.topic(name)
+
+    def post(
+        self,
+        topic: str,
+        text: str,
+        *,
+        to: Sequence[str] = (),
+        kind: str = "text",
+        payload: Payload | None = None,
+        key: str | None = None,
+    ) -> Message:
+        """Say something to whoever the text mentions, and to `to`.
+
+        A repeat with the same `key` returns the first message and posts nothing, so a retry is safe.
+        """
+        text = checked_text(text, "message")
+        kind, payload = checked_line(kind, "kind"), checked_payload(payload)
+        key = checked_line(key, "key") if key else None
+        with self._acting():
+            topic = self._enter(topic)
+            if key and (earlier := self._store.messages.with_key(topic, self.name, key)):
+                if earlier.text != text:
+                    raise Refused(f'The key "{key}" belongs to message {earlier.seq}. Use a new key.')
+                return earlier
+            return self._say(topic, text, [*to, *self._called_by(text)], kind, payload, key=key)
+
+    def create_task(self, topic: str, title: str, description: str = "") -> Task:
+        """Open a task and tell the topic's agents, of which one can claim it."""
+        title = checked_line(title, "task's title")
+        description = checked_text(description, "description", required=False)
+        with self._acting():
+            task = self._table.task(self._store.tasks.add(self._enter(topic), title, description, self.name))
+            return self._report(task, f"is open: {title}", [EVERYONE])
+
+    def add_instruction(self, task_id: int, text: str) -> Task:
+        instruction = Instruction(author=self.name, text=checked_text(text, "instruction"))
+        with self._acting():
+            task = self._live_task(task_id)
+            if len(task.instructions) >= MAX_INSTRUCTIONS:
+                raise OverLimit(f"Task {task.id} has reached its {MAX_INSTRUCTIONS} instructions.")
+            task = task.but(instructions=(*task.instructions, instruction))
+            return self._report(task, f"has a new instruction: {instruction.text}", [task.owner])
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
+        """One action: its checks and its writes are a single transaction."""
+        with self._store.change():
+            yield
+
+    def _enter(self, topic: str) -> str:
+        """The stored name of the topic that this seat is about to act in."""
+        return self._table.existing(topic)
+
+    def _called_by(self, text: str) -> Sequence[str]:
+        return find_marks(text).mentions
+
+    def _before_waking(self, topic: str) -> None:
+        """Called before a message that will set an agent or the squad to work."""
+
+    def _say(
+        self,
+        topic: str,
+        text: str,
+        called: Sequence[str | None],
+        kind: str,
+        payload: Payload | None = None,
+        *,
+        attachment: Attachment | None = None,
+        key: str | None = None,
+        closing: bool = False,
+    ) -> Message:
+        """`closing` marks the news that something ended. It is sent once, so no limit holds it back."""
+        members = self._store.topics.members(topic)
+        to, unreached = address([name for name in called if name], members, self.name)
+        if kind in ("task", "authorization"):
+            # Whoever has a stake in these hears of them, even after leaving the topic.
+            to, unreached = [*to, *unreached], []
+        mailboxes = {SQUAD_MAILBOX if name in SQUAD else name for name in to if name != PERSON}
+        if mailboxes and not closing:
+            self._before_waking(topic)
+        message = Message(
+            seq=0,
+            topic=topic,
+            author=self.name,
+            kind=kind,
+            text=text,
+            payload=payload,
+            to=tuple(to),
+            unreached=tuple(unreached),
+            references=tuple(filter(self._store.topics.exists, find_marks(text).topics)),
+            attachment=attachment,
+            created=datetime.fromtimestamp(self._table.now(), UTC),
+        )
+        return self._store.messages.add(message, mailboxes, key)
+
+    def _live_task(self, task_id: int) -> Task:
+        task = self._table.task(task_id)
+        if task.status in _ENDED:
+            raise Refused(f"Task {task.id} has ended: it is {task.status}.")
+        return task
+
+    def _report(self, task: Task, news: str, to: Sequence[str | None]) -> Task:
+        """Save a task and say in its topic what happened to it."""
+        payload = {"task_id": task.id, "status": task.status}
+        self._say(task.topic, f"Task {task.id} {news}", to, "task", payload, closing=task.status in _ENDED)
+        return self._store.tasks.save(task)
+
+    def _stop_task(self, task: Task, news: str) -> Task:
+        """Save a task that was blocked or cancelled. Its request for approval lapses with it."""
+        if task.approval_id and (request := self._table.authorization(task.approval_id)).state == "pending":
+            answer = f"The task was {task.status}."
+            self._store.authorizations.save(request.but(state="refused", decided_by=self.name, answer=answer))
+        return self._report(task, with_note(news, task.note), [task.owner])
+
+    def _cancel(self, task: Task, reason: str) -> Task:
+        note = checked_text(reason, "reason", required=False)
+        return self._stop_task(task.but(status="cancelled", blocked_by=None, note=note), "was cancelled")
+
+    def _decide(self, request: Authorization, state: AuthorizationState, answer: str) -> Authorization:
+        answer = checked_text(answer, "answer", required=False)
+        if request.kind == "task" and request.state == "pending":
+            self._store.tasks.save(self._table.task(int(request.subject)).but(status="working"))
+        text = with_note(f"Request {request.id} was {state}", answer)
+        payload = {"authorization_id": request.id, "kind": request.kind, "state": state}
+        self._say(request.topic, text, [request.requester], "authorization", payload, closing=True)
+        return self._store.authorizations.save(request.but(state=state, decided_by=self.name, answer=answer))
+
+    def _erase(self, topic: str, *, keep_topic: bool) -> list[Attachment]:
+        """Erase a topic's rows. Gives the files to `_discard` once the transaction has committed."""
+        topics, old = self._store.topics, self._table.topic(topic)
+        files = self._store.messages.attachments(old.name)
+        busy = [task.owner for task in self._table.tasks(old.name) if task.status not in _ENDED]
+        self._store.authorizations.erase(old.name, self.name, "The topic was erased.")
+        topics.remove(old.name)
+        if keep_topic:
+            topics.add(old.name, old.title, old.created_by)
+            for member in old.members:
+                topics.join(old.name, member)
+            text = "The topic was reset. Its messages, files, requests and tasks are gone."
+            self._say(old.name, text, busy, "notice", closing=True)
+        else:
+            for member in old.members:
+                topics.leave(old.name, member)
+        return files
+
+    def _discard(self, files: list[Attachment]) -> None:
+        for file in files:
+            self._table.files.remove(file)
+        self._store.forget_erased()
+
+
+def with_note(news: str, note: str) -> str:
+    return f"{news}: {note}" if note else f"{news}."
