@@ -60,7 +60,10 @@ class Seat:
             topic = self._enter(topic)
             if key and (earlier := self._store.messages.with_key(topic, self.name, key)):
                 if earlier.text != text:
-                    raise Refused(f'The key "{key}" belongs to message {earlier.seq}. Use a new key.')
+                    raise Refused(
+                        f'You already posted message {earlier.seq} with the key "{key}", so this was not '
+                        "posted. Use a new key only if you have something to add."
+                    )
                 return earlier
             return self._say(topic, text, [*to, *self._called_by(text)], kind, payload, key=key)
 
