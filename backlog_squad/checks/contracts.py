@@ -12,7 +12,7 @@ Event:
 import json
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from backlog_squad.core.text import shorten
@@ -21,15 +21,37 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 PARAMETER = re.compile(r"\{([^{}/]+)\}")
 _EVENT_ATTRIBUTES = ("specversion", "id", "source", "type")
 _MAX_DEPTH = 32
+_LOOKED_AT = 2000
+"""How much of a line tells what kind of line it is."""
 
 _FENCE = re.compile(r"```[a-zA-Z]*")
-_OPERATION = re.compile(rf"({'|'.join(METHODS)})\s+(\S+)|([A-Z]{{3,10}})\s+/")
+_OPERATION = re.compile(
+    r"(?:(?i:endpoint|operation|opera[cç]\w+|route|r[ou]ta|rest|http|api|request)[\w ]{0,10}:[\s`*]+|\d+[.)] )?"
+    rf"(?:({'|'.join(METHODS)})[`*]*\s+(\S+)|([A-Z]{{3,10}})\s+/)"
+)
 _PATH = re.compile(r"/(?:[^{}\s#]|\{[\w.-]+\})*")
 _COLON_PARAMETER = re.compile(r"(?<=/):(\w+)")
-_REQUEST = re.compile(r"(?:request(?: body)?|body|requisi[cç][aã]o|solicitud|petici[oó]n)\s*:", re.IGNORECASE)
-_RESPONSE = re.compile(r"(?:(?:response|resposta|respuesta):? )?(\d{3})(?![\w.,])", re.IGNORECASE)
-_BODY_START = re.compile(r"\{(?![\w.-]+\})|\[")
-_DECORATION = re.compile(r"[\s`*#>-]*")
+_REQUEST = re.compile(
+    r"(?:request(?: body)?|requisi[cç][aã]o|solicitud|petici[oó]n)"
+    r"(?: \([^()]{0,40}\))?[\s*]*(?::|(?=\{))",
+    re.IGNORECASE,
+)
+_BODY = re.compile(r"(?:(?:response )?body|payload|corpo|cuerpo)[\s*]*:", re.IGNORECASE)
+_RESPONSE = re.compile(
+    r"(?:(?:responses?|respostas?|respuestas?|status|http(?:/1\.1)?|errors?|erros?|success|sucesso)[:*( ]+)?"
+    r"(\d{3}(?: ?[/,] ?\d{3})*)(?![\w.,])",
+    re.IGNORECASE,
+)
+# After an operation or a body on the same line, "100 rows a page" is a remark and not a response.
+_COUNTED = re.compile(r" [a-z]")
+_EVENT = re.compile(
+    r"[{[]\s*(?:[\"{]|$)|[\w ()*.-]{0,60}?(?:event|publi|emit)[^{]{0,120}\{\s*(?:\"|$)", re.IGNORECASE
+)
+_NOTHING = re.compile(
+    r"\W*(?:n/?a|none|null|nenhum|ninguno|not applicable|n[aã]o se aplica|no aplica)?\W*", re.IGNORECASE
+)
+_BODY_START = re.compile(r"\{(?![\w.-]+\})|\[(?![A-Za-z][\w /.-]*\])")
+_DECORATION = re.compile(r"[\s`*#>|;,→—–-]*")
 
 
 @dataclass(frozen=True)
@@ -83,7 +105,9 @@ def read_contract(text: str) -> Contract:
         for operation in contract.operations
         if not operation.responses
     ]
-    if not (contract.operations or contract.events or contract.problems) and text.strip():
+    if not (contract.operations or contract.events or contract.problems) and not _NOTHING.fullmatch(
+        text[:200]
+    ):
         contract.problems.append(
             "it holds neither an operation such as `POST /orders` nor a CloudEvents JSON object "
             "(leave it empty if the Story has no interface)"
@@ -101,17 +125,22 @@ class _Reader:
 
     def read(self) -> None:
         while (start := self._next_content(self._at)) < len(self._text):
+            mid_line = self._at > 0 and "\n" not in self._text[self._at : start]
             self._at = self._text.index("\n", start)
-            line = self._text[start : self._at]
+            line = self._text[start : min(self._at, start + _LOOKED_AT)]
             if match := _OPERATION.match(line):
                 self._operation(match)
+                self._at = start + match.end()
             elif _REQUEST.match(line):
                 operation = self._current(line)
                 operation.request = self._body(start, f"the request of {operation.name}")[1]
-            elif match := _RESPONSE.match(line):
-                self._response(self._current(line), int(match[1]), start + match.end())
-            elif line.startswith("{") or (line.lower().startswith("event") and _BODY_START.search(line)):
-                self._event(self._body(start, "the event")[1])
+            elif _BODY.match(line):
+                self._loose(self._body(start, "the body")[1])
+            elif (match := _RESPONSE.match(line)) and not (mid_line and _COUNTED.match(line, match.end())):
+                self._responses(self._current(line), match[1], start + match.end())
+            elif _EVENT.match(line):
+                body = self._body(start, "the event")[1]
+                (self._loose if line[0] in "{[" else self._events)(body)
 
     def _next_content(self, position: int) -> int:
         decoration = _DECORATION.match(self._text, position)
@@ -120,7 +149,7 @@ class _Reader:
     def _operation(self, match: re.Match[str]) -> None:
         if match[3]:
             raise _Malformed(f"{match[3]} is not an HTTP method (use {', '.join(METHODS[:5])})")
-        path, _, query = _COLON_PARAMETER.sub(r"{\1}", match[2].strip("`*")).partition("?")
+        path, _, query = _COLON_PARAMETER.sub(r"{\1}", match[2].strip("`*,;:.")).partition("?")
         names = PARAMETER.findall(path)
         if not _PATH.fullmatch(path) or len(set(names)) < len(names):
             raise _Malformed(
@@ -135,21 +164,33 @@ class _Reader:
             raise _Malformed(f'"{shorten(line, 60)}" comes before any operation line such as `POST /orders`')
         return self.contract.operations[-1]
 
-    def _response(self, operation: Operation, status: int, start: int) -> None:
-        if not 100 <= status <= 599:
-            raise _Malformed(f"{status} in {operation.name} is not an HTTP status")
-        reason, body = self._body(start, f"the {status} response of {operation.name}")
-        if _is_event(body) and status in (202, 204):
-            self._event(body)
+    def _responses(self, operation: Operation, codes: str, start: int) -> None:
+        reason, body = self._body(start, f"the {codes} response of {operation.name}")
+        if _is_event(body) and codes in ("202", "204"):
+            self._events(body)
             body = None
-        operation.responses.append(Response(status, reason.strip(" :-–—()`*"), body))
+        for status in map(int, re.findall(r"\d+", codes)):
+            if not 100 <= status <= 599:
+                raise _Malformed(f"{status} in {operation.name} is not an HTTP status")
+            operation.responses.append(Response(status, reason.strip(" :-–—()`*"), body))
+
+    def _loose(self, body: Any) -> None:
+        """JSON that says no more about itself belongs to whatever above it still has none."""
+        if body is None:
+            return
+        operation = self.contract.operations[-1] if self.contract.operations else None
+        if not operation or _is_event(body):
+            self._events(body)
+        elif not operation.responses:
+            operation.request = body
+        elif operation.responses[-1].body is None:
+            operation.responses[-1] = replace(operation.responses[-1], body=body)
+
+    def _events(self, body: Any) -> None:
+        for event in body if isinstance(body, list) else [body]:
+            self._event(event)
 
     def _event(self, body: Any) -> None:
-        if self.contract.operations and not _is_event(body):
-            operation = self.contract.operations[-1]
-            if not operation.responses and operation.request is None:
-                operation.request = body
-                return
         attributes = body if isinstance(body, dict) else {}
         missing = [
             name
@@ -158,7 +199,7 @@ class _Reader:
         ]
         if missing:
             self.contract.problems.append(
-                f"the event needs a text value for {', '.join(missing)} (CloudEvents)"
+                f"the event needs a text value for {', '.join(missing)} (CloudEvents 1.0)"
             )
         elif attributes["specversion"] != "1.0":
             self.contract.problems.append('the specversion of the event must be "1.0"')
@@ -181,12 +222,13 @@ class _Reader:
             raise _Malformed(f"{what} is not valid JSON near `{near}` ({error.msg})") from None
         except (ValueError, RecursionError):
             raise _Malformed(f"{what} is nested too deeply or holds a number that JSON cannot") from None
-        self._at = self._text.index("\n", end)
+        self._at = end
         return words, body
 
 
 def _is_event(body: Any) -> bool:
-    return isinstance(body, dict) and "specversion" in body
+    first = body[0] if isinstance(body, list) and body else body
+    return isinstance(first, dict) and ("specversion" in first or {"type", "source", "data"} <= first.keys())
 
 
 def _finite(text: str) -> float:

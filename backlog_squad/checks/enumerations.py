@@ -9,12 +9,11 @@ from backlog_squad.checks.vocabulary import FILLER, content_words, word_set
 from backlog_squad.core.text import fold, words
 
 _CLAUSE_END = re.compile(r"([.!?](?= |$)|[;:()\[\]|—]| [-–] )")
+_EG = re.compile(r"\be\.g\.,?")
 _COMMA = re.compile(r",(?!\d)")
 _CONJUNCTION = re.compile(r"(?:^| )(?:and/or|e/ou|y/o|and|or|e|ou|y) ")
 _SPANISH_CONJUNCTION = re.compile(r"(?:^| )(?:y/o|y|e|o|u) ")
-_EXAMPLES = re.compile(
-    r"\b(?:such as|like|e\.g|for example|etc|como|exemplos?|ejemplos?|ex|ej|entre o[u]?tr)\b"
-)
+_EXAMPLES = re.compile(r"\b(?:such as|like|for example|etc|como|exemplos?|ejemplos?|ex|ej|entre o[u]?tr)\b")
 _CLAUSE_WORDS = word_set("""
     shall must should will can may is are it they that which who then when if so not never but also
     deve devem devera pode podem que se quando entao nao mas sao debe deben debera puede cuando si etc
@@ -23,6 +22,8 @@ _OPENERS = word_set("""
     if when while after before once on upon for in as given during
     se quando caso apos antes depois ao em no na para como durante si cuando tras al en
 """)
+_ARTICLES = word_set("the a an o os as um uma el la los las un una")
+_ASIDE = re.compile(r"(?:in|with|by|for|em|com|por|para|en|con|\w{2,}(?:ing|ando|endo|indo)) \w")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def enumerations(statements: list[str], language: str) -> Iterator[Enumeration]:
             yield Enumeration(tuple(short), len(short) == len(items) and _are_names(short))
     conjunction = _SPANISH_CONJUNCTION if language.startswith("es") else _CONJUNCTION
     for statement in statements:
-        pieces = ["", *_CLAUSE_END.split(statement.removeprefix("- ").replace("e.g.", "for example"))]
+        pieces = ["", *_CLAUSE_END.split(_EG.sub("such as", statement.removeprefix("- ")))]
         for opener, clause in zip(pieces[::2], pieces[1::2], strict=False):
             if "," in clause:
                 yield from _inline(clause, conjunction, introduced=opener in (":", "("))
@@ -64,11 +65,22 @@ def _inline(clause: str, conjunction: re.Pattern[str], *, introduced: bool) -> I
             # "If it fails, retry and alert" has the shape of a list of three.
             adverbial = len(middle) == 1 and not _OPENERS.isdisjoint(words(first)[:1])
             width = max(len(content_words(member)) for member in middle)
-            head = " ".join(_leading(first.split()[::-1], width)[::-1])
-            tail = " ".join(_leading(right[0].split(), width))
+            # So has "photos, in JPG or PNG", and "closes it, giving a date and a reason".
+            adverbial |= len(middle) == 1 and bool(_ASIDE.match(fold(middle[0])))
+            head = " ".join(_head(first.split(), width))
+            rest = right[0].split()
+            whole = _leading(rest, len(rest))
+            tail = " ".join(whole if len(whole) <= width + 1 else whole[:width])
             if head and tail:
                 yield Enumeration((head, *middle, tail), binding and not adverbial and _are_names(middle))
         first, middle = segment, []
+
+
+def _head(tokens: list[str], width: int) -> list[str]:
+    """An article shows where the first member starts: "vê o estado atual" gives "estado atual"."""
+    wider = _leading(tokens[::-1], width + 1)
+    marked = fold("".join(tokens[: -len(wider)][-1:])) in _ARTICLES
+    return (wider if marked else wider[:width])[::-1]
 
 
 def _leading(tokens: list[str], width: int) -> list[str]:
@@ -81,6 +93,9 @@ def _leading(tokens: list[str], width: int) -> list[str]:
 
 def _is_short(text: str) -> bool:
     said = words(text)
+    # Folded, the verb "é" would be the conjunction "e".
+    if "é" in text.split():
+        return False
     return len(said) <= 5 and 1 <= len(content_words(text)) <= 3 and _CLAUSE_WORDS.isdisjoint(said)
 
 

@@ -18,7 +18,7 @@ from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.finding import Finding
 from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.spec import Requirement
-from backlog_squad.core.text import shorten, words
+from backlog_squad.core.text import fold, shorten, words
 
 _POINTER = re.compile(
     r"\b(?:sections?|secao|seccao|seccion|chapter|capitulo|clause|clausula|item|items|itens|step|passo|paso"
@@ -46,9 +46,11 @@ def fact_retention(backlog: Backlog) -> tuple[int, int]:
 
 def check_facts(backlog: Backlog) -> Iterator[Finding]:
     for requirement, stories, facts in trace_facts(backlog):
+        if not stories or any(story.outline for story in stories):
+            continue
         for firm in (True, False):
             lost = [f'"{shorten(fact.text, 60)}"' for fact in facts if not fact.kept and fact.firm is firm]
-            if lost and stories:
+            if lost:
                 listed = ", ".join(lost[:_LISTED]) + (
                     f" and {len(lost) - _LISTED} more" * (len(lost) > _LISTED)
                 )
@@ -72,7 +74,7 @@ def trace_facts(backlog: Backlog) -> Iterator[tuple[Requirement, list[Item], lis
         stories = citing[requirement.id]
         facts: dict[str, Fact] = {}
         for fact in _facts(requirement, [texts[story.key] for story in stories], spec):
-            facts.setdefault(squeeze(fact.text), fact)
+            facts.setdefault(fold(fact.text), fact)
         yield requirement, stories, list(facts.values())
 
 
@@ -145,6 +147,8 @@ def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) 
     for code in spec.codes[requirement.id]:
         if not spec.names_the_product(code):
             renamed = (code.kind == "field" and english_fields) or (spec.translated and len(code.text) > 4)
+            # Two letters are often spelled out: "IA" becomes "inteligência artificial".
+            renamed = renamed or (len(code.text) == 2 and code.text.isalpha())
             firm = not (renamed or code.kind == "phrase" or spec.may_be_emphasis(code))
             yield Fact(code.text, any(text.holds(code) for text in texts), firm)
     for enumeration in () if spec.translated else enumerations(said, spec.language):
@@ -154,7 +158,7 @@ def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) 
 def _is_fact(quantity: Quantity) -> bool:
     if quantity.spelled:
         # "um", "una" and "dos" are articles more often than numbers.
-        if quantity.text.split()[0] in ("one", "um", "uma", "un", "una", "uno", "dos", "zero"):
+        if fold(quantity.text).split()[0] in ("one", "um", "uma", "un", "una", "uno", "dos", "zero"):
             return bool(quantity.dimension) and states_limit(quantity)
         return bool(quantity.dimension or states_limit(quantity))
     if quantity.dimension:

@@ -50,7 +50,7 @@ def check_limits(
             yield Finding(
                 kind="assumption",
                 code="invented_limit",
-                message=f"The spec does not give this limit of the Story: {', '.join(invented.values())}.",
+                message=f"The spec gives no such limit: {', '.join(invented.values())}.",
                 keys=(story.key,),
                 requirement_ids=story.requirement_ids,
             )

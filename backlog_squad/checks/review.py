@@ -49,7 +49,7 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="not_assessed",
             code="outline",
-            message="Scenarios, Gherkin, contracts, estimates, priorities, personas and overlap were not "
+            message="Scenarios, facts, contracts, estimates, priorities, personas and overlap were not "
             f"assessed for {len(stories) - len(drafted)} of {len(stories)} Stories, which the outline wrote "
             "in the requirements' own words with no language model.",
         )

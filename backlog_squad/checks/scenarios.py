@@ -11,10 +11,10 @@ from gherkin.errors import CompositeParserException
 from gherkin.parser import Parser
 from gherkin.token_matcher import TokenMatcher
 
+from backlog_squad.checks.slips import mended
 from backlog_squad.checks.statuses import statuses_in_column, statuses_in_step
-from backlog_squad.core.text import fold, shorten
+from backlog_squad.core.text import fold, printable, shorten
 
-_LANGUAGE_LINE = re.compile(r"#\s*language\s*:")
 _PLACEHOLDER = re.compile(r"<[^<>]+>")
 _FAILURE_TAG = re.compile(r"@(?:fail|falha|fallo|erro|negativ|unhappy|sad)")
 _FAILURE_WORDS = re.compile(
@@ -52,7 +52,7 @@ class Scenario:
 @dataclass(frozen=True)
 class Criteria:
     source: str
-    """What goes under a Feature line: no fences, no `# language:` and no Feature line of its own."""
+    """What goes under a Feature line: the text without its wrapping and its slips of layout."""
     scenarios: tuple[Scenario, ...] = ()
     problems: tuple[str, ...] = ()
 
@@ -78,8 +78,8 @@ def keywords(language: str) -> dict[str, str]:
 
 def read_criteria(text: str, language: str) -> Criteria:
     name = dialect_name(language)
-    lines = _bare_lines(text, name)
-    source = "\n".join(lines).strip("\n")
+    source = mended(printable(text), name)
+    lines = source.split("\n")
     document = "\n".join([f"{keywords(name)['feature']}: Story", *lines])
     try:
         feature: Any = Parser().parse(document, TokenMatcher(name))["feature"]
@@ -94,7 +94,7 @@ def read_criteria(text: str, language: str) -> Criteria:
             reason = "a table follows a step or an examples line, and its rows are equally long"
         else:
             reason = "every step is one line that starts with a keyword"
-        return Criteria(source, problems=(f'line {number}, "{line}", does not parse ({reason})',))
+        return Criteria(source, problems=(f'the line "{line}" does not parse ({reason})',))
 
     problems = list(_swallowed(feature))
     scenarios = []
@@ -104,35 +104,6 @@ def read_criteria(text: str, language: str) -> Criteria:
     if not scenarios and not problems:
         problems.append("they hold no scenario")
     return Criteria(source, tuple(scenarios), tuple(problems))
-
-
-def _bare_lines(text: str, dialect: str) -> list[str]:
-    """Blanks what wraps the scenarios, so that line numbers stay those of the text."""
-    feature_lines = tuple(f"{word}:" for name in (dialect, "en") for word in DIALECTS[name]["feature"])
-    lines = text.splitlines()
-    wrapped = begun = False
-    doc_string = ""
-    for n, line in enumerate(map(str.strip, lines)):
-        if doc_string:
-            doc_string = "" if line.startswith(doc_string) else doc_string
-        elif line.startswith("```"):
-            info = line.strip("` ").lower()
-            holds_data = "".join(lines[n + 1 : n + 2]).lstrip().startswith(("{", "[", "<"))
-            if not begun or info in ("gherkin", "cucumber", "feature"):
-                lines[n], wrapped = "", True
-            elif wrapped and not info and not holds_data:
-                lines[n] = ""
-            else:
-                doc_string = "```"
-        elif line.startswith('"""'):
-            doc_string = '"""'
-        elif _LANGUAGE_LINE.match(line):
-            lines[n] = ""
-        elif not begun and line.startswith(feature_lines):
-            lines[: n + 1], begun = [""] * (n + 1), True
-        elif line and line[0] not in "@#":
-            begun = True
-    return lines
 
 
 def _scenario_nodes(parent: Any, background: list[Any]) -> Iterator[tuple[Any, list[Any]]]:

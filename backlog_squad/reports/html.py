@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from backlog_squad.core.result import RunResult
-from backlog_squad.core.text import printable, shorten
+from backlog_squad.core.text import printable, shorten, without_emphasis
 from backlog_squad.reports.lanes import draw
 from backlog_squad.reports.markup import blocks, gherkin_lines, markdown_html
 from backlog_squad.reports.view import View
@@ -26,7 +26,12 @@ def render_report(result: RunResult) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        markdown=markdown_html, blocks=blocks, gherkin=gherkin_lines, shorten=shorten, number=view.number
+        markdown=markdown_html,
+        blocks=blocks,
+        gherkin=gherkin_lines,
+        plain=without_emphasis,
+        shorten=shorten,
+        number=view.number,
     )
     environment.globals.update(
         view=view,

@@ -47,6 +47,7 @@ class View:
         self.deleted = set(self.coverage.deleted)
         self.changes = {change.key: change for change in result.changes}
         self.actions = Counter(change.action for change in result.changes)
+        self.all_new = self.actions == {"create": len(backlog.items)}
         self.predecessors = resolve_dependencies(backlog).predecessors
         self.features, self.stories, self.tasks = map(backlog.live, ItemType)
         self.roots = [item for item in backlog.items if item.parent_key not in self.items]

@@ -23,6 +23,10 @@ never holds up the desk.
 - **Resilience:** what happens when an email cannot be delivered.
 - **Security:** how members sign in.
 """
+HOSTILE = (
+    '"></title></pre><script>document.title="ran"</script><img src=x onerror="document.title=1"> '
+    "![a](http://127.0.0.1:9/a.png) [b](javascript:alert(1)) {{ 7*7 }} ``` | \x1b[31m \u202e " + "W" * 120
+)
 STORIES = (
     {
         "key": "S-borrow",
@@ -150,6 +154,30 @@ def large(features=30):
             )
             items += [copy, *tasks(copy)]
     return library().but(items=tuple(items), requirements=tuple(requirements), dismissed={})
+
+
+def hostile():
+    """The library, with markup in everything that a person or a model writes."""
+    backlog = library()
+    items = [
+        item.but(
+            title=HOSTILE,
+            description=f"{HOSTILE}\n- {HOSTILE}\n@tag\nScenario: x",
+            criteria=item.criteria.replace("] ", f"] {HOSTILE}"),
+            contract=f"{item.contract}\nNote: {HOSTILE}" if item.contract else "",
+            questions=(f"LOAN-1: {HOSTILE}",),
+        )
+        for item in backlog.items
+    ]
+    requirements = [each.but(text=HOSTILE, section=HOSTILE) for each in backlog.requirements]
+    return backlog.but(
+        name=HOSTILE,
+        note=HOSTILE,
+        items=tuple(items),
+        requirements=(*requirements, Requirement(id=HOSTILE, text=HOSTILE)),
+        dismissed={"P-1a2b": HOSTILE},
+        set_aside=(SetAside(text=HOSTILE, reason=HOSTILE),),
+    )
 
 
 def edited(backlog, key, **fields):

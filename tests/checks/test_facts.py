@@ -1,0 +1,113 @@
+import pytest
+
+from backlog_squad.checks.facts import fact_retention
+from backlog_squad.checks.review import review
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.spec import Requirement
+from tests.reports.sample import story
+
+EXPORT = "Export CSV, XLSX and PDF within 5 s."
+
+
+def backlog_of(requirement, *descriptions, language="en", **fields):
+    stories = [
+        story(key=f"S{n}", title="Story", description=text, requirement_ids=("RF-12",), **fields)
+        for n, text in enumerate(descriptions)
+    ]
+    return Backlog(
+        name="b", language=language, items=stories, requirements=[Requirement(id="RF-12", text=requirement)]
+    )
+
+
+def messages(backlog, kind="error", code="lost_fact"):
+    return [finding.message for finding in review(backlog) if (finding.kind, finding.code) == (kind, code)]
+
+
+@pytest.mark.parametrize(
+    ("language", "requirement", "written", "lost"),
+    [
+        ("en", EXPORT, "Export CSV and XLSX within 5 s", "PDF"),
+        ("en", EXPORT, "Export CSV, XLSX and PDF quickly", "5 s"),
+        ("en", EXPORT, "Export CSV, XLSX and PDF within 5 minutes", "5 s"),
+        ("en", EXPORT, "Export 5 files as CSV, XLSX and PDF", "5 s"),
+        ("en", "Warn at 1.5 s and stop at 15 s.", "Warn at 1.5 s", "15 s"),
+        ("en", "The reply carries `orderId`.", "The reply names the purchase", "orderId"),
+        ("en", "Store the name, address and phone.", "Store the name and the phone", "address"),
+        ("en", "It shows:\n- owner\n- due date\n- balance", "It shows owner and due date", "balance"),
+        ("en", "Hash it with SHA-256.", "Hash it with SHA-1", "SHA-256"),
+        ("pt", "Acima de R$ 2.000,00 há outra aprovação.", "Acima de R$ 200,00", "R$ 2.000,00"),
+        ("pt", "Fotos de no máximo 10 MB.", "Fotos pequenas", "10 MB"),
+        ("pt", "Usa até 2 estágios.", "Usa estágios", "2 estágios"),
+        ("pt", "O pedido passa a EM_ANALISE.", "O pedido muda de estado", "EM_ANALISE"),
+        ("es", "Se bloquea tras 3 intentos.", "Se bloquea tras varios intentos", "3 intentos"),
+    ],
+)
+def test_a_lost_fact_is_named_as_the_spec_spells_it(language, requirement, written, lost):
+    (message,) = messages(backlog_of(requirement, written, language=language))
+    assert message.startswith(f'RF-12 says "{lost}", which')
+
+
+@pytest.mark.parametrize(
+    ("language", "requirement", "written"),
+    [
+        ("en", EXPORT, "A pdf, csv or xlsx arrives in five seconds"),
+        ("en", EXPORT, "PDFs, CSVs and XLSX files take 5000ms"),
+        ("en", "Keep it for 2 years.", "It is kept for 24 months"),
+        ("en", "Up to 10,000 rows.", "At most 10k rows"),
+        ("en", "It opens at 21:00.", "It opens at 9 pm"),
+        ("en", "Send `order_id`.", "Send the orderId"),
+        ("en", "Staff create, edit and delete rooms.", "Staff add, update and remove rooms"),
+        ("en", "As in section 4.2 and RF-12, it MUST be logged.", "It is logged"),
+        ("en", "Log it.\nPriority: 2\nSource: ACME-7", "It is logged"),
+        ("en", "Take media such as photos, films and songs.", "Take media"),
+        ("en", "If it fails, retry and alert.", "On failure it tries again and tells someone"),
+        (
+            "en",
+            "She closes it for repairs, giving a period and a reason.",
+            "She closes it with dates and a note",
+        ),
+        ("pt", "Até R$ 2.000,00 em 48 horas.", "Até 2 mil reais em 2 dias"),
+        ("pt", "Disponibilidade de 99,9%.", "Fica no ar 99.9 % do tempo"),
+        ("pt", "Concilia às 06:00.", "Concilia às 6h"),
+        ("pt", "O pedido passa a EM_ANALISE.", "O pedido fica em análise"),
+        ("pt", "Fora do prazo, o pedido é recusado e a data-limite é informada.", "Nega-se o pedido tardio"),
+        ("pt", "Vê o estado atual, o valor e o histórico.", "Mostra estado, valor e histórico"),
+        ("pt", "Pergunta ao agente de IA.", "Pergunta ao agente de inteligência artificial"),
+    ],
+)
+def test_a_faithful_rewording_costs_no_repair(language, requirement, written):
+    assert messages(backlog_of(requirement, written, language=language)) == []
+
+
+def test_a_doubtful_loss_is_only_a_warning():
+    backlog = backlog_of("Take media such as photos, films and songs.", "Take photos and songs")
+    assert '"films"' in messages(backlog, "warning")[0]
+
+
+def test_the_stories_of_a_requirement_share_its_facts():
+    assert messages(backlog_of(EXPORT, "Export CSV and XLSX", "Export PDF within 5 s")) == []
+
+
+def test_an_assumption_does_not_keep_a_fact():
+    assert messages(backlog_of(EXPORT, "Export CSV and XLSX in 5 s", assumptions=("PDF can wait",)))
+
+
+def test_retention_counts_each_fact_once():
+    assert fact_retention(backlog_of(EXPORT, EXPORT)) == (4, 4)
+    assert fact_retention(backlog_of(EXPORT, "CSV and PDF")) == (2, 4)
+    assert fact_retention(backlog_of(EXPORT)) == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("written", "fields", "invented"),
+    [
+        ("Files of up to 20 MB", {}, True),
+        ("It answers within 5000 ms", {}, False),
+        ("It fails after more than 6 s", {}, False),
+        ("Files of up to 20 MB", {"assumptions": ("20 MB is enough",)}, False),
+        ("Export", {"criteria": "Scenario: a\n Given 250 orders\n Then all are exported"}, False),
+    ],
+)
+def test_a_limit_that_the_spec_never_gave_is_an_assumption(written, fields, invented):
+    found = messages(backlog_of(EXPORT, written, **fields), "assumption", "invented_limit")
+    assert found == ['The spec gives no such limit: "20 MB".'] * invented
