@@ -1,20 +1,24 @@
 """Read a spec from a file, a stream or bytes."""
 
-import re
 from pathlib import Path
 from typing import BinaryIO
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside, Spec, wording
+from backlog_squad.core.spec import Spec
+from backlog_squad.intake.extraction import extract
+from backlog_squad.intake.formats import to_markdown
+from backlog_squad.intake.limits import SIZE_LIMIT, too_large
 
-SIZE_LIMIT = 20 * 1024 * 1024
-
-_LABEL = re.compile(r"(?:[-*+] +)?[*\[]*([A-Z]+-?\d+(?:\.\d+)*)[*\]]*[ :–-]*")
-_ASIDE = re.compile(r"gloss|out of scope|fora do escopo|context|background", re.IGNORECASE)
+__all__ = ["SIZE_LIMIT", "parse_spec", "read_spec", "read_stream"]
 
 
 def read_spec(path: Path) -> Spec:
     try:
+        if path.is_dir():
+            raise UsageError(
+                f"{path} is a folder. Name the spec file itself. (Docker makes a folder when the file given "
+                "to -v does not exist.)"
+            )
         with path.open("rb") as stream:
             return read_stream(stream, str(path))
     except OSError as error:
@@ -26,43 +30,16 @@ def read_stream(stream: BinaryIO, source: str = "standard input") -> Spec:
 
 
 def parse_spec(data: bytes, source: str) -> Spec:
+    """`source` only names the input in errors: the format is told from the content."""
     if len(data) > SIZE_LIMIT:
-        raise UsageError(f"{source} is too large. Split it into several specs.")
-    text = data.decode("utf-8-sig", "replace")
-    title = ""
-    headings: dict[int, str] = {}
-    found: list[Requirement] = []
-    aside: list[SetAside] = []
-    for block in re.split(r"\n\s*\n|\n(?=[-*+] |#)|(?<=\n)(?=\[?[A-Z]+-?\d)", text):
-        block = block.strip()
-        if heading := re.match(r"(#+) (.*)", block):
-            if title:
-                headings = {n: h for n, h in headings.items() if n < len(heading[1])}
-                headings[len(heading[1])] = heading[2]
-            title = title or heading[2]
-            block = block[heading.end() :].strip()
-        if not block:
-            continue
-        section = SECTION_SEPARATOR.join(headings.values())
-        if _ASIDE.search(section):
-            aside.append(SetAside(text=block, reason=section))
-        elif label := _LABEL.match(block):
-            found.append(
-                Requirement(id=label[1], text=" ".join(block[label.end() :].split()), section=section)
-            )
-        elif found and found[-1].labelled and found[-1].section == section:
-            found[-1] = found[-1].model_copy(update={"text": f"{found[-1].text}\n{block}"})
-        else:
-            found.append(
-                Requirement(id=f"P-{wording(block)[:6]}", text=block, section=section, labelled=False)
-            )
-    if not found:
-        raise UsageError(f"{source} is empty of requirements. Give a spec that says what the system must do.")
-    language = "pt" if len(re.findall(r"\b(?:que|não|uma)\b", text)) > text.count(" the ") else "en"
-    return Spec(
-        title=title or found[0].text[:80],
-        language=language,
-        text=text,
-        requirements=tuple(found),
-        set_aside=tuple(aside),
-    )
+        raise too_large(source, SIZE_LIMIT, "for a file")
+    text = to_markdown(data, source)
+    if not text.strip():
+        raise UsageError(f"{source} is empty. Give a spec that says what the system must do.")
+    spec = extract(text)
+    if not spec.requirements:
+        raise UsageError(
+            f"{source} has no requirements, only text such as a title, a glossary or an out-of-scope list. "
+            "Add a section that says what the system must do."
+        )
+    return spec

@@ -1,0 +1,195 @@
+"""The words by which specs in English, Portuguese and Spanish name their parts.
+
+Patterns are matched against folded text: lower case, with no accents.
+"""
+
+import re
+from enum import StrEnum
+
+from backlog_squad.core.text import fold
+
+
+class Part(StrEnum):
+    """What a piece of a spec is. All but the first are reasons to set it aside."""
+
+    REQUIREMENTS = "requirements"
+    OUT_OF_SCOPE = "out_of_scope"
+    FUTURE = "future"
+    GLOSSARY = "glossary"
+    HISTORY = "history"
+    CONTENTS = "contents"
+    REFERENCES = "references"
+    TRACEABILITY = "traceability"
+    BACKGROUND = "background"
+    PEOPLE = "people"
+    QUESTIONS = "questions"
+    PLANNING = "planning"
+    TITLE_BLOCK = "title_block"
+    LAYOUT = "layout"
+    COMMENT = "comment"
+    IMAGE = "image"
+    STRUCK = "struck"
+    REPEAT = "repeat"
+
+
+EXCLUDED = {Part.OUT_OF_SCOPE, Part.FUTURE}
+"""Not to be built, even where it has an id and says "shall"."""
+LISTINGS = {Part.GLOSSARY, Part.HISTORY, Part.CONTENTS, Part.REFERENCES, Part.TRACEABILITY}
+"""Where an id is a mention."""
+
+_OF_DOCUMENT = (
+    r"(?: (?:of th(?:e|is)|d[oe]|de[sl]|dest[ea]|desse|de este) (?:documento?|proje[ct]+o?|proyecto))?"
+)
+_THIS_RELEASE = r"(?: (?:for|of|in|d[oa]|dest[ae]|nest[ae]|para|del?|en) (?:\w+ )?(?:mvp|v\d+|release|version|versao|phase|fase|proje[ct]+o?|proyecto|entrega|now|produ[ct]+o?|sistema)(?: \d+)*)?"  # noqa: E501
+_NAMES = {
+    Part.OUT_OF_SCOPE: (
+        r"(?:(?:items|itens|features|requirements|requisitos|funcionalidades|explicitly|what is|o que esta) )?"
+        r"(?:out of scope|outside (?:the )?scope|not in scope|non ?goals?|non ?requirements?|not included"
+        r"|exclusions|scope exclusions|won ?t (?:have|do)|fora d[eo] escopo|fora d[eo] ambito|nao escopo"
+        r"|escopo negativo|escopo nao contemplado|nao (?:objetivos|requisitos|inclui|inclus[oa]s?|contempla)"
+        r"|nao faz(?:em)? parte do escopo|exclusoes(?: d[eo] escopo)?|requisitos (?:inversos|excluidos)"
+        r"|fuera del? (?:alcance|ambito)|no (?:objetivos|incluye|incluidos?)|exclusiones"
+        r"|what we (?:are not|re not|will not|won t) (?:build|do)(?:ing)?|o que o sistema nao (?:faz|fara))"
+        + _THIS_RELEASE
+    ),
+    Part.FUTURE: (
+        r"future (?:work|enhancements?|improvements?|features|requirements|considerations|releases|versions"
+        r"|scope|ideas|extensions)|(?:deferred|postponed) (?:requirements|features|items)"
+        r"|(?:requisitos|trabalhos|trabajos?|melhorias|mejoras|funcionalidades|evolucoes|versoes|versiones"
+        r"|lineas) futur[oa]s?|futuras (?:melhorias|mejoras|versoes|versiones|funcionalidades)"
+    ),
+    Part.GLOSSARY: (
+        r"glossary(?: of terms)?|glos+ario(?: de term(?:in)?os)?|definitions|definicoes|definiciones"
+        r"|acronyms|acronimos|siglas|abbreviations|abrevia(?:turas|coes|ciones)|terminolog(?:y|ia)"
+        r"|terms|termos|terminos|conventions|convencoes|convenciones"
+    ),
+    Part.HISTORY: (
+        r"(?:revision|version|change|document) (?:history|log|control)|changelog|revisions|revisoes"
+        r"|(?:historico|historial|controle?|registro) (?:d[eoa]s?|del) (?:revis(?:ao|oes|ion|iones)"
+        r"|vers(?:ao|oes|ion|iones)|documento)|(?:historico|historial|controle?) de (?:alteracoes|mudancas"
+        r"|cambios)|history|historico|historial|sign ?offs?|document approvals?|revisiones"
+    ),
+    Part.CONTENTS: r"(?:table of )?contents|toc|sumario|indice(?: general)?|(?:tabla de )?contenidos?|conteudo",
+    Part.REFERENCES: (
+        r"references|referencias(?: bibliograficas)?|bibliogra(?:phy|fia)"
+        r"|(?:applicable|related|reference) documents|documentos (?:relacionados|de referencia)"
+    ),
+    Part.TRACEABILITY: (
+        r"(?:requirements? )?traceability(?: matrix)?"
+        r"|(?:matriz de )?(?:rastreabilidade|trazabilidad)(?: de requisitos)?"
+    ),
+    Part.BACKGROUND: (
+        r"(?:introduction|introducao|introduccion|background|(?:business )?context|contexto|contextualizacao"
+        r"|antecedentes|motivation|motivacao|motivacion|justificativa|justificacion|purpose|proposito"
+        r"|finalidade|(?:the |o |el )?problema?|problem statement|opportunity|oportunidade?|executive summary"
+        r"|(?:resumo|sumario) executivo|resumen ejecutivo|current (?:state|situation)|situacao atual"
+        r"|situacion actual|conclusions?|conclusao|conclusiones|consideracoes finais)" + _OF_DOCUMENT + "|"
+        r"(?:objetivos?|visao geral|organizacao|estrutura|estructura) (?:do|deste|del) documento"
+        r"|document (?:overview|purpose|conventions)|about this document|sobre (?:o projeto|este documento)"
+    ),
+    Part.PEOPLE: (
+        r"stakeholders|(?:user )?personas|(?:target|intended) (?:audience|users)|partes interes+adas"
+        r"|(?:descricao do )?publico (?:alvo|objetivo)|interes+ados|authors|autores"
+    ),
+    Part.QUESTIONS: (
+        r"(?:open|outstanding|unresolved) (?:questions|issues|points)"
+        r"|(?:questoes|perguntas|duvidas|pontos) (?:em aberto|abert[oa]s|pendentes)"
+        r"|(?:preguntas|cuestiones|dudas) (?:abiertas|pendientes)"
+    ),
+    Part.PLANNING: (
+        r"(?:(?:project|mvp) )?(?:timeline|milestones|risks)|mitigations?|cronograma|marcos|hitos|riscos"
+        r"|riesgos|mitigac(?:ao|oes|ion|iones)"
+    ),
+}
+_PARTS = {part: re.compile(names) for part, names in _NAMES.items()}
+_REQUIREMENTS = re.compile(
+    r"\b(?:requirements?|requisitos?|requerim(?:i)?entos?|features|funcionalidades|functionality|rules|regras"
+    r"|reglas|user stories|historias de usuario|use cases|casos de uso|constraints|restricoes|restricciones"
+    r"|scope|escopo|alcance|assumptions|premissas|supuestos|functions|funcoes|funciones)\b"
+)
+_ALSO_A_FEATURE = re.compile(
+    r"history|historico|historial|conteudo|contenidos?|indice|term(?:s|os|inos)|timeline|cronograma|personas"
+    r"|aut(?:hors|ores)|revis\w+|definicoes|exclus\w+|risks|riscos|riesgos|milestones|sign ?offs?"
+    r"|rastreabilidade|trazabilidad|traceability|.* (?:alteracoes|mudancas|cambios)|(?:version|change) \w+"
+)
+_FIELD = re.compile(
+    r"(?:descri(?:ption|cao|pcion)|a[ct]+or(?:e?s)?|(?:pre|pos|post) ?condi\w+|fluxos?|flujos?|trigger"
+    r"|(?:main|basic|normal|alternat\w+|exception) (?:flows?|scenarios?|paths?)|acceptance (?:criteria|scenarios)"
+    r"|criterios? de acei?p?t\w+|priori(?:ty|dade?)|rationale|entradas?|saidas?|salidas?|inputs?|outputs?"
+    r"|excep?(?:tions|coes|ciones)|user story|notes?|notas?|observac\w+|status|estado|source|origem|name|nome"
+    r"|nombre|title|titulo|depend\w+|examples?|exemplos?|ejemplos?|requerimentos especiais)"
+    r"(?: (?:principal|basico|normal|alternativos?|de \w+|do caso de uso))?"
+)
+_METADATA = re.compile(
+    r"(?:(?:document|doc|last|ultima|data d[ae]|fecha de|feature|product|nome do) )?"
+    r"(?:vers(?:ion|ao)|date|data|fecha|aut(?:hors?|ora?|ores)|status|estado|created|updated|modified|owner"
+    r"|revis(?:ion|ao)|branch|proje[ct]+o?|proyecto|cliente?|name|title|titulo|responsa[bv]\w+|reviewers?"
+    r"|atualizacao|actualizacion|criacao|(?:prepared|approved|reviewed) by|(?:elaborado|aprovado) por)"
+    r"(?: ?[:|]| v?\d)"
+)
+_OBLIGATION = re.compile(
+    r"\b(?:shall|must|should|cannot|can|may|(?:needs?|has|have|required|able) to|i want|deve(?:m|ra|rao|ria)?"
+    r"|pode(?:m|ra|rao)?|precisam?|(?:tem|tiene|tienen|tendra) (?:que|de)|quero|gostaria|permit(?:e|ir|ira)"
+    r"|obrigatori[oa]|debe(?:n|ra|ran|ria)?|pueden?|podran?|quiero)\b"
+)
+_DANGLING = re.compile(
+    r"(?:[,(/&]|\b(?:and|or|of|in|to|by|see|per|the|with|from|for|than|as|under|on|at|a|an|e|ou|de|d[oa]s?|em"
+    r"|n[oa]s?|aos?|os?|ver|vide|veja|conforme|pel[oa]|com|para|por|que|y|en|el|la|del|al|con|segun|vease"
+    r"|requirement|requisito|rule|regra|regla|section|secao|seccion|clause|item|version|versao))$"
+)
+_REFERS_BACK = re.compile(
+    r"(?:it|its|this|these|that|they|such|otherwise|in (?:that|this) case|however|also|for example|el[ea]s?"
+    r"|n?es[st][ea]s?|isso|isto|caso contrario|alem disso|porem|por exemplo|dich[oa]s?|en es[et]+e? caso"
+    r"|ademas|de lo contrario|given|dado)\b"
+)
+_NUMBERING = re.compile(r"^\W*(?:(?:appendix|apendice|anexo) \w+\W+|\d[\d.]*\W*|(?:[ivx]+|[a-z])[.)] )?")
+_NAME_LIMIT = 100
+
+
+def _bare(heading: str) -> str:
+    """Without its number, its emoji and what it says in brackets."""
+    return _NUMBERING.sub("", re.sub(r"\([^()]*\)", "", fold(heading)))
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name))
+
+
+def part_named(heading: str) -> Part | None:
+    """The whole heading must say so: "Order history" and "Scope and exclusions" are not set aside."""
+    if len(heading) > _NAME_LIMIT:
+        return None
+    bare = _bare(heading)
+    names = filter(None, map(_spaced, re.split(r"[,/&:]| (?:and|e|y|[-–—]) ", bare)))
+    parts = [next((part for part, known in _PARTS.items() if known.fullmatch(name)), None) for name in names]
+    if parts and all(parts):
+        return parts[0]
+    return Part.REQUIREMENTS if _REQUIREMENTS.search(bare) else None
+
+
+def may_name_a_feature(heading: str) -> bool:
+    """Among the requirements, "History" is a screen and "Rastreabilidade" a quality."""
+    return bool(_ALSO_A_FEATURE.fullmatch(_spaced(_bare(heading))))
+
+
+def is_field(name: str) -> bool:
+    """Whether it names a slot in a requirement's or a use case's form, as "Preconditions" does."""
+    return len(name) <= _NAME_LIMIT and bool(_FIELD.fullmatch(_spaced(_bare(name))))
+
+
+def is_metadata(text: str) -> bool:
+    return bool(_METADATA.match(fold(text[:_NAME_LIMIT])))
+
+
+def obliges(text: str) -> bool:
+    """Whether it says what must or may happen. Many requirements do not, so its absence proves little."""
+    return bool(_OBLIGATION.search(fold(text)))
+
+
+def dangles(line: str) -> bool:
+    """Whether a sentence cannot end here, so that an id or a number on the next line continues it."""
+    return not line[-1:].isupper() and bool(_DANGLING.search(fold(line[-20:])))
+
+
+def refers_back(text: str) -> bool:
+    return text[:1].islower() or bool(_REFERS_BACK.match(fold(text[:30])))
