@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable
 
 from backlog_squad.core.board import OBSOLETE_TAG, Update
-from backlog_squad.core.text import digest
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import digest, printable, shorten
 
 SHARED_TAG = "backlog-squad"
 FILE_PREFIX = "backlog-squad-"
 COMMENT_PREFIX = "backlog-squad:"
 
+_TAG_LIMIT = 400
 _HTML_TAG = re.compile(r"<[^<>]*>")
 
 
@@ -40,3 +42,12 @@ def tags_after(update: Update, tags: list[str]) -> list[str]:
 
 def rest_fingerprint(*parts: object) -> str:
     return digest(json.dumps(parts, sort_keys=True))
+
+
+def check_tags(tags: Iterable[str]) -> None:
+    for tag in tags:
+        if len(tag) > _TAG_LIMIT or not tag.isprintable() or {",", ";"} & set(tag):
+            raise UsageError(
+                f"--tag {shorten(printable(tag), 60)!r}: a tag is one line of at most {_TAG_LIMIT} "
+                "characters, with no comma or semicolon. Repeat --tag for each one."
+            )

@@ -7,6 +7,7 @@ from pathlib import Path
 from backlog_squad.boards.conventions import (
     FILE_PREFIX,
     SHARED_TAG,
+    check_tags,
     distinct_tags,
     is_our_comment,
     rest_fingerprint,
@@ -45,6 +46,7 @@ class LocalBoard:
         return _LAYOUT
 
     def probe(self, placement: Placement) -> None:
+        check_tags(placement.tags)
         if placement.parent and not self.items.by_id([placement.parent]):
             raise UsageError(
                 f"--parent {placement.parent}: the local board has no such item. Leave --parent out, or set "

@@ -1,0 +1,1 @@
+"""Azure DevOps Boards, over its REST API."""

@@ -1,0 +1,156 @@
+"""An Azure DevOps project as a Board."""
+
+from collections.abc import Collection, Sequence
+
+from pydantic import ValidationError
+
+from backlog_squad.boards.azure import queries, reading, wire
+from backlog_squad.boards.azure.address import parse_address, segment
+from backlog_squad.boards.azure.batch import BatchWriter
+from backlog_squad.boards.azure.credentials import Credentials
+from backlog_squad.boards.azure.patches import create_patch
+from backlog_squad.boards.azure.placement import check_fields, check_parent, explain_refusal
+from backlog_squad.boards.azure.process import Process
+from backlog_squad.boards.azure.transport import BYTES, JSON_PATCH, Call, Refusal, Transport, Unconfirmed
+from backlog_squad.boards.conventions import check_tags
+from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Update
+from backlog_squad.core.clock import Clock
+from backlog_squad.core.events import Listener
+from backlog_squad.core.item import ItemType
+from backlog_squad.core.marker import Field, Marker
+
+
+class AzureBoard:
+    """Makes no request until it is used. A bearer `token` takes the place of the `pat`.
+
+    Azure delays a throttled request by up to 30 s, so a shorter `timeout` turns waits into unknown outcomes.
+    """
+
+    def __init__(
+        self,
+        org: str,
+        project: str,
+        *,
+        pat: str | None = None,
+        token: str | None = None,
+        clock: Clock,
+        listener: Listener,
+        timeout: float = 90.0,
+        settle_seconds: float = 2.0,
+    ) -> None:
+        self._address = parse_address(org, project)
+        self.address = str(self._address)
+        self.settle_seconds = settle_seconds
+        self._transport = Transport(self._address, Credentials(pat, token), clock, listener, timeout)
+        self._process = Process(self._transport)
+        self._writer = BatchWriter(self._transport, self._process, listener)
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def layout(self) -> Layout:
+        return self._process.layout
+
+    def probe(self, placement: Placement) -> None:
+        check_tags(placement.tags)
+        check_fields(self._process, placement)
+        if placement.parent is not None:
+            parent = next(queries.read_items(self._transport, [placement.parent]), None)
+            check_parent(self._process, placement.parent, parent)
+        for kind in ItemType:
+            self._try_creating(kind, placement)
+
+    def find(self, backlog: str, known: Collection[int] = ()) -> dict[int, BoardItem]:
+        known = set(known)
+        found: dict[int, BoardItem] = {}
+        asked: set[int] = set()
+        ids = self._candidates(backlog) | known
+        while ids:
+            asked |= ids
+            for item in queries.read_items(self._transport, ids):
+                if item.id in known or reading.marked_for(item, backlog):
+                    found[item.id] = self._board_item(item)
+            ids = {child for item in found.values() for child in item.children} - asked
+        return {
+            id_: item
+            for id_, item in found.items()
+            if id_ in known or (item.marker and item.marker.backlog == backlog)
+        }
+
+    def read(self, ids: Collection[int]) -> dict[int, BoardItem]:
+        self.layout()
+        return {item.id: self._board_item(item) for item in queries.read_items(self._transport, ids)}
+
+    def marked_features(self) -> list[BoardItem]:
+        ids = queries.with_hyperlinks(self._transport, [self.layout()[ItemType.FEATURE].name])
+        return [item for item in self.read(ids).values() if item.marker and item.in_project]
+
+    def unedited(self, item: BoardItem, kind: ItemType) -> frozenset[Field]:
+        try:
+            history = queries.history(self._transport, item.id)
+        except Refusal:
+            return frozenset()
+        return reading.last_written_by_us(item, self._process.type_of(item.native), history)
+
+    def write(self, writes: Sequence[Create | Update]) -> list[Outcome]:
+        self.layout()
+        return self._writer.write(writes)
+
+    def delete(self, item: BoardItem) -> Outcome:
+        call = Call("DELETE", f"{self._address.wit}/workitems/{item.id}", repeatable=False)
+        try:
+            self._transport.send(call)
+        except Unconfirmed as failure:
+            return Outcome("unknown", message=str(failure))
+        except Refusal as refusal:
+            # The status alone does not tell an item that is gone from one that we may not delete.
+            if self.read([item.id]):
+                return Outcome("refused", message=refusal.complaint.message)
+        return Outcome("saved")
+
+    def upload(self, name: str, content: bytes) -> str:
+        """Safe to repeat: a copy that no item links to is seen by nobody."""
+        call = Call("POST", f"{self._address.wit}/attachments", content, {"fileName": name}, BYTES)
+        return self._transport.fetch(wire.Attachment, call).id
+
+    def download(self, file_id: str) -> bytes | None:
+        try:
+            # The id comes from a marker, which anyone on the board can edit.
+            path = f"{self._address.wit}/attachments/{wire.Attachment(id=file_id).id}"
+            return self._transport.send(Call("GET", path, accept=BYTES))
+        except ValidationError:
+            return None
+        except Refusal as refusal:
+            if refusal.status in (400, 404):
+                return None
+            raise
+
+    def _board_item(self, item: wire.WorkItem) -> BoardItem:
+        return reading.board_item(item, self._process, self._address)
+
+    def _candidates(self, backlog: str) -> set[int]:
+        """The link query matches only the exact URL, which changes when a project is renamed. So
+        Features are also looked for by WIQL, and on a server without the link query, every type is."""
+        layout = self.layout()
+        try:
+            linked = queries.linked_to(self._transport, self._address.marker(backlog))
+        except Refusal:
+            return queries.with_hyperlinks(self._transport, [type_.name for type_ in layout.values()])
+        return linked | queries.with_hyperlinks(self._transport, [layout[ItemType.FEATURE].name])
+
+    def _try_creating(self, kind: ItemType, placement: Placement) -> None:
+        """Tags are left out, since a run carries on without those that it may not create."""
+        type_ = self._process.types[kind]
+        values = {Field.TITLE: "backlog-squad check", Field.DESCRIPTION: "<p>Never saved.</p>"}
+        if kind is ItemType.STORY:
+            values[Field.CRITERIA] = values[Field.DESCRIPTION]
+        if kind is ItemType.FEATURE and placement.parent:
+            values[Field.PARENT] = str(placement.parent)
+        trial = Create(kind, values, Marker("check", "check"), placement)
+        patch = create_patch(trial, (), self._process, self._address)
+        path = f"{self._address.wit}/workitems/${segment(type_.name)}"
+        try:
+            self._transport.send(Call("POST", path, patch, {"validateOnly": "true"}, JSON_PATCH))
+        except Refusal as refusal:
+            sent = {operation["path"].removeprefix("/fields/") for operation in patch}
+            raise explain_refusal(refusal, type_, placement, sent) from None

@@ -1,0 +1,54 @@
+"""Reading work items and their history, and the two ways of searching for our markers."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from backlog_squad.boards.azure import wire
+from backlog_squad.boards.azure.transport import Call, Transport
+
+_PAGE = 200
+_WIQL_PAGE = 10_000
+_LARGEST_ID = 2**31 - 1
+
+
+def read_items(transport: Transport, ids: Collection[int]) -> Iterator[wire.WorkItem]:
+    """Asks the organization, so an item that was moved to another project does not look deleted."""
+    ordered = sorted({id_ for id_ in ids if 0 < id_ <= _LARGEST_ID})
+    for start in range(0, len(ordered), _PAGE):
+        body = {"ids": ordered[start : start + _PAGE], "$expand": "Relations", "errorPolicy": "Omit"}
+        call = Call("POST", "/_apis/wit/workitemsbatch", body)
+        yield from filter(None, transport.fetch(wire.Listing[wire.WorkItem | None], call).value)
+
+
+def history(transport: Transport, item_id: int) -> list[wire.Revision]:
+    revisions: list[wire.Revision] = []
+    while True:
+        query = {"$top": _PAGE, "$skip": len(revisions)}
+        call = Call("GET", f"/_apis/wit/workItems/{item_id}/updates", query=query)
+        page = transport.fetch(wire.Listing[wire.Revision], call).value
+        revisions += page
+        if len(page) < _PAGE:
+            return revisions
+
+
+def linked_to(transport: Transport, url: str) -> set[int]:
+    path = f"{transport.address.wit}/artifacturiquery"
+    call = Call("POST", path, {"artifactUris": [url]}, preview_before_7=True)
+    holders = transport.fetch(wire.LinkQueryResult, call).artifact_uris_query_result
+    return {holder.id for references in holders.values() for holder in references}
+
+
+def with_hyperlinks(transport: Transport, type_names: Iterable[str]) -> set[int]:
+    """WIQL can count an item's hyperlinks, but not see where they lead."""
+    types = ", ".join("'" + name.replace("'", "''") + "'" for name in type_names)
+    ids: set[int] = set()
+    while True:
+        query = (
+            "SELECT [System.Id] FROM WorkItems WHERE [System.TeamProject] = @project "
+            f"AND [System.WorkItemType] IN ({types}) AND [System.HyperLinkCount] > 0 "
+            f"AND [System.Id] > {max(ids, default=0)} ORDER BY [System.Id]"
+        )
+        call = Call("POST", f"{transport.address.wit}/wiql", {"query": query}, {"$top": _WIQL_PAGE})
+        page = transport.fetch(wire.QueryResult, call).work_items
+        ids.update(reference.id for reference in page)
+        if len(page) < _WIQL_PAGE:
+            return ids

@@ -1,0 +1,236 @@
+"""One HTTP session with Azure DevOps: versions, throttling, and what may safely be sent twice."""
+
+import json
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import requests
+from pydantic import ValidationError
+from urllib3.exceptions import ConnectTimeoutError, ProxyError
+
+from backlog_squad.boards.azure.address import Address
+from backlog_squad.boards.azure.credentials import Credentials
+from backlog_squad.boards.azure.wire import Complaint, Wire, parse_complaint
+from backlog_squad.core.clock import Clock
+from backlog_squad.core.errors import BoardError
+from backlog_squad.core.events import Listener, Waiting
+from backlog_squad.core.text import printable, shorten
+
+ATTEMPTS = 8
+THROTTLED = "Azure DevOps asked us to slow down"
+JSON_PATCH = "application/json-patch+json"
+BYTES = "application/octet-stream"
+
+# The cloud and Server 2022.1, then Server 2022, 2020 and 2019.
+_VERSIONS = ("7.1", "7.0", "6.0", "5.0")
+_TOO_NEW = ("VssVersionOutOfRangeException", "VssInvalidPreviewVersionException")
+_ATTEMPTS_AT_A_NEW_HOST = 3
+_LONGEST_BACKOFF = 30.0
+_LONGEST_RETRY_AFTER = 600.0
+_CONNECT_TIMEOUT = 15.0
+
+_log = logging.getLogger(__name__)
+Shape = TypeVar("Shape", bound=Wire)
+
+
+class Refusal(BoardError):
+    """The server understood the request and said no."""
+
+    def __init__(self, address: Address, status: int, complaint: Complaint) -> None:
+        super().__init__(f"Azure DevOps at {address} refused a request: {complaint.message}")
+        self.status = status
+        self.complaint = complaint
+
+
+class Unconfirmed(BoardError):
+    """A write got no usable reply. It may have been saved."""
+
+
+class _Unsent(Exception):
+    """The server certainly did not act on the request."""
+
+
+@dataclass(frozen=True)
+class Call:
+    method: str
+    path: str
+    """Relative to the organization, and already percent-encoded."""
+    body: object = None
+    query: Mapping[str, str | int] = field(default_factory=dict)
+    content_type: str = "application/json"
+    accept: str = "application/json"
+    repeatable: bool = True
+    """False if doing it twice could differ from doing it once."""
+    preview_before_7: bool = False
+
+
+class Transport:
+    def __init__(
+        self, address: Address, credentials: Credentials, clock: Clock, listener: Listener, timeout: float
+    ) -> None:
+        self.address = address
+        self._credentials = credentials
+        self._clock = clock
+        self._listener = listener
+        self._timeout = (min(timeout, _CONNECT_TIMEOUT), timeout)
+        self._versions = list(_VERSIONS)
+        self._agreed = False
+        self._pause = (-math.inf, "")
+        self._session = requests.Session()
+        self._session.auth = credentials
+        # Loopback may be plain HTTP, where a proxy from the environment would see the token.
+        self._session.trust_env = not address.loopback
+        self._session.headers.update(
+            {
+                "User-Agent": "backlog-squad",
+                "X-TFS-FedAuthRedirect": "Suppress",
+                "X-VSS-ForceMsaPassThrough": "true",
+            }
+        )
+
+    @property
+    def version(self) -> str:
+        """Settled by the first call that succeeds."""
+        return self._versions[0]
+
+    def close(self) -> None:
+        self._session.close()
+
+    def fetch(self, shape: type[Shape], call: Call) -> Shape:
+        content = self.send(call)
+        try:
+            return shape.model_validate_json(content)
+        except ValidationError:
+            raise BoardError(
+                f"{self.address} did not answer as Azure DevOps does. Check AZURE_ORG and any proxy."
+            ) from None
+
+    def send(self, call: Call) -> bytes:
+        """The body of a successful reply. Raises Refusal, Unconfirmed or another BoardError."""
+        cause = ""
+        for attempt in range(ATTEMPTS):
+            try:
+                return self._negotiate(call, attempt)
+            except (Unconfirmed, _Unsent) as failure:
+                cause = str(failure)
+                self.back_off(attempt, f"Azure DevOps did not answer ({cause})")
+                if isinstance(failure, Unconfirmed) and not call.repeatable:
+                    raise
+        raise self._unreachable(cause)
+
+    def back_off(self, attempt: int, reason: str) -> None:
+        """Delay the next request, unless the server has already said for how long."""
+        if self._pause[0] <= self._clock.now():
+            self._pause = (self._clock.now() + min(0.5 * 2**attempt, _LONGEST_BACKOFF), reason)
+
+    def complaint(self, status: int, body: str) -> Complaint:
+        """With a message that is safe to show."""
+        found = parse_complaint(body)
+        return replace(found, message=self._shown(found.message) or f"HTTP {status}")
+
+    def _negotiate(self, call: Call, attempt: int) -> bytes:
+        while True:
+            try:
+                content = self._judge(self._request(call, attempt))
+            except Refusal as refusal:
+                if self._agreed or refusal.complaint.kind not in _TOO_NEW:
+                    raise
+                if len(self._versions) == 1:
+                    raise BoardError(
+                        f"The server at {self.address} is too old: backlog-squad needs Azure DevOps "
+                        "Server 2019 or later."
+                    ) from None
+                del self._versions[0]
+            else:
+                self._agreed = True
+                return content
+
+    def _request(self, call: Call, attempt: int) -> requests.Response:
+        self._wait()
+        preview = "-preview" if call.preview_before_7 and float(self.version) < 7 else ""
+        body = call.body if isinstance(call.body, bytes | None) else json.dumps(call.body).encode()
+        self._debug(f"{call.method} {call.path} {dict(call.query)}", body, call.content_type)
+        try:
+            response = self._session.request(
+                call.method,
+                self.address.base + call.path,
+                params={**call.query, "api-version": self.version + preview},
+                data=body,
+                headers={"Accept": call.accept} | ({"Content-Type": call.content_type} if body else {}),
+                timeout=self._timeout,
+                allow_redirects=False,
+            )
+        except requests.RequestException as error:
+            raise self._failure(error, attempt) from None
+        except OSError as error:  # This is how requests reports a missing certificate bundle.
+            raise BoardError(f"{self._shown(str(error))}. Check REQUESTS_CA_BUNDLE.") from None
+        self._debug(f"HTTP {response.status_code}", response.content, call.accept)
+        return response
+
+    def _failure(self, error: requests.RequestException, attempt: int) -> Exception:
+        self._debug(f"{type(error).__name__}: {error}", None, "")
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return BoardError(
+                f"The certificate of {self.address.base} is not trusted. If your company issues its own, "
+                "set REQUESTS_CA_BUNDLE to the file of its certificate authority."
+            )
+        # urllib3 counts a refused connection and an unknown host as kinds of ConnectTimeoutError.
+        reason = getattr(next(iter(error.args), None), "reason", None)
+        if not isinstance(reason, ConnectTimeoutError | ProxyError):
+            return Unconfirmed("timed out" if isinstance(error, requests.Timeout) else "connection lost")
+        if not self._agreed and attempt + 1 >= _ATTEMPTS_AT_A_NEW_HOST:
+            return self._unreachable("no connection")
+        # A proxy can also fail after it has passed the request on.
+        return (Unconfirmed if isinstance(reason, ProxyError) else _Unsent)("no connection")
+
+    def _judge(self, response: requests.Response) -> bytes:
+        status = response.status_code
+        self._obey(response.headers.get("Retry-After", ""))
+        page = "text/html" in response.headers.get("Content-Type", "")
+        if status in (203, 401) or 300 <= status < 400 or (status < 300 and page):
+            sign = "a sign-in page" if status < 300 else "a redirect" if status < 400 else "HTTP 401"
+            raise BoardError(
+                f"Azure DevOps at {self.address} did not accept {self._credentials.setting} (it answered "
+                f"with {sign}). {self._credentials.remedy}"
+            )
+        if status < 300:
+            return response.content
+        complaint = self.complaint(status, response.content.decode("utf-8-sig", errors="replace"))
+        if status == 429:
+            raise _Unsent(complaint.message)
+        if status >= 500 or status == 408:
+            raise Unconfirmed(complaint.message)
+        raise Refusal(self.address, status, complaint)
+
+    def _obey(self, retry_after: str) -> None:
+        """The header also comes with a success, and then it is the next request that must wait."""
+        if retry_after.strip().replace(".", "", 1).isdecimal():
+            self._pause = (self._clock.now() + float(retry_after), THROTTLED)
+
+    def _wait(self) -> None:
+        self._clock.check()
+        until, reason = self._pause
+        seconds = until - self._clock.now()
+        if seconds > _LONGEST_RETRY_AFTER:
+            raise BoardError(f"{THROTTLED} for {seconds / 60:.0f} minutes. Run the same command after that.")
+        if seconds > 0:
+            self._listener(Waiting(reason, seconds))
+            self._clock.sleep(seconds)
+
+    def _unreachable(self, cause: str) -> BoardError:
+        return BoardError(
+            f"Cannot reach Azure DevOps at {self.address} ({cause}). Check AZURE_ORG and the network, "
+            "then run the same command again."
+        )
+
+    def _shown(self, text: str) -> str:
+        return shorten(self._credentials.scrub(printable(text)), 500)
+
+    def _debug(self, line: str, body: bytes | None, content_type: str) -> None:
+        if _log.isEnabledFor(logging.DEBUG):
+            body = body or b""
+            text = f"({len(body)} bytes)" if content_type == BYTES else body.decode(errors="replace")
+            _log.debug("%s", self._credentials.scrub(printable(f"{line} {text}")))

@@ -1,0 +1,152 @@
+"""The parts of Azure's replies that we read."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+Entry = TypeVar("Entry")
+
+HYPERLINK = "Hyperlink"
+ATTACHMENT = "AttachedFile"
+PARENT = "System.LinkTypes.Hierarchy-Reverse"
+CHILD = "System.LinkTypes.Hierarchy-Forward"
+PREDECESSOR = "System.LinkTypes.Dependency-Reverse"
+SUCCESSOR = "System.LinkTypes.Dependency-Forward"
+
+
+class Wire(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
+
+
+class Listing(Wire, Generic[Entry]):
+    value: list[Entry]
+
+
+class Relation(Wire):
+    rel: str
+    url: str
+    attributes: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def target(self) -> str:
+        """The id of the item or file. What comes before it is spelled in several ways."""
+        return self.url.partition("?")[0].rpartition("/")[2]
+
+    def text(self, attribute: str) -> str:
+        return str(self.attributes.get(attribute, ""))
+
+
+class WorkItem(Wire):
+    id: int
+    rev: int
+    fields: dict[str, Any]
+    relations: list[Relation] | None = None
+    multiline_fields_format: dict[str, str] | None = None
+
+    def text(self, reference: str) -> str:
+        value = self.fields.get(reference, "")
+        return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+class RelationChanges(Wire):
+    added: list[Relation] | None = None
+    updated: list[Relation] | None = None
+
+
+class Revision(Wire):
+    rev: int
+    fields: dict[str, Any] | None = None
+    relations: RelationChanges | None = None
+
+
+class Reference(Wire):
+    id: int
+
+
+class QueryResult(Wire):
+    work_items: list[Reference]
+
+
+class LinkQueryResult(Wire):
+    artifact_uris_query_result: dict[str, list[Reference]]
+
+
+class Attachment(Wire):
+    id: str = Field(pattern=r"^[A-Za-z0-9-]{1,36}$")
+
+
+class BatchEntry(Wire):
+    code: int
+    body: str = ""
+
+
+class TypeSummary(Wire):
+    name: str
+    is_disabled: bool = False
+
+
+class Category(Wire):
+    reference_name: str
+    default_work_item_type: TypeSummary | None = None
+    work_item_types: list[TypeSummary] = Field(default_factory=list)
+
+
+class TypeField(Wire):
+    reference_name: str
+    name: str
+    always_required: bool = False
+    default_value: Any = None
+    allowed_values: list[Any] | None = None
+
+
+class State(Wire):
+    name: str
+    category: str = ""
+
+
+class BacklogFields(Wire):
+    type_fields: dict[str, str]
+
+
+class BacklogConfiguration(Wire):
+    backlog_fields: BacklogFields
+
+
+class Node(Wire):
+    name: str
+    children: list["Node"] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """An error reply. Its wording is localized, so only `kind` and the codes in `message` decide."""
+
+    message: str
+    kind: str = ""
+    fields: tuple[str, ...] = ()
+    """Reference names of the fields that broke a rule, where the server lists them."""
+
+
+def parse_complaint(body: str) -> Complaint:
+    try:
+        error = json.loads(body)
+    except ValueError:
+        return Complaint("" if body.lstrip().startswith("<") else body)
+    if not isinstance(error, dict):
+        return Complaint(str(error))
+    if isinstance(error.get("value"), dict):
+        error = error["value"]
+    details = error.get("customProperties")
+    broken = [details, *(details.get("RuleValidationErrors") or ())] if isinstance(details, dict) else []
+    names = (
+        str(name)
+        for rule in broken
+        if isinstance(rule, dict)
+        for key, name in rule.items()
+        if name and key.lower() in ("fieldreferencename", "referencename")
+    )
+    message = error.get("message") or error.get("Message") or ""
+    return Complaint(str(message), str(error.get("typeKey", "")), tuple(dict.fromkeys(names)))

@@ -1,0 +1,1 @@
+"""A loopback stand-in for Azure DevOps Boards. Start with `server.AzureStandIn`."""
