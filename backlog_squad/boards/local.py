@@ -47,7 +47,7 @@ class LocalBoard:
 
     def probe(self, placement: Placement) -> None:
         check_tags(placement.tags)
-        if placement.parent and not self.items.by_id([placement.parent]):
+        if placement.parent is not None and not self.items.by_id([placement.parent]):
             raise UsageError(
                 f"--parent {placement.parent}: the local board has no such item. Leave --parent out, or set "
                 "AZURE_ORG, AZURE_PROJECT and AZURE_PAT if the item is in Azure DevOps."

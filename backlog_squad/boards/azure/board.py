@@ -15,6 +15,7 @@ from backlog_squad.boards.azure.transport import BYTES, JSON_PATCH, Call, Refusa
 from backlog_squad.boards.conventions import check_tags
 from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Update
 from backlog_squad.core.clock import Clock
+from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
 from backlog_squad.core.item import ItemType
 from backlog_squad.core.marker import Field, Marker
@@ -57,8 +58,9 @@ class AzureBoard:
         if placement.parent is not None:
             parent = next(queries.read_items(self._transport, [placement.parent]), None)
             check_parent(self._process, placement.parent, parent)
-        for kind in ItemType:
-            self._try_creating(kind, placement)
+        # Every type is tried, so that one message names all the options that are needed.
+        if errors := [error for kind in ItemType if (error := self._try_creating(kind, placement))]:
+            raise type(errors[0])("\n".join(map(str, errors)))
 
     def find(self, backlog: str, known: Collection[int] = ()) -> dict[int, BoardItem]:
         known = set(known)
@@ -111,7 +113,13 @@ class AzureBoard:
     def upload(self, name: str, content: bytes) -> str:
         """Safe to repeat: a copy that no item links to is seen by nobody."""
         call = Call("POST", f"{self._address.wit}/attachments", content, {"fileName": name}, BYTES)
-        return self._transport.fetch(wire.Attachment, call).id
+        try:
+            return self._transport.fetch(wire.Attachment, call).id
+        except Refusal as refusal:
+            raise BoardError(
+                f"Azure DevOps would not store {name} ({len(content) / 2**20:.1f} MB): "
+                f"{refusal.complaint.message} Ask an administrator about the limits on attachments."
+            ) from None
 
     def download(self, file_id: str) -> bytes | None:
         try:
@@ -138,7 +146,7 @@ class AzureBoard:
             return queries.with_hyperlinks(self._transport, [type_.name for type_ in layout.values()])
         return linked | queries.with_hyperlinks(self._transport, [layout[ItemType.FEATURE].name])
 
-    def _try_creating(self, kind: ItemType, placement: Placement) -> None:
+    def _try_creating(self, kind: ItemType, placement: Placement) -> SquadError | None:
         """Tags are left out, since a run carries on without those that it may not create."""
         type_ = self._process.types[kind]
         values = {Field.TITLE: "backlog-squad check", Field.DESCRIPTION: "<p>Never saved.</p>"}
@@ -153,4 +161,5 @@ class AzureBoard:
             self._transport.send(Call("POST", path, patch, {"validateOnly": "true"}, JSON_PATCH))
         except Refusal as refusal:
             sent = {operation["path"].removeprefix("/fields/") for operation in patch}
-            raise explain_refusal(refusal, type_, placement, sent) from None
+            return explain_refusal(refusal, type_, placement, sent)
+        return None

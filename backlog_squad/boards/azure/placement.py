@@ -63,10 +63,13 @@ def check_parent(process: Process, parent_id: int, parent: wire.WorkItem | None)
 def explain_refusal(
     refusal: Refusal, type_: WorkItemType, placement: Placement, sent: set[str]
 ) -> SquadError:
-    """Why a trial create was refused, and the option that mends it. `sent` holds the fields it had."""
+    """Why a trial create was refused, and the option that mends it. `sent` holds the fields it had.
+
+    A missing permission is raised at once, since it holds for every type.
+    """
     said = f"Azure DevOps would not create a {type_.name}: {refusal.complaint.message}"
     if refusal.status == 403:
-        return BoardError(
+        raise BoardError(
             f'{said} The token\'s owner needs "Edit work items in this node" on the area; '
             "or choose another with --area."
         )

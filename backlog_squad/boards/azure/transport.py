@@ -31,6 +31,7 @@ _ATTEMPTS_AT_A_NEW_HOST = 3
 _LONGEST_BACKOFF = 30.0
 _LONGEST_RETRY_AFTER = 600.0
 _CONNECT_TIMEOUT = 15.0
+_NO_PAUSE = (-math.inf, "")
 
 _log = logging.getLogger(__name__)
 Shape = TypeVar("Shape", bound=Wire)
@@ -78,7 +79,7 @@ class Transport:
         self._timeout = (min(timeout, _CONNECT_TIMEOUT), timeout)
         self._versions = list(_VERSIONS)
         self._agreed = False
-        self._pause = (-math.inf, "")
+        self._pause = _NO_PAUSE
         self._session = requests.Session()
         self._session.auth = credentials
         # Loopback may be plain HTTP, where a proxy from the environment would see the token.
@@ -219,6 +220,7 @@ class Transport:
         if seconds > 0:
             self._listener(Waiting(reason, seconds))
             self._clock.sleep(seconds)
+        self._pause = _NO_PAUSE
 
     def _unreachable(self, cause: str) -> BoardError:
         return BoardError(
