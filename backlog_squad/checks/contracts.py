@@ -26,7 +26,8 @@ _LOOKED_AT = 2000
 
 _FENCE = re.compile(r"```[a-zA-Z]*")
 _OPERATION = re.compile(
-    r"(?:(?i:endpoint|operation|opera[cç]\w+|route|r[ou]ta|rest|http|api|request)[\w ]{0,10}:[\s`*]+|\d+[.)] )?"
+    r"(?:(?i:endpoint|operation|opera[cç]\w+|route|r[ou]ta|rest|http|api|request)"
+    r"[\w ]{0,10}:[\s`*]+|\d+[.)] )?"
     rf"(?:({'|'.join(METHODS)})[`*]*\s+(\S+)|([A-Z]{{3,10}})\s+/)"
 )
 _PATH = re.compile(r"/(?:[^{}\s#]|\{[\w.-]+\})*")

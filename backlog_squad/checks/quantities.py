@@ -128,13 +128,15 @@ def read_quantities(text: str) -> Iterator[Quantity]:
         line = _DATE.sub("¤", fold(raw))
         matches = list(_QUANTITY.finditer(line))
         statuses: set[str] = set()
-        written = raw.split()
         if any(len(match["digits"] or "") == 3 for match in matches):
             response = _RESPONSE_LINE.match(line)
             statuses = {response[1]} if response else set(map(str, statuses_in_step(line)))
+        # Folding keeps the words in their places, so a message can quote the spec's own spelling.
+        written, word, position = raw.split(), 0, 0
         for match in matches:
+            word, position = word + line.count(" ", position, match.start()), match.start()
             if values := _values(match):
-                yield _quantity(match, values, statuses, written)
+                yield _quantity(match, values, statuses, written[word : word + 10])
 
 
 def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], written: list[str]) -> Quantity:
@@ -148,9 +150,7 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
     following = _NOUN.match(match.string, match.end())
     noun = following[1] if following and not dimension and following[1] not in FILLER else ""
     folded = f"{match[0]} {noun}".strip()
-    # Folding keeps the words in their places, so a message can quote the spec's own spelling.
-    first = match.string.count(" ", 0, match.start())
-    quoted = " ".join(written[first : first + folded.count(" ") + 1]).strip(".,;:()[]`\"'")
+    quoted = " ".join(written[: folded.count(" ") + 1]).strip(".,;:()[]`\"'")
     return Quantity(
         text=quoted if fold(quoted) == folded else folded,
         values=frozenset(value * _MULTIPLIERS.get(match["multiplier"], 1) for value in values),

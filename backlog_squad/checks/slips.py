@@ -1,8 +1,9 @@
 """Mends the slips of layout that models make in Gherkin, which are not worth a request to repair."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Any
 
 from gherkin.dialect import DIALECTS
 
@@ -78,7 +79,8 @@ def _unwrapped(text: str, dialect: str) -> Iterator[tuple[str, bool]]:
 @cache
 def _spellings(dialect: str, kinds: tuple[str, ...]) -> tuple[str, dict[str, str]]:
     """A pattern for these keywords, longest first, and each one's own spelling by its lower case."""
-    keywords = {word.strip() for kind in kinds for word in DIALECTS[dialect][kind]} - {"*"}
+    words_of: Mapping[str, Any] = DIALECTS[dialect]
+    keywords = {word.strip() for kind in kinds for word in words_of[kind]} - {"*"}
     ordered = sorted(keywords, key=lambda word: (-len(word), word))
     return "|".join(map(re.escape, ordered)), {word.lower(): word for word in ordered}
 

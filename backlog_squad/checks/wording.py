@@ -16,7 +16,8 @@ SIMILAR = 0.8
 _COMPARED_PER_WORD = 16
 
 _WANT = (
-    r"(?:i (?:\w+ )?(?:want|need|would like|can|expect)|i['’]d like"
+    r"(?:i (?:\w+ |do not |don['’]t )?(?:want|need|would like|can|expect|able)|i['’](?:d like|m able)"
+    r"|i \w+ be able"
     r"|(?:eu |yo )?(?:quero|desejo|preciso|gostaria|quiero|deseo|necesito))"
 )
 _NARRATIVE = re.compile(

@@ -9,7 +9,7 @@ from backlog_squad.core.text import printable, without_emphasis
 from backlog_squad.reports.markup import blocks
 from backlog_squad.reports.view import Trace, View
 
-_INLINE_MARK = re.compile(r"[\\`*<\[|~$]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|#(?=#*$)")
+_INLINE_MARK = re.compile(r"[\\`*<\[|~$]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|#$")
 _BLOCK_MARK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=:-]))")
 _ACTIVE = re.compile(r"<[A-Za-z/!?]|\][(:]|```|~~~")
 

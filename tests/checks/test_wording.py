@@ -16,6 +16,7 @@ def warnings(language, *descriptions):
     ("language", "description", "codes"),
     [
         ("en", "As a librarian, I want to add and edit books, so that I can lend and find them.", []),
+        ("en", "As a guard, I don't want alarms at night.", []),
         ("en", "As a user, I want to pay.", ["generic_persona"]),
         ("en", "Books are lent.", ["generic_persona"]),
         ("en", "As a clerk, I want to approve refunds and export the ledger.", ["compound_story"]),
