@@ -23,6 +23,7 @@ _OPENERS = word_set("""
     se quando caso apos antes depois ao em no na para como durante si cuando tras al en
 """)
 _ARTICLES = word_set("the a an o os as um uma el la los las un una")
+_OTHERS = re.compile(r"\b(?:others?|ou?tr[oa]s?|demais|demas)\b")
 _ASIDE = re.compile(r"(?:in|with|by|for|em|com|por|para|en|con|\w{2,}(?:ing|ando|endo|indo)) \w")
 
 
@@ -72,7 +73,11 @@ def _inline(clause: str, conjunction: re.Pattern[str], *, introduced: bool) -> I
             whole = _leading(rest, len(rest))
             tail = " ".join(whole if len(whole) <= width + 1 else whole[:width])
             if head and tail:
-                yield Enumeration((head, *middle, tail), binding and not adverbial and _are_names(middle))
+                # "and any other factor" leaves the list open, and is no member of it.
+                members = (
+                    (head, *middle) if _OTHERS.search(fold(" ".join(rest[:2]))) else (head, *middle, tail)
+                )
+                yield Enumeration(members, binding and not adverbial and _are_names(middle))
         first, middle = segment, []
 
 

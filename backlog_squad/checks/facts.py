@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from backlog_squad.checks.codes import Code, codes, squeeze
+from backlog_squad.checks.codes import Code, codes, squeeze, without_asides
 from backlog_squad.checks.enumerations import Enumeration, enumerations
 from backlog_squad.checks.limits import states_limit
 from backlog_squad.checks.mentions import Mentions
@@ -24,7 +24,7 @@ _POINTER = re.compile(
     r"\b(?:sections?|secao|seccao|seccion|chapter|capitulo|clause|clausula|item|items|itens|step|passo|paso"
     r"|figure|figura|fig|table|tabela|tabla|page|pagina|annex|anexo|appendix|requirements?|requisitos?|rule"
     r"|regra|regla|story|phase|fase|issue|see|ver|vide|art|artigo)\.? (?:[\d.]+(?:,| and| e| y| to| a) )*$"
-    r"|§ ?$|[a-z¤][-_/]$"
+    r"|\b(?:figur[ea]|table|tabela|tabla) \d+-$|§ ?$|[a-z¤][-_/]$"
 )
 _JSON_NAME = re.compile(r'"(\w+)"\s*:')
 _LISTED = 12
@@ -144,12 +144,14 @@ def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
     in_english = spec.language.startswith("en") and not spec.translated
     english_fields = 0 if in_english else sum(len(text.contract_fields) for text in texts)
+    binding = {code for statement in said for code in codes(without_asides(statement))}
     for code in spec.codes[requirement.id]:
         if not spec.names_the_product(code):
             renamed = (code.kind == "field" and english_fields) or (spec.translated and len(code.text) > 4)
             # Two letters are often spelled out: "IA" becomes "inteligência artificial".
             renamed = renamed or (len(code.text) == 2 and code.text.isalpha())
-            firm = not (renamed or code.kind == "phrase" or spec.may_be_emphasis(code))
+            aside = code.kind == "phrase" or spec.may_be_emphasis(code) or code not in binding
+            firm = not (renamed or aside)
             yield Fact(code.text, any(text.holds(code) for text in texts), firm)
     for enumeration in () if spec.translated else enumerations(said, spec.language):
         yield from _members(enumeration, texts, english_fields)
