@@ -179,3 +179,12 @@ def test_an_account_that_may_not_write_is_found_out_by_the_probe(azure):
     azure.api.may_write = False
     with pytest.raises(BoardError, match="Edit work items in this node"):
         azure.board().probe(Placement())
+
+
+def test_a_proxy_never_sees_a_token_sent_over_loopback(azure, monkeypatch):
+    with AzureStandIn() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.delenv("NO_PROXY", raising=False)
+        azure.board().layout()
+        assert proxy.counts.connections == 0
