@@ -202,6 +202,17 @@ def test_a_child_added_just_before_our_update_keeps_its_link(azure, board, peopl
     assert save(board, change(reread(board, feature), "feature", files=files)).children == (child,)
 
 
+def test_links_that_shift_before_our_update_do_not_cost_a_person_theirs(azure, board, people):
+    feature = save(board, creation("f", "feature", files={RECORD: board.upload(RECORD, b"1")}))
+    child = people.add_child(feature.id)
+    people.link(feature.id, "Hyperlink", f"{azure.url}/wiki")
+    write = change(reread(board, feature), "feature", files={RECORD: board.upload(RECORD, b"2")})
+    people.move(child, None)
+
+    assert results(board.write([write])) == ["stale"]
+    assert f"{azure.url}/wiki" in [link["url"] for link in azure.items[feature.id].relations]
+
+
 def test_a_server_that_cannot_test_links_is_asked_only_once(azure, board):
     azure.project.can_test_links = False
     story = save(board, change(save(board, creation("s")), title="Second"))
