@@ -7,11 +7,11 @@ indented prose as code, and knows no "•", "a)" or grid table; specs have all o
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Literal
 
 from backlog_squad.intake.inline import IMAGE, plain
-from backlog_squad.intake.vocabulary import Part, dangles, is_field, obliges, part_named
+from backlog_squad.intake.vocabulary import Part, dangles, is_field, obliges, only_presents, part_named
 
 FIELD = re.compile(r"([^\W\d][\w /()-]{0,40}):(?:\s|$)")
 """A name and its colon, as in "Priority: High"."""
@@ -31,6 +31,7 @@ _CONTENTS_LINE = re.compile(r"(?:\.{4} ?|\. \. \. |…{2} ?)\d{1,4}$")
 _ANCHOR_LINK = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]\(#[^()]*\)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p[aá]g(?:ina|\.)) \d+(?: ?(?:of|de|/) ?\d+)?\W*")
 _DEEPEST = 12
+_FRONT_MATTER_LINES = 40
 
 
 @dataclass(slots=True, eq=False)
@@ -57,10 +58,15 @@ class Block:
 
 
 def unwrap(text: str) -> str:
-    """Joins wrapped lines, except before a field."""
-    lines = text.split("\n")
-    breaks = ("\n" if line[:1].isupper() and FIELD.match(line) else " " for line in lines[1:])
-    return lines[0] + "".join(gap + line for gap, line in zip(breaks, lines[1:], strict=True))
+    """Joins wrapped lines, except before a field or a list item."""
+    pieces = []
+    for above, line in pairwise(["", *text.split("\n")]):
+        if above and ((line[:1].isupper() and FIELD.match(line)) or (_ITEM.match(line) and line[0] != "–")):
+            pieces.append("\n")
+        elif above and not re.search(r"[^\W\d]-$", above[-2:]):
+            pieces.append(" ")
+        pieces.append(line)
+    return "".join(pieces)
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -113,9 +119,13 @@ class _Scanner:
         """The indent and the mark of each list item that is still open."""
         self._underlines = ["=", "-"]
         self._last_line_of = {line.strip(): number for number, line in enumerate(self._lines) if line.strip()}
-        self._unmarked = sum(line.startswith("#") for line in self._lines) < 2
+        headings = sum(line.startswith("#") for line in self._lines)
+        self._unmarked = headings < 2
+        self._line_by_line = not headings and not _is_wrapped(self._lines)
+        """As text pasted from a word processor is: each line a paragraph."""
 
     def scan(self) -> list[Block]:
+        self._front_matter()
         while self._at < len(self._lines):
             raw = _QUOTE.sub("", self._lines[self._at])
             self._at += 1
@@ -153,6 +163,12 @@ class _Scanner:
         block.text = plain(raw)
         block.bold = raw.startswith("**") and raw.rstrip(":").endswith("**") and raw.count("**") == 2
         block.aside = _aside_by_form(raw, block.text)
+
+    def _front_matter(self) -> None:
+        lines = [line.strip() for line in self._lines[:_FRONT_MATTER_LINES]]
+        if lines[0] == "---" and "---" in lines[2:] and re.match(r"[a-z_]+:", lines[1]):
+            self._at = lines.index("---", 2)
+            self._blocks.append(Block("paragraph", "\n".join(lines[1 : self._at]), aside=Part.TITLE_BLOCK))
 
     def _comment(self, line: str) -> bool:
         if not line.startswith("<!--"):
@@ -216,6 +232,13 @@ class _Scanner:
                 lines.append(self._peek())
                 self._at += 1
             rows = [_cells(row) for row in lines if not _DELIMITER.fullmatch(row)]
+        elif (
+            line.count("\t") == self._peek().count("\t") > 1 and not _ITEM.match(line) and "\t\t" not in line
+        ):
+            rows, header = [line.split("\t")], True
+            while "\t" in self._peek():
+                rows.append(self._peek().split("\t"))
+                self._at += 1
         else:
             return False
         columns: tuple[str, ...] = ()
@@ -262,21 +285,32 @@ class _Scanner:
         return in_list or first or above.endswith((".", ":", ";"))
 
     def _stands_alone(self, line: str) -> bool:
-        return looks_like_title(plain(line)) and not self._peek()[:1].islower()
+        below = self._peek()
+        return looks_like_title(plain(line)) and not (below[:1].islower() or _RULE.fullmatch(below))
 
     def _prose(self, line: str, indent: int) -> None:
         above = self._open[-1] if self._open else ""
         clause = bool(_CLAUSE.match(line)) and not dangles(above)
         alone = bool(_CONTENTS_LINE.search(line[-12:]) or (len(line) < 40 and _PAGE_NUMBER.fullmatch(line)))
-        if self._unmarked and (clause or not above or above[-1] in ".!?"):
-            alone = alone or (
-                self._stands_alone(line) and (clause or line.isupper() or names_a_section(line))
-            )
-        if clause or alone or not self._open:
+        if self._unmarked and not alone and (clause or not above or above[-1] in ".!?"):
+            named = clause or not self._blocks or line.isupper() or names_a_section(line)
+            alone = named and self._stands_alone(line)
+        fresh = self._line_by_line and not _runs_on(above, line)
+        if clause or alone or fresh or not self._open:
             self._add(Block("paragraph", ""), indent)
         self._open.append(line)
         if alone:
             self._close()
+
+
+def _runs_on(above: str, line: str) -> bool:
+    return line[:1].islower() or dangles(above)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    stripped = (line.strip() for line in lines)
+    joins = [_runs_on(*pair) for pair in pairwise(stripped) if all(pair) and not _ITEM.match(pair[1])]
+    return 10 * sum(joins) > len(joins)
 
 
 def _cells(row: str) -> list[str]:
@@ -291,10 +325,14 @@ def _names_columns(cells: tuple[str, ...]) -> bool:
 def _aside_by_form(raw: str, text: str) -> Part | None:
     if _ANCHOR_LINK.fullmatch(raw) or _CONTENTS_LINE.search(text[-12:]):
         return Part.CONTENTS
-    if IMAGE.search(text) and not IMAGE.sub("", text).strip():
+    if IMAGE.search(text) and len(caption := IMAGE.sub("", text)) < 40 and not obliges(caption):
         return Part.IMAGE
     if text.startswith("~~") and text.rstrip(".").endswith("~~") and text.count("~~") == 2:
         return Part.STRUCK
-    if not re.search(r"\w", text) or (len(text) < 40 and _PAGE_NUMBER.fullmatch(text)):
+    if (
+        not re.search(r"\w", text)
+        or (only_presents(text) and text[-1] != ":")
+        or (len(text) < 40 and _PAGE_NUMBER.fullmatch(text))
+    ):
         return Part.LAYOUT
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render
 from backlog_squad.intake.labels import Label
 from backlog_squad.intake.outline import Section
-from backlog_squad.intake.vocabulary import EXCLUDED, Part, is_field, obliges, refers_back
+from backlog_squad.intake.vocabulary import EXCLUDED, Part, is_field, obliges, part_named, refers_back
 
 
 @dataclass(slots=True, eq=False)
@@ -20,8 +20,8 @@ class Body:
 
     @property
     def text(self) -> str:
-        kind = "item" if self.head.kind == "item" else "paragraph"
-        return render([replace(self.head, kind=kind, text=self.label.rest), *map(_as_field, self.blocks)])
+        head = replace(self.head, kind="paragraph", text=self.label.rest)
+        return render([head, *map(_as_field, self.blocks)])
 
 
 def _as_field(block: Block) -> Block:
@@ -48,8 +48,7 @@ def gather(
         while stack and not _continues(stack[-1], block, section, bool(label) or introduces):
             stack.pop()
         if label and label.id:
-            above = sections[at - 1] if at and block.kind == "heading" else section
-            path = _parent_path(section, block) if block.kind == "heading" else above.path
+            path = section.above if block.kind == "heading" else section.path
             form = block.kind == "row" and (
                 label.as_field or (per_table[block.table] == 1 and not block.columns)
             )
@@ -70,10 +69,6 @@ def _is_name(text: str) -> bool:
     return looks_like_title(text.split("\n")[0].rstrip(":"))
 
 
-def _parent_path(section: Section, heading: Block) -> str:
-    return section.path.removesuffix(" ".join(heading.text.split())).removesuffix(" > ")
-
-
 def _lifted(blocks: list[Block], labels: dict[int, Label]) -> dict[int, Label]:
     """A lone "ID: RF01" near the top of a section or a form names all of it. It stays behind with no id."""
     owners: dict[int, list[int]] = {}
@@ -86,14 +81,16 @@ def _lifted(blocks: list[Block], labels: dict[int, Label]) -> dict[int, Label]:
     lifted = dict(labels)
     for owner, (at, *others) in owners.items():
         label, heading = labels[at], blocks[owner]
-        if label.as_field and not others and at - owner <= 3 and owner not in labels and not _groups(heading):
+        if (
+            label.as_field
+            and not others
+            and at - owner <= 3
+            and owner not in labels
+            and not part_named(heading.text)
+        ):
             lifted[owner] = replace(label, rest=heading.text)
             lifted[at] = replace(label, id="")
     return lifted
-
-
-def _groups(heading: Block) -> bool:
-    return Section().below(heading.text, 1).part is not None
 
 
 def _continues(body: Body, block: Block, section: Section, starts_another: bool) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from backlog_squad.intake.blocks import FIELD, Block
+from backlog_squad.intake.blocks import FIELD, Block, unwrap
 from backlog_squad.intake.labels import CLAUSE, ID_FIELD, Label, label_after, label_at
 from backlog_squad.intake.outline import Section
 from backlog_squad.intake.vocabulary import EXCLUDED, LISTINGS, Part, obliges
@@ -42,8 +42,12 @@ def find_definitions(blocks: list[Block], sections: list[Section]) -> dict[int, 
         for family, members in series.items()
         for member in members
         if not (coded and _STORIES.fullmatch(family))
-        and not (coded and family == CLAUSE and not obliges(member.opening))
+        and not (coded and family == CLAUSE and not _states(member.label))
     }
+
+
+def _states(clause: Label) -> bool:
+    return obliges(clause.rest.split(". ")[0], firmly=True)
 
 
 def _candidates(blocks: list[Block], sections: list[Section]) -> list[_Candidate]:
@@ -56,7 +60,7 @@ def _candidates(blocks: list[Block], sections: list[Section]) -> list[_Candidate
         if item and not item.holds(block):
             item = None
         label = None if block.aside or section.part in EXCLUDED else _label_of(block)
-        if not label or (section.part in LISTINGS and not (label.firm and obliges(label.rest))):
+        if not label or (section.part in LISTINGS and not _outlives_listing(block, label, section)):
             continue
         if label.family == CLAUSE and (heading or item or not _is_clause(block, label, section)):
             continue
@@ -67,6 +71,12 @@ def _candidates(blocks: list[Block], sections: list[Section]) -> list[_Candidate
             heading = heading or (block if block.kind == "heading" else None)
             item = item or (block if block.kind == "item" else None)
     return found
+
+
+def _outlives_listing(block: Block, label: Label, section: Section) -> bool:
+    """A heading that we cannot see may have ended the glossary."""
+    sentence = block.kind != "row" and label.rest.endswith(".") and section.part is not Part.HISTORY
+    return label.firm and (sentence or obliges(label.rest, firmly=True))
 
 
 def _label_of(block: Block) -> Label | None:
@@ -99,7 +109,7 @@ def _row_label(row: Block) -> Label | None:
 
 def row_text(cells: list[str], columns: tuple[str, ...]) -> str:
     """The statement first, and then each other cell after the name of its column."""
-    filled = [(at, " ".join(cell.split())) for at, cell in enumerate(cells) if cell]
+    filled = [(at, unwrap(cell)) for at, cell in enumerate(cells) if cell]
     first = next((at for at, cell in filled if obliges(cell)), None)
     if first is None:
         first = next((at for at, cell in filled if len(cell.split()) > 2), filled[0][0] if filled else 0)
@@ -121,6 +131,7 @@ def _without_mentions(candidates: list[_Candidate]) -> list[_Candidate]:
         by_id[candidate.label.id].append(candidate)
     kept: list[_Candidate] = []
     for same in by_id.values():
+        same = [one for one in same if one.part not in LISTINGS] or same
         firm = [one for one in same if one.label.firm]
         if not firm:
             kept += same if len(same) == 1 else [one for one in same if not one.label.trailing][:1]

@@ -9,21 +9,24 @@ from backlog_squad.intake.definitions import find_definitions
 from backlog_squad.intake.labels import split_at_labels
 from backlog_squad.intake.language import language_of, reason
 from backlog_squad.intake.naming import name_bodies, name_passages
-from backlog_squad.intake.outline import find_headings, find_sections, take_title
+from backlog_squad.intake.outline import find_headings, find_sections
 from backlog_squad.intake.passages import Passage, cut
+from backlog_squad.intake.title import take_title
 from backlog_squad.intake.vocabulary import Part
 
 
 def extract(text: str) -> Spec:
     blocks = [piece for block in read_blocks(text) for piece in split_at_labels(block)]
-    find_headings(blocks)
     title = take_title(blocks)
+    find_headings(blocks)
     sections = find_sections(blocks)
     bodies, taken = gather(blocks, sections, find_definitions(blocks, sections))
     passages = list(cut(blocks, sections, taken))
-    if not bodies and all(passage.aside for _, passage in passages):
-        # A spec that is all introduction says what it wants there.
-        passages = [(at, replace(p, aside=None) if p.aside is Part.BACKGROUND else p) for at, p in passages]
+    if not bodies:
+        # Where nothing has an id, features may be named only in the schedule or the introduction.
+        passages = _restored(passages, Part.SCHEDULE)
+        if all(passage.aside for _, passage in passages):
+            passages = _restored(passages, Part.BACKGROUND)
 
     placed = sorted([*name_bodies(bodies), *name_passages(passages)], key=lambda pair: pair[0])
     language = language_of("\n".join(block.text for block in blocks if block.kind != "code"))
@@ -38,3 +41,7 @@ def extract(text: str) -> Spec:
             if isinstance(found, Passage) and found.aside and found.text != title
         ),
     )
+
+
+def _restored(passages: list[tuple[int, Passage]], part: Part) -> list[tuple[int, Passage]]:
+    return [(at, replace(found, aside=None) if found.aside is part else found) for at, found in passages]

@@ -1,5 +1,6 @@
 """Tells a file's format from its content, and turns it into clean Markdown."""
 
+import math
 import re
 
 from charset_normalizer import from_bytes
@@ -10,6 +11,7 @@ from backlog_squad.intake.limits import TEXT_LIMIT, too_large
 
 _SAVE_AS = "Save it as .docx, PDF, HTML, Markdown or plain text."
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_BINARY = re.compile(r"\0|[\x01-\x06\x0e-\x19].{0,8}[\x01-\x06\x0e-\x19]")
 _EMBEDDED = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,80};base64,[A-Za-z0-9+/=]*")
 _PAGE = re.compile(
     r"(?i)\s*(?:<\?xml[^<>]*>\s*|<!--(?s:.*?)-->\s*)*+<(?:!doctype html|html|head|body|meta)\b"
@@ -53,8 +55,12 @@ def _convert(data: bytes, source: str) -> str:
 
 
 def _decode(data: bytes, source: str) -> str:
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if found is None or "\0" in (text := str(found)):
+    # The library's own ranking can prefer cp1252 for valid UTF-8 that has many symbols, so any fit counts.
+    fits = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
+    found = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
+    if found is None or _BINARY.search(text := str(found)):
         raise UsageError(
             f"{source} is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}"
         )

@@ -8,8 +8,11 @@ from backlog_squad.intake.blocks import Block
 from backlog_squad.intake.vocabulary import dangles
 
 CLAUSE = "§"
-"""The family of bare numbers such as 3.2.1."""
-ID_FIELD = r"(?i:(?:req(?:uirement|\.)? )?id(?:entifier|entificador|entifica[cç][aã]o)?|c[oó]d(?:igo|e|\.)|ref\.?)(?i: d[eo]l? requisito)?"  # noqa: E501
+"""The family of bare numbers such as 3.2.1, and A.2 in an appendix."""
+ID_FIELD = (
+    r"(?i:(?:(?:req(?:uirement|\.)? )?id(?:entifier|entificador|entifica[cç][aã]o)?|c[oó]d(?:igo|e|\.)|ref\.?)"
+    r"(?: d[eo]l? requisito)?)"
+)
 
 _NUMBER = r"\d{1,5}(?:[._-]\d{1,4}){0,6}"
 _CODE = (
@@ -24,17 +27,22 @@ _WORDED = (
 _END = r"(?![\w/%]|[.,]\d|-[a-z\d])"
 _LABEL = re.compile(
     r"[^\w\[(`\"“'<~]{0,4}"
-    rf"(?:(?P<field>{ID_FIELD}) ?[:=]\s*|(?:\d[\d.]{{0,12}}\s(?:[-–—] )?)?(?:(?i:requisito|requirement|regra|regla) )?)"
+    rf"(?:(?P<field>{ID_FIELD}) ?[:=]\s*|(?:\d[\d.]{{0,12}}\s(?:[-–—] )?)?"
+    r"(?:(?i:requisito|requirement|regra|regla) )?)"
     rf"(?P<open>[\[(`])?(?P<id>{_WORDED}|{_CODE}){_END}(?(open)[\])`])"
     r"(?P<separator>\s?(?:[:|–—]|-+|[.)](?!\S)))?\s*"
 )
-_CLAUSE = re.compile(r"(?P<id>[1-9]\d?(?:\.\d{1,2}|\.0\d\d){1,8})[.):]?(?:\s+(?:[-–—] )?(?=[A-ZÀ-Ý¿\"“])|$)")
+_CLAUSE = re.compile(
+    r"(?P<id>[1-9]\d?(?:\.\d{1,2}|\.0\d\d){1,8})[.):]?"
+    r"(?:\s+(?:[-–—] )?(?=[A-ZÀ-Ý¿\"“])(?![KMGT](?:i?B|bps|bit|Hz|Wh?)\b|[VW]\b)|$)"
+)
 _TRAILING = re.compile(rf"\s[\[(](?P<id>{_CODE})[\])]\.?$")
 _ANYWHERE = re.compile(rf"(?<![\w-]){_CODE}{_END}")
 _MORE_IDS = re.compile(rf"(?:[,/&]|(?:and|or|to|e|ou|a|y|o|até)\s)\s*\[?{_CODE}{_END}")
 _PLACES = re.compile(r"\n|(?<=[.;!?]) ")
-_STANDARDS = frozenset(
-    ["ISO", "IEC", "IEEE", "RFC", "NBR", "ABNT", "ANSI", "ITU", "NIST", "FIPS", "PCI", "SOC", "WCAG", "OWASP", "CVE", "CWE", "ECMA", "DIN", "UNE", "SHA", "MD", "AES", "RSA", "DES", "CRC", "TLS", "SSL", "HTTP", "HTTPS", "UTF", "ASCII", "HTML", "CSS", "USB", "IPV", "MP", "COVID", "EAN", "PDF", "SAML", "JDK", "NET", "IOS", "USD", "EUR", "BRL", "GMT", "UTC", "ADR"]
+_STANDARDS = re.compile(
+    "ISO|IEC|IEEE|RFC|NBR|ABNT|ANSI|ITU|NIST|FIPS|PCI|SOC|WCAG|OWASP|CVE|CWE|ECMA|DIN|UNE|SHA|MD|AES|RSA|CRC"
+    "|TLS|SSL|HTTP|HTTPS|UTF|ASCII|HTML|CSS|USB|COVID|EAN|SAML|JDK|USD|EUR|BRL|GMT|UTC|ADR"
 )
 
 
@@ -52,7 +60,7 @@ class Label:
     def family(self) -> str:
         """What the ids of one series share: RF for RF-01, and for RF-AUT-02."""
         letters = re.match(r"[^\W\d_]+(?: [^\W\d_]{2,})*", self.id)
-        return letters[0].upper() if letters else CLAUSE
+        return letters[0].upper() if letters and not re.match(r"[A-Z]\.\d", self.id) else CLAUSE
 
     @property
     def firm(self) -> bool:
@@ -67,7 +75,11 @@ def label_at(text: str) -> Label | None:
         marked = bool(found["open"] or found["separator"] or found["field"])
         label = Label(found["id"], rest, marked, as_field=bool(found["field"]))
         listed = not found["separator"] and _MORE_IDS.match(rest)
-        if not listed and not rest.startswith((",", ";", ")", "'s")) and label.family not in _STANDARDS:
+        if (
+            not listed
+            and not rest.startswith((",", ";", ")", "'s"))
+            and not _STANDARDS.fullmatch(label.family)
+        ):
             return label
     if found := _CLAUSE.match(text):
         return Label(found["id"], text[found.end() :], marked=True)
@@ -78,7 +90,7 @@ def label_after(text: str) -> Label | None:
     """The id that a text ends with, as in "Sign in (RF01)"."""
     found = _TRAILING.search(text, max(0, len(text) - 80))
     label = Label(found["id"], text[: found.start()], marked=True, trailing=True) if found else None
-    return label if label and label.family not in _STANDARDS else None
+    return label if label and not _STANDARDS.fullmatch(label.family) else None
 
 
 def without_ids(text: str) -> str:
@@ -105,7 +117,11 @@ def split_at_labels(block: Block) -> Iterator[Block]:
 def _starts_anew(label: Label, current: Label | None, before: str, on_new_line: bool) -> bool:
     if dangles(before) or before.lower().endswith(("e.g.", "i.e.", "cf.", "ex.")):
         return False
-    alike = current is not None and current.family == label.family and current.marked == label.marked
+    same_series = current is not None and current.family == label.family
     if label.marked and not label.rest[:1].islower():
         return on_new_line or bool(label.rest)
-    return (alike and (on_new_line or label.firm)) or (on_new_line and label.firm and before[-1:] in ".:;")
+    if label.marked:
+        return same_series or (on_new_line and before[-1:] in ".:;")
+    if same_series and current and not current.marked:
+        return on_new_line or label.firm
+    return on_new_line and label.firm and (same_series or before[-1:] in ".:;")

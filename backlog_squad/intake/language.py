@@ -7,9 +7,10 @@ from backlog_squad.intake.vocabulary import Part
 
 _COMMON_WORDS = {
     "en": "the and of to is are with shall must should be that for can when by from each",
-    "pt": "o os do da dos das em no na não um uma com ao é deve deverá pode pelo pela seu sua usuário e",
+    "pt": "o os do da dos das em no na não um uma com ao é deve deverá pode pelo pela seu sua usuário e cadastro cadastrar",
     "es": "el los las del en y un una con al es debe deberá puede su sus usuario la lo",
 }
+_SPELLINGS = {"pt": re.compile("[ãõçê]|dade$|ório"), "es": re.compile("ñ|ión$|dad$|ciones$")}
 _REASONS = {
     Part.OUT_OF_SCOPE: ("Out of scope", "Fora do escopo", "Fuera del alcance"),
     Part.FUTURE: ("Left for later", "Deixado para depois", "Dejado para más adelante"),
@@ -21,9 +22,14 @@ _REASONS = {
     Part.BACKGROUND: ("Background", "Contexto", "Contexto"),
     Part.PEOPLE: ("Audience and stakeholders", "Público e interessados", "Público e interesados"),
     Part.QUESTIONS: ("Open question", "Questão em aberto", "Pregunta abierta"),
-    Part.PLANNING: ("Project planning", "Planejamento do projeto", "Planificación del proyecto"),
+    Part.RISKS: ("Risks", "Riscos", "Riesgos"),
+    Part.SCHEDULE: ("Schedule", "Cronograma", "Cronograma"),
     Part.TITLE_BLOCK: ("Title block", "Identificação do documento", "Identificación del documento"),
-    Part.LAYOUT: ("Caption or page layout", "Legenda ou diagramação", "Rótulo o maquetación"),
+    Part.LAYOUT: (
+        "Lead-in, caption or layout",
+        "Chamada, legenda ou diagramação",
+        "Entrada, rótulo o maquetación",
+    ),
     Part.COMMENT: ("Comment or page margin", "Comentário ou margem", "Comentario o margen"),
     Part.IMAGE: ("Image, not read", "Imagem, não lida", "Imagen, no leída"),
     Part.STRUCK: ("Struck out", "Texto riscado", "Texto tachado"),
@@ -38,7 +44,10 @@ _REASONS = {
 def language_of(text: str) -> str:
     """English when nothing speaks for another."""
     counts = Counter(word[0] for word in re.finditer(r"\w+", text.lower()))
-    return max(_COMMON_WORDS, key=lambda code: sum(counts[word] for word in _COMMON_WORDS[code].split()))
+    votes = {code: sum(counts[word] for word in common.split()) for code, common in _COMMON_WORDS.items()}
+    for code, spelling in _SPELLINGS.items():
+        votes[code] += sum(count for word, count in counts.items() if spelling.search(word))
+    return max(votes, key=votes.__getitem__)
 
 
 def reason(part: Part, section: str, language: str) -> str:

@@ -28,16 +28,21 @@ def name_bodies(bodies: dict[int, Body]) -> Iterator[Placed]:
         for at in set(same).difference(kept[: len(kept) if texts[kept[0]] else 0]):
             aside = Part.REPEAT if texts[kept[0]] else Part.LAYOUT
             yield at, Passage(f"{id_} {texts[at]}".strip(), bodies[at].section, aside)
-        if len({bodies[at].head.kind for at in kept}) == len(kept) > 1:
-            kept.sort(key=lambda at: (bodies[at].head.kind != "heading", bodies[at].head.kind))
-            main, *others = kept
-            texts[main] = "\n".join(texts[at] for at in kept)
+        if len({_form(bodies[at]) for at in kept}) == len(kept) > 1:
+            main, *others = sorted(kept, key=lambda at: (bodies[at].head.kind == "row", _form(bodies[at])))
+            said = set(texts[main].split("\n"))
+            more = (line for at in others for line in texts[at].split("\n") if line not in said)
+            texts[main] = "\n".join([texts[main], *more])
             yield from ((at, Passage(id_, bodies[at].section, Part.REPEAT)) for at in others)
             kept = [main]
         spare = (name for number in count(2) if (name := f"{id_}-{number}") not in places)
         for at in filter(texts.get, kept):
             name = id_ if at == kept[0] else next(spare)
             yield at, Requirement(id=name, text=texts[at], section=bodies[at].section)
+
+
+def _form(body: Body) -> tuple[str, ...]:
+    return body.head.kind, *body.head.columns
 
 
 def _without_repeats(same: list[int], bodies: dict[int, Body], texts: dict[int, str]) -> list[int]:
@@ -49,10 +54,9 @@ def _without_repeats(same: list[int], bodies: dict[int, Body], texts: dict[int, 
         body, text = bodies[at], texts[at]
         # Only a name can be a repeat by being part of the main text: a shorter rule is another rule.
         name = " ".join(words(without_ids(text)))
-        cites = not obliges(text) and said.startswith(name)
-        tabulates = _is_matrix_row(body) and body.head.table != bodies[main].head.table
-        apart = tabulates and (not _is_matrix_row(bodies[main]) or without_ids(text) != text)
-        if at == main or not (wording(text) in seen or cites or apart):
+        cites = not obliges(text) and f"{said} ".startswith(f"{name} ".lstrip())
+        traces = _is_matrix_row(body) and _form(body) != _form(bodies[main]) and without_ids(text) != text
+        if at == main or not (wording(text) in seen or cites or traces):
             kept.append(at)
             seen.add(wording(text))
     return kept

@@ -3,19 +3,28 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
-from backlog_squad.intake.blocks import FIELD, Block, render
+from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render
 from backlog_squad.intake.definitions import row_text
 from backlog_squad.intake.outline import Section
-from backlog_squad.intake.vocabulary import EXCLUDED, LISTINGS, Part, is_field, obliges, refers_back
+from backlog_squad.intake.vocabulary import (
+    EXCLUDED,
+    LISTINGS,
+    Part,
+    is_field,
+    obliges,
+    part_named,
+    refers_back,
+)
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.!?]|[\d)%][\d)%][.!?]|[\d ][\ds][.!?])\s+(?=[A-ZÀ-Ý¿])")
-_POSITION = re.compile(r"^\d{1,3}(?:\.\d{1,2})*[.)]\s+|^\d{1,2}(?:\.\d{1,2})+\s+(?=[A-ZÀ-Ý][a-zà-ÿ ])")
+_POSITION = re.compile(r"^\d{1,3}(?:\.\d{1,2})*[.)]\s+")
+_HEADING_NUMBER = re.compile(r"^\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)])\s+")
 _LONG_PARAGRAPH = 1500
 _LONG_FORM = 6000
 _SHORT_LIST = 12
 _SHORT_LEAD = 120
+_DEEPEST_GROUP = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +51,10 @@ def cut(blocks: list[Block], sections: list[Section], taken: set[int]) -> Iterat
             yield from ((at, passage) for passage in _passages(blocks[at:end], section, end in taken))
         elif (form_end := _form_end(blocks, at, taken)) and section.part in (None, Part.REQUIREMENTS):
             end = form_end
-            yield at, Passage(_POSITION.sub("", render(blocks[at:end])), section.path)
+            yield at, Passage(_HEADING_NUMBER.sub("", render(blocks[at:end])), section.above)
         elif end == len(blocks) or (blocks[end].kind == "heading" and blocks[end].level <= block.level):
-            empty = Part.LAYOUT if Section().below(block.text, 1).part else _aside(block.text, section)
-            yield at, Passage(_POSITION.sub("", block.text), section.path, empty)
+            empty = Part.LAYOUT if part_named(block.text) else _aside(block.text, section)
+            yield at, Passage(_HEADING_NUMBER.sub("", block.text), section.above, empty)
         at = end
 
 
@@ -62,7 +71,7 @@ def _form_end(blocks: list[Block], start: int, taken: set[int]) -> int:
             return 0
         fields += named and (2 if re.search(r"(?i)accept|acei?p?t", block.text[:30]) else 1)
         end += 1
-    grouping = Section().below(heading.text, 1).part is Part.REQUIREMENTS
+    grouping = part_named(heading.text) is Part.REQUIREMENTS
     return end if fields >= 2 and not grouping else 0
 
 
@@ -72,7 +81,7 @@ def _aside(text: str, section: Section) -> Part | None:
     if part in (None, Part.REQUIREMENTS):
         return None
     certain = part in EXCLUDED or part in LISTINGS or part is Part.QUESTIONS
-    return part if certain or not obliges(text) else None
+    return part if certain or not obliges(text, firmly=True) else None
 
 
 def _passages(run: list[Block], section: Section, before_id: bool) -> Iterator[Passage]:
@@ -82,7 +91,13 @@ def _passages(run: list[Block], section: Section, before_id: bool) -> Iterator[P
         unit, where = units[at], section.path
         at += 1
         end = at
-        leads = unit[0].kind == "paragraph" and unit[-1].text.endswith(":")
+        named = (
+            len(unit) == 1
+            and at < len(units)
+            and units[at][0].kind == "item"
+            and looks_like_title(unit[0].text)
+        )
+        leads = unit[0].kind == "paragraph" and (unit[-1].text.endswith(":") or named)
         while leads and end < len(units) and units[end][0].kind == units[at][0].kind != "paragraph":
             end += 1
         members = units[at:end]
@@ -92,7 +107,7 @@ def _passages(run: list[Block], section: Section, before_id: bool) -> Iterator[P
             yield Passage(render(unit), where, _aside("", section) or Part.LAYOUT)
             inner = section.below(unit[0].text.rstrip(":"), 0)
             for member in members:
-                yield from _from_unit(member, Section(inner.path, part=section.part))
+                yield from _from_unit(member, inner)
             at = end
             continue
         yield from _from_unit(unit, section)
@@ -103,11 +118,23 @@ def _units(run: list[Block]) -> list[list[Block]]:
     units: list[list[Block]] = []
     for block in run:
         first = units[-1][0] if units else None
-        if first and (first.holds(block) or first.table == block.table != 0 or block.kind == "code"):
+        if first and (
+            first.holds(block)
+            or first.table == block.table != 0
+            or block.kind == "code"
+            or _are_scraps(first, block)
+        ):
             units[-1].append(block)
         else:
             units.append([block])
     return units
+
+
+def _are_scraps(*blocks: Block) -> bool:
+    """The labels of a drawing come out as a run of tiny paragraphs."""
+    return all(
+        block.kind == "paragraph" and len(block.text) < 20 and block.text[-1] not in ".:" for block in blocks
+    )
 
 
 def _is_one_thought(lead: Block, members: list[list[Block]]) -> bool:
@@ -118,7 +145,7 @@ def _is_one_thought(lead: Block, members: list[list[Block]]) -> bool:
     if obliges(lead.text):
         return True
     fragments = all(len(block.text.split()) <= 12 for block in blocks)
-    return fragments and Section().below(lead.text, 1).part is not Part.REQUIREMENTS
+    return fragments and part_named(lead.text) is not Part.REQUIREMENTS
 
 
 def _only_introduces(text: str) -> bool:
@@ -128,36 +155,27 @@ def _only_introduces(text: str) -> bool:
 def _from_unit(unit: list[Block], section: Section) -> Iterator[Passage]:
     first = unit[0]
     if first.kind == "row" and not (section.part in LISTINGS or section.part in EXCLUDED or _is_form(unit)):
-        for is_row, group in groupby(unit, lambda block: block.kind == "row" and not block.is_header):
-            for block in group:
-                text = _row_text(block) if is_row else render([block])
-                yield Passage(text, section.path, Part.LAYOUT if block.is_header else _aside(text, section))
+        for block in unit:
+            text = _row_text(block) if block.kind == "row" and not block.is_header else render([block])
+            yield Passage(text, section.path, Part.LAYOUT if block.is_header else _aside(text, section))
         return
     if first.kind == "row" and len(first.cells) == 1:
         texts = [_POSITION.sub("", "\n".join(" ".join(block.text.split()) for block in unit))]
     elif first.kind == "paragraph" and len(unit) == 1:
-        texts = _statements(_POSITION.sub("", render(unit)))
-    elif (
-        first.kind == "item"
-        and sum(obliges(block.text) for block in unit[1:]) > 1
-        and not obliges(first.text)
-    ):
-        # A list item that only names a group of requirements is their heading.
-        if len(first.text) <= _SHORT_LEAD:
-            inner = Section(section.below(first.text.rstrip(":"), 0).path, part=section.part)
-            yield from (
-                _passages(unit[1:], inner, before_id=False) if first.depth < 4 else _whole(unit, section)
-            )
-            return
-        texts = [render(unit)]
+        texts = _statements(render(unit))
+    elif _heads_a_group(unit):
+        yield from _passages(unit[1:], section.below(first.text.rstrip(":"), 0), before_id=False)
+        return
     else:
         texts = [render(unit)]
     yield from (Passage(text, section.path, _aside(text, section)) for text in texts)
 
 
-def _whole(unit: list[Block], section: Section) -> Iterator[Passage]:
-    text = render(unit)
-    yield Passage(text, section.path, _aside(text, section))
+def _heads_a_group(unit: list[Block]) -> bool:
+    """Whether a list item only names the requirements that are under it."""
+    first = unit[0]
+    name = first.kind == "item" and first.depth < _DEEPEST_GROUP and looks_like_title(first.text)
+    return name and sum(obliges(block.text) for block in unit[1:]) > 1
 
 
 def _is_form(rows: list[Block]) -> bool:

@@ -19,6 +19,7 @@ from backlog_squad.intake.vocabulary import dangles
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page |p[aá]g(?:ina|\.) )?\d{1,4}(?: ?(?:of|de|/) ?\d{1,4})?[-– ]*")
 _MARGIN_LINES = 3
+_TITLE_LINES = 3
 
 
 @dataclass(slots=True, eq=False)
@@ -96,7 +97,7 @@ def _margins(pages: list[list[_Line]]) -> dict[_Line, None]:
             line.y
         )
 
-    edges = []
+    edges: list[_Line] = []
     margins: dict[_Line, None] = {}
     for page in filter(None, pages):
         by_height = sorted(page, key=lambda line: line.y)
@@ -114,14 +115,13 @@ def _flow(lines: list[_Line]) -> str:
     for line in lines:
         sizes[line.size] += len(line.text)
     body = sizes.most_common(1)[0][0]
-    larger = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
-    levels = {size: min(level, 6) for level, size in enumerate(larger, 1)}
+    levels = _heading_levels(lines, body)
     width = sorted(len(line.text) for line in lines)[len(lines) * 9 // 10]
     steps = [above.y - line.y for above, line in pairwise(lines) if line.text[0].islower()]
     leading = min((step for step in steps if step > 0.9 * body), default=1.3 * body)
 
     pieces = []
-    for above, line in pairwise([None, *lines]):
+    for above, line in zip([None, *lines], lines, strict=False):
         heading = f"{'#' * levels[line.size]} " if line.size in levels else ""
         if above is None:
             gap = heading
@@ -130,9 +130,20 @@ def _flow(lines: list[_Line]) -> str:
         elif heading or above.size in levels or _ends_paragraph(above, line, width, leading):
             gap = f"\n\n{heading}"
         else:
-            gap = "" if re.search(r"[a-zà-ÿ]-$", above.text[-2:]) and line.text[0].islower() else "\n"
+            gap = "\n"
         pieces += [gap, re.sub(r"^(?=#|<!--|```)", r"\\", line.text)]
     return "".join(pieces)
+
+
+def _heading_levels(lines: list[_Line], body: float) -> dict[float, int]:
+    """A cover has large print too. Of the sizes found only there, just the title's makes a heading."""
+    start = next(at for at, line in enumerate(lines) if line.size == body)
+    cover = Counter(line.size for line in lines[:start])
+    sizes = {line.size for line in lines[start:]}
+    if cover and cover[max(cover)] <= _TITLE_LINES:
+        sizes.add(max(cover))
+    larger = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
+    return {size: min(level, 6) for level, size in enumerate(larger, 1)}
 
 
 def _ends_paragraph(above: _Line, line: _Line, width: int, leading: float) -> bool:

@@ -23,7 +23,8 @@ class Part(StrEnum):
     BACKGROUND = "background"
     PEOPLE = "people"
     QUESTIONS = "questions"
-    PLANNING = "planning"
+    RISKS = "risks"
+    SCHEDULE = "schedule"
     TITLE_BLOCK = "title_block"
     LAYOUT = "layout"
     COMMENT = "comment"
@@ -40,10 +41,14 @@ LISTINGS = {Part.GLOSSARY, Part.HISTORY, Part.CONTENTS, Part.REFERENCES, Part.TR
 _OF_DOCUMENT = (
     r"(?: (?:of th(?:e|is)|d[oe]|de[sl]|dest[ea]|desse|de este) (?:documento?|proje[ct]+o?|proyecto))?"
 )
-_THIS_RELEASE = r"(?: (?:for|of|in|d[oa]|dest[ae]|nest[ae]|para|del?|en) (?:\w+ )?(?:mvp|v\d+|release|version|versao|phase|fase|proje[ct]+o?|proyecto|entrega|now|produ[ct]+o?|sistema)(?: \d+)*)?"  # noqa: E501
+_THIS_RELEASE = (
+    r"(?: (?:for|of|in|d[oa]|dest[ae]|nest[ae]|para|del?|en) (?:\w+ )?(?:mvp|v\d+|release|version|versao|phase"
+    r"|fase|proje[ct]+o?|proyecto|entrega|now|produ[ct]+o?|sistema)(?: \d+)*)?"
+)
 _NAMES = {
     Part.OUT_OF_SCOPE: (
-        r"(?:(?:items|itens|features|requirements|requisitos|funcionalidades|explicitly|what is|o que esta) )?"
+        r"(?:(?:items|itens|features|requirements|requisitos|funcionalidades|explicitly|what is"
+        r"|o que esta) )?"
         r"(?:out of scope|outside (?:the )?scope|not in scope|non ?goals?|non ?requirements?|not included"
         r"|exclusions|scope exclusions|won ?t (?:have|do)|fora d[eo] escopo|fora d[eo] ambito|nao escopo"
         r"|escopo negativo|escopo nao contemplado|nao (?:objetivos|requisitos|inclui|inclus[oa]s?|contempla)"
@@ -67,7 +72,8 @@ _NAMES = {
         r"(?:revision|version|change|document) (?:history|log|control)|changelog|revisions|revisoes"
         r"|(?:historico|historial|controle?|registro) (?:d[eoa]s?|del) (?:revis(?:ao|oes|ion|iones)"
         r"|vers(?:ao|oes|ion|iones)|documento)|(?:historico|historial|controle?) de (?:alteracoes|mudancas"
-        r"|cambios)|history|historico|historial|sign ?offs?|document approvals?|revisiones"
+        r"|cambios)|history|historico|historial|sign ?offs?|revisiones"
+        r"|(?:document )?approvals?|aprovacoes|aprobaciones"
     ),
     Part.CONTENTS: r"(?:table of )?contents|toc|sumario|indice(?: general)?|(?:tabla de )?contenidos?|conteudo",
     Part.REFERENCES: (
@@ -79,7 +85,7 @@ _NAMES = {
         r"|(?:matriz de )?(?:rastreabilidade|trazabilidad)(?: de requisitos)?"
     ),
     Part.BACKGROUND: (
-        r"(?:introduction|introducao|introduccion|background|(?:business )?context|contexto|contextualizacao"
+        r"(?:introduction|introducao|introduccion|background|(?:business )?contexto?|contextualizacao"
         r"|antecedentes|motivation|motivacao|motivacion|justificativa|justificacion|purpose|proposito"
         r"|finalidade|(?:the |o |el )?problema?|problem statement|opportunity|oportunidade?|executive summary"
         r"|(?:resumo|sumario) executivo|resumen ejecutivo|current (?:state|situation)|situacao atual"
@@ -96,10 +102,8 @@ _NAMES = {
         r"|(?:questoes|perguntas|duvidas|pontos) (?:em aberto|abert[oa]s|pendentes)"
         r"|(?:preguntas|cuestiones|dudas) (?:abiertas|pendientes)"
     ),
-    Part.PLANNING: (
-        r"(?:(?:project|mvp) )?(?:timeline|milestones|risks)|mitigations?|cronograma|marcos|hitos|riscos"
-        r"|riesgos|mitigac(?:ao|oes|ion|iones)"
-    ),
+    Part.RISKS: r"(?:project )?risks|riscos|riesgos|mitigations?|mitigac(?:ao|oes|ion|iones)",
+    Part.SCHEDULE: r"(?:(?:project|mvp) )?(?:timeline|milestones)|cronograma|marcos|hitos",
 }
 _PARTS = {part: re.compile(names) for part, names in _NAMES.items()}
 _REQUIREMENTS = re.compile(
@@ -110,11 +114,13 @@ _REQUIREMENTS = re.compile(
 _ALSO_A_FEATURE = re.compile(
     r"history|historico|historial|conteudo|contenidos?|indice|term(?:s|os|inos)|timeline|cronograma|personas"
     r"|aut(?:hors|ores)|revis\w+|definicoes|exclus\w+|risks|riscos|riesgos|milestones|sign ?offs?"
+    r"|approvals?|aprovacoes|aprobaciones|contents|references|referencias|marcos|hitos"
     r"|rastreabilidade|trazabilidad|traceability|.* (?:alteracoes|mudancas|cambios)|(?:version|change) \w+"
 )
 _FIELD = re.compile(
     r"(?:descri(?:ption|cao|pcion)|a[ct]+or(?:e?s)?|(?:pre|pos|post) ?condi\w+|fluxos?|flujos?|trigger"
-    r"|(?:main|basic|normal|alternat\w+|exception) (?:flows?|scenarios?|paths?)|acceptance (?:criteria|scenarios)"
+    r"|(?:main|basic|normal|alternat\w+|exception) (?:flows?|scenarios?|paths?)"
+    r"|acceptance (?:criteria|scenarios)"
     r"|criterios? de acei?p?t\w+|priori(?:ty|dade?)|rationale|entradas?|saidas?|salidas?|inputs?|outputs?"
     r"|excep?(?:tions|coes|ciones)|user story|notes?|notas?|observac\w+|status|estado|source|origem|name|nome"
     r"|nombre|title|titulo|depend\w+|examples?|exemplos?|ejemplos?|requerimentos especiais)"
@@ -127,11 +133,21 @@ _METADATA = re.compile(
     r"|atualizacao|actualizacion|criacao|(?:prepared|approved|reviewed) by|(?:elaborado|aprovado) por)"
     r"(?: ?[:|]| v?\d)"
 )
-_OBLIGATION = re.compile(
-    r"\b(?:shall|must|should|cannot|can|may|(?:needs?|has|have|required|able) to|i want|deve(?:m|ra|rao|ria)?"
-    r"|pode(?:m|ra|rao)?|precisam?|(?:tem|tiene|tienen|tendra) (?:que|de)|quero|gostaria|permit(?:e|ir|ira)"
-    r"|obrigatori[oa]|debe(?:n|ra|ran|ria)?|pueden?|podran?|quiero)\b"
+_MUST = (
+    r"shall|must|should|i want|deve(?:m|ra|rao|ria)?|quero|gostaria|obrigatori[oa]|debe(?:n|ra|ran|ria)?|quiero"
+    r"|(?:tem|tiene|tienen|tendra) que|required to|permitira"
 )
+_MAY = (
+    r"cannot|can|may(?! \d)|(?:needs?|has|have|able) to|pode(?:m|ra|rao)?|precisam?|tem de|permit(?:e|ir)"
+    r"|pueden?|podran?"
+)
+_FIRM_OBLIGATION = re.compile(rf"\b(?:{_MUST})\b")
+_OBLIGATION = re.compile(rf"\b(?:{_MUST}|{_MAY})\b")
+_ABOUT_THE_DOCUMENT = re.compile(
+    r"(?:this|[en]+s[st][ea]|en est[ea]|[oae]l? presente) "
+    r"(?:(?:sub)?section|chapter|appendix|prd|srs|documento?|secao|seccion|capitulo|anexo)\b[^.]*\.?"
+)
+_CAPTION = re.compile(r"(?:figur[ea]|fig\.|table|tab[e]?la|quadro|imagem?) \d+(?:[-.]\w+)*(?:$|[.:]| [-–—])")
 _DANGLING = re.compile(
     r"(?:[,(/&]|\b(?:and|or|of|in|to|by|see|per|the|with|from|for|than|as|under|on|at|a|an|e|ou|de|d[oa]s?|em"
     r"|n[oa]s?|aos?|os?|ver|vide|veja|conforme|pel[oa]|com|para|por|que|y|en|el|la|del|al|con|segun|vease"
@@ -181,9 +197,16 @@ def is_metadata(text: str) -> bool:
     return bool(_METADATA.match(fold(text[:_NAME_LIMIT])))
 
 
-def obliges(text: str) -> bool:
+def obliges(text: str, *, firmly: bool = False) -> bool:
     """Whether it says what must or may happen. Many requirements do not, so its absence proves little."""
-    return bool(_OBLIGATION.search(fold(text)))
+    return bool((_FIRM_OBLIGATION if firmly else _OBLIGATION).search(fold(text)))
+
+
+def only_presents(text: str) -> bool:
+    """Whether it is a caption, or one sentence about the document itself."""
+    if len(text) > 2 * _NAME_LIMIT or obliges(text, firmly=True):
+        return False
+    return bool(_ABOUT_THE_DOCUMENT.fullmatch(fold(text)) or _CAPTION.match(fold(text)))
 
 
 def dangles(line: str) -> bool:

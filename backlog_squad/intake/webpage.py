@@ -13,8 +13,9 @@ from backlog_squad.intake.limits import MARKUP_LIMIT, too_large
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _TAGS = (nh3.ALLOWED_TAGS | {"section", "main", "tfoot", "title", "address"}) - {"span", "u"}
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)")
-_SELF_CLOSING = frozenset(
-    ["p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "option", "br", "hr", "img", "input", "meta", "link", "col", "wbr", "area", "source", "path", "rect", "circle", "line", "polygon", "polyline", "use", "stop"]
+_SELF_CLOSING = re.compile(
+    "p|li|dt|dd|tr|td|th|thead|tbody|option|br|hr|img|input|meta|link|col|wbr|area|source|path|rect|circle|line"
+    "|polygon|polyline|use|stop"
 )
 _DEEPEST = 200
 _WIDEST = 50
@@ -50,7 +51,7 @@ def _depth(html: str) -> int:
         if closing and name in opened:
             while opened.pop() != name:
                 pass
-        elif not closing and name not in _SELF_CLOSING:
+        elif not closing and not _SELF_CLOSING.fullmatch(name):
             opened.append(name)
             if len(opened) > _DEEPEST:
                 break
@@ -113,7 +114,7 @@ class _Converter(MarkdownConverter):
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         lines = filter(None, map(str.strip, text.replace("|", "\\|").split("\n")))
-        return f"{' |' * int(str(el.get('skip', 0)))} {'<br>'.join(lines)} |"
+        return f"{' |' * int(str(el.get('skip', '0')))} {'<br>'.join(lines)} |"
 
     convert_th = convert_td
 

@@ -7,15 +7,26 @@ import mammoth
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.intake.limits import MARKUP_LIMIT, too_large
+from backlog_squad.intake.numbering import with_ids_typed
 
-_STYLES = "p[style-name='Title'] => h1:fresh"
+_STYLES = "\n".join(
+    [
+        "p[style-name='Title'] => h1:fresh",
+        *(f"p[style-name='heading {level}'] => h{level + 1}:fresh" for level in range(1, 6)),
+        *(f"p.Heading{level} => h{level + 1}:fresh" for level in range(1, 6)),
+    ]
+)
+_DOCUMENT = "word/document.xml"
 
 
 def word_to_html(data: bytes, source: str) -> str:
     try:
-        package = _without_pictures(data, source)
+        parts = _xml_parts(data, source)
+        numbered = [parts.get(name) for name in (_DOCUMENT, "word/numbering.xml", "word/styles.xml")]
+        if all(numbered):
+            parts[_DOCUMENT] = with_ids_typed(*filter(None, numbered))
         converted = mammoth.convert_to_html(
-            package,
+            _packed(parts),
             style_map=_STYLES,
             include_embedded_style_map=False,
             convert_image=mammoth.images.img_element(lambda image: {}),
@@ -29,23 +40,30 @@ def word_to_html(data: bytes, source: str) -> str:
     return str(converted.value)
 
 
-def _without_pictures(data: bytes, source: str) -> io.BytesIO:
-    """Only the XML parts, so that nothing is unpacked whose size has not been checked."""
-    package = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(package, "w") as copy:
-        parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
-        if not any(part.filename.startswith("word/") for part in parts):
+def _xml_parts(data: bytes, source: str) -> dict[str, bytes]:
+    """Pictures are left out, so that nothing is unpacked whose size has not been checked."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = [member for member in archive.infolist() if member.filename.endswith((".xml", ".rels"))]
+        if not any(member.filename.startswith("word/") for member in members):
             raise UsageError(
                 f"{source} is a zip archive but no Word document: perhaps a spreadsheet, slides or an .odt. "
                 "Save the spec as .docx, PDF, HTML, Markdown or plain text."
             )
-        if sum(part.file_size for part in parts) > MARKUP_LIMIT:
+        if sum(member.file_size for member in members) > MARKUP_LIMIT:
             raise too_large(source, MARKUP_LIMIT, "unpacked, not counting pictures")
-        for part in parts:
-            with archive.open(part) as stream:
-                xml = stream.read(part.file_size)
+        parts = {}
+        for member in members:
+            with archive.open(member) as stream:
+                parts[member.filename] = xml = stream.read(member.file_size)
             # Word writes none, and entities declared in one could expand without limit.
             if b"<!DOCTYPE" in xml.replace(b"\0", b""):
-                raise ValueError(f"{part.filename} has a document type")
-            copy.writestr(part.filename, xml)
+                raise ValueError(f"{member.filename} has a document type")
+    return parts
+
+
+def _packed(parts: dict[str, bytes]) -> io.BytesIO:
+    package = io.BytesIO()
+    with zipfile.ZipFile(package, "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml)
     return package
