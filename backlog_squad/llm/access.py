@@ -4,10 +4,10 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.extras import require_extra
 from backlog_squad.llm.names import ModelName
 
 
@@ -18,6 +18,8 @@ class Provider:
     default_url: str
     package: str
     extra: str
+    own_path: str = ""
+    """Matches a path that people paste with the address and that the client adds by itself."""
 
 
 PROVIDERS = {
@@ -27,12 +29,18 @@ PROVIDERS = {
         "https://generativelanguage.googleapis.com",
         "langchain_google_genai",
         extra="",
+        own_path="/v1beta",
     ),
     "openai": Provider(
         "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "langchain_openai", extra="openai"
     ),
     "azure_openai": Provider(
-        "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT", "", "langchain_openai", extra="openai"
+        "AZURE_OPENAI_API_KEY",
+        "AZURE_OPENAI_ENDPOINT",
+        "",
+        "langchain_openai",
+        extra="openai",
+        own_path="/openai(/v1)?",
     ),
     "anthropic": Provider(
         "ANTHROPIC_API_KEY",
@@ -40,6 +48,7 @@ PROVIDERS = {
         "https://api.anthropic.com",
         "langchain_anthropic",
         extra="anthropic",
+        own_path="/v1",
     ),
     "deepseek": Provider(
         "DEEPSEEK_API_KEY",
@@ -48,7 +57,9 @@ PROVIDERS = {
         "langchain_deepseek",
         extra="deepseek",
     ),
-    "ollama": Provider("", "OLLAMA_HOST", "http://127.0.0.1:11434", "langchain_ollama", extra="ollama"),
+    "ollama": Provider(
+        "", "OLLAMA_HOST", "http://127.0.0.1:11434", "langchain_ollama", extra="ollama", own_path="/v1|/api"
+    ),
 }
 PROGRAM_PROVIDERS = {"claude": "anthropic", "gemini": "gemini", "codex": "openai", "ollama": "ollama"}
 
@@ -57,7 +68,10 @@ SETTING_NAMES = (
     *SECRET_NAMES,
     *(provider.url_setting for provider in PROVIDERS.values()),
     "AZURE_OPENAI_API_VERSION",
+    "OLLAMA_CONTEXT_LENGTH",
 )
+# Ollama's own default, 4,096 tokens on most machines, is too small for a prompt and its answer.
+_DEFAULTS = {"AZURE_OPENAI_API_VERSION": "2024-10-21", "OLLAMA_CONTEXT_LENGTH": "16384"}
 
 # Local servers are given words such as "none" for a key, and hiding those would mangle prose.
 _SHORTEST_SECRET = 8
@@ -75,7 +89,7 @@ class Access:
         return hash((frozenset(self.values.items()), self.base_url, self.timeout))
 
     def get(self, setting: str) -> str:
-        return (self.values.get(setting) or "").strip()
+        return (self.values.get(setting) or "").strip() or _DEFAULTS.get(setting, "")
 
     def key(self, name: ModelName) -> str:
         return self.get(provider_of(name).key_setting)
@@ -85,8 +99,8 @@ class Access:
         url = (self.base_url or self.get(provider.url_setting) or provider.default_url).strip().rstrip("/")
         if provider is PROVIDERS["ollama"] and "://" not in url:
             # Ollama's own convention for OLLAMA_HOST is HOST or HOST:PORT.
-            return f"http://{url}" if re.search(r":\d+$", url) else f"http://{url}:11434"
-        return url
+            url = f"http://{url}" if re.search(r":\d+$", url) else f"http://{url}:11434"
+        return re.sub(f"(?<!/)(?:{provider.own_path})$", "", url)
 
     def url_setting(self, name: ModelName) -> str:
         """The setting that chose the address, or that would change it."""
@@ -121,6 +135,7 @@ def check_access(name: ModelName, access: Access) -> None:
             f"{provider.key_setting} holds a space, a line break or a character that no key has. "
             "Copy the key again, with nothing around it."
         )
+    _check_url(name, access)
     if name.program:
         if shutil.which(name.program) is None:
             raise UsageError(
@@ -128,13 +143,12 @@ def check_access(name: ModelName, access: Access) -> None:
                 "Install it and sign in, or choose another model."
             )
         return
-    if find_spec(provider.package) is None:
-        target = f'".[{provider.extra}]"' if provider.extra else "."
-        raise UsageError(
-            f"{name} needs the {provider.package.replace('_', '-')} package. "
-            f"In the backlog-squad checkout, run: pip install {target}"
-        )
-    _check_url(name, access)
+    if provider.extra:
+        require_extra(provider.extra, provider.package)
+    if name.provider == "ollama" and not re.fullmatch(
+        r"[1-9][0-9]{2,7}", access.get("OLLAMA_CONTEXT_LENGTH")
+    ):
+        raise UsageError("OLLAMA_CONTEXT_LENGTH must be a number of tokens, such as 16384.")
     keyless = not provider.key_setting or (name.provider == "openai" and access.redirects(name))
     if not key and not keyless:
         raise UsageError(f"{name} needs a key. Set {provider.key_setting} in the environment or in .env.")

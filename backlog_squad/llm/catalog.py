@@ -15,7 +15,6 @@ _OUTPUT_LIMITS = (
     ("outline:", 64_000),
     ("gemini:gemini-", 64_000),
     ("gemini:", 8_000),
-    ("anthropic:claude-3", 4_000),
     ("anthropic:", 16_000),
     ("openai:gpt-4-", 4_000),
     ("openai:gpt-3", 4_000),

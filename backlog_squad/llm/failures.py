@@ -23,7 +23,7 @@ _OVERFLOW = re.compile(
 )
 _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt|Content Exists Risk")
 _GARBLED = re.compile(r"error parsing tool call|tool_use_failed|failed to parse", re.I)
-_NO_TOOLS = re.compile(r"does not support tools|tool[ _]choice|--jinja", re.I)
+_NO_TOOLS = re.compile(r"does not support tools|tools are not supported|tool[ _]choice|--jinja", re.I)
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
@@ -68,7 +68,7 @@ def classify(error: Exception, name: ModelName, access: Access) -> Failure:
         return classify_refusal(refusal, name, access)
     # Clients differ in their httpx package and in their wrappers, but not in these class names.
     ancestry = {kind.__name__ for cause in _causes(error) for kind in type(cause).__mro__}
-    if ancestry & {"TimeoutException", "TimeoutError"} and "ConnectTimeout" not in ancestry:
+    if ancestry & {"TimeoutException", "TimeoutError", "ReadTimeout"} and "ConnectTimeout" not in ancestry:
         return Failure(
             Kind.TRANSIENT,
             f"{name} did not answer within {access.timeout:g} s.",
@@ -103,7 +103,7 @@ def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failu
         return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
     if _FILTERED.search(text) or _GARBLED.search(text):
         return Failure(Kind.BAD_REPLY, f"{name} gave no usable reply ({said}).")
-    if _NO_TOOLS.search(text) and not name.via_json:
+    if _NO_TOOLS.search(text) and not (name.via_json or name.program):
         return Failure(
             Kind.DEAD,
             f"{name} cannot make tool calls ({said}). Set LLM_MODEL=json:{name.provider}:{name.name}.",
@@ -128,8 +128,14 @@ def _why_dead(status: int, text: str, said: str, name: ModelName, access: Access
     if status == 401 or (status == 400 and _BAD_KEY.search(text)):
         # The server's words are left out, because some quote part of the key.
         return f"The key for {name} was refused. Put a valid one in {key_setting}."
+    if status < 400:
+        return (
+            f"The server for {name} redirects elsewhere. Put its final address in {access.url_setting(name)}."
+        )
     if status == 403:
         return f"Access to {name} was denied ({said}). Check {key_setting}, or {ANOTHER_MODEL}."
+    if status == 404 and name.provider == "ollama" and "page not found" not in text:
+        return f"Ollama does not have {name.name}. Run `ollama pull {name.name}`, or {ANOTHER_MODEL}."
     if status in (404, 410):
         address = f" and the address in {access.url_setting(name)}" if access.redirects(name) else ""
         return f"{name} was not found, and may have been retired. Check the name in LLM_MODEL{address}."

@@ -3,21 +3,36 @@
 import os
 import threading
 from functools import lru_cache
+from importlib import import_module
 
 import langsmith
 from langchain_core.language_models import BaseChatModel
 
 from backlog_squad.llm.access import Access, check_access
+from backlog_squad.llm.json_adapter import JsonAdapter
 from backlog_squad.llm.names import ModelName
+from backlog_squad.llm.programs.model import ProgramModel
 
-# The libraries read these from the environment whatever arguments they are given.
+# The libraries read these from the environment whatever arguments they are given. OpenAI's client also
+# serves other providers, who would be sent what it finds.
 _LIBRARY_SWITCHES = (
+    "ANTHROPIC_CUSTOM_HEADERS",
+    "ANTHROPIC_PROXY",
+    "AZURE_OPENAI_AD_TOKEN",
     "GOOGLE_GENAI_CLIENT_MODE",
     "GOOGLE_GENAI_USE_ENTERPRISE",
     "GOOGLE_GENAI_USE_VERTEXAI",
     "LANGCHAIN_HANDLER",
     "LANGCHAIN_TRACING",
     "LANGSMITH_GATEWAY",
+    "LC_OUTPUT_VERSION",
+    "OLLAMA_API_KEY",
+    "OPENAI_API_BASE",
+    "OPENAI_CUSTOM_HEADERS",
+    "OPENAI_ORGANIZATION",
+    "OPENAI_ORG_ID",
+    "OPENAI_PROJECT_ID",
+    "OPENAI_PROXY",
 )
 _building = threading.Lock()
 
@@ -43,6 +58,10 @@ def _client(name: ModelName, access: Access) -> BaseChatModel:
         from backlog_squad.llm.outline import OutlineModel
 
         return OutlineModel()
-    from backlog_squad.llm.gemini import gemini_client
-
-    return gemini_client(name, access)
+    if name.program:
+        return JsonAdapter(
+            inner=ProgramModel(model=name, access=access), options_for=lambda schema: {"schema": schema}
+        )
+    api = import_module(f"backlog_squad.llm.apis.{name.provider}")
+    client: BaseChatModel = api.client(name, access)
+    return JsonAdapter(inner=client, options_for=api.json_options) if name.via_json else client

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 
 from backlog_squad.llm.failures import Failure, Kind
 from backlog_squad.llm.names import ModelName
 
-_CUT_OFF = {"length", "continuation", "model_context_window_exceeded"}
+_CUT_OFF = {"length", "max_tokens", "continuation", "model_context_window_exceeded"}
 _BLOCKED = {"refusal", "content_filter"}
 
 
@@ -38,6 +38,13 @@ def transcript(messages: Sequence[BaseMessage]) -> str:
             parts += [json.dumps(call["args"], ensure_ascii=False) for call in message.tool_calls]
             parts += [call["args"] or "" for call in message.invalid_tool_calls]
     return "\n\n".join(filter(None, parts))
+
+
+def system_and_user(messages: Sequence[BaseMessage]) -> tuple[str, str]:
+    """For a model that takes no history: the instructions, and everything else."""
+    system = [message for message in messages if isinstance(message, SystemMessage)]
+    others = [message for message in messages if not isinstance(message, SystemMessage)]
+    return transcript(system), transcript(others)
 
 
 def _endings(reply: AIMessage) -> set[str]:

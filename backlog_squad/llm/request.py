@@ -18,6 +18,10 @@ class Request:
     clock: Clock = field(default_factory=Clock)
     on_sent: Callable[[], None] = lambda: None
     on_output: Callable[[str], None] = lambda text: None
+    abandoned: threading.Event = field(default_factory=threading.Event)
+    """Set once nobody is waiting for the answer."""
+    tidying: threading.Lock = field(default_factory=threading.Lock)
+    """Held by a call while it has a process to end, so that our own exit cannot overtake it."""
 
     def run(self, call: Callable[[], T]) -> T:
         """Make the call as the current request, and abandon it if the clock is stopped.
@@ -36,9 +40,14 @@ class Request:
 
         thread = threading.Thread(target=work, name="model-request", daemon=True)
         thread.start()
-        while thread.is_alive():
-            self.clock.check()
-            thread.join(0.05)
+        try:
+            while thread.is_alive():
+                self.clock.check()
+                thread.join(0.05)
+        finally:
+            self.abandoned.set()
+            if self.tidying.acquire(timeout=1):
+                self.tidying.release()
         return outcome.result(timeout=0)
 
 
@@ -49,7 +58,12 @@ def current_request() -> Request:
     return _current.get(Request())
 
 
-def report_departure(http_request: Any) -> None:
+def http_options() -> dict[str, Any]:
+    """For every httpx client. A redirect would carry the key's header to whichever host it names."""
+    return {"follow_redirects": False, "event_hooks": {"request": [_report_departure]}}
+
+
+def _report_departure(http_request: Any) -> None:
     """An httpx request hook, so that a slot's minute starts after the connection was set up."""
     request = current_request()
 

@@ -17,6 +17,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from backlog_squad.core.errors import BadReply, ModelUnavailable, SquadError, TooLarge
 from backlog_squad.core.events import ModelCalled, Output, Waiting
+from backlog_squad.core.text import printable
 from backlog_squad.llm.access import Access
 from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, classify
 from backlog_squad.llm.names import ModelName
@@ -144,7 +145,11 @@ class _Call:
         def on_sent() -> None:
             slot.sent_at = clock.now()
 
-        request = Request(clock, on_sent, lambda text: listener(Output(route.step, access.scrub(text))))
+        def on_output(text: str) -> None:
+            if text:
+                listener(Output(route.step, access.scrub(printable(text))))
+
+        request = Request(clock, on_sent, on_output)
         started, reply, problem = clock.now(), AIMessage(""), "Interrupted."
         try:
             reply = request.run(lambda: client.invoke(self._messages, stop=self._stop))

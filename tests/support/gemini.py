@@ -1,7 +1,7 @@
 """A strict loopback stand-in for the Gemini API, for the real client to talk to.
 
 Faults: bad_key, not_found, per_minute, per_day, limit_zero, bare_429, overflow, 500, 503, drop, hang,
-html, empty, no_candidates, blocked_prompt, safety, malformed, max_tokens and continuation.
+html, redirect, empty, no_candidates, blocked_prompt, safety, malformed, max_tokens and continuation.
 """
 
 import base64

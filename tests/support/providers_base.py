@@ -3,12 +3,18 @@
 import contextlib
 import json
 import random
+import re
 import socket
 import threading
 import time
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# How a prompt asks a model with no tool calls for the arguments of one.
+_JSON_REQUEST = re.compile(
+    r"\s*To call (\w+), reply with its arguments as one JSON object.*\n(\{.*\})\Z", re.S
+)
 
 
 def tokens(text):
@@ -36,6 +42,8 @@ class Received:
     system: str = ""
     user: str = ""
     tool_names: list = field(default_factory=list)
+    json_schema: dict | None = None
+    """Set when the prompt asks for a call's arguments as JSON text."""
     input_tokens: int = 0
     output_tokens: int = 0
     fault: str | None = None
@@ -63,6 +71,12 @@ class Response:
     headers: dict = field(default_factory=dict)
 
 
+_DETOURS = {
+    "html": Response(200, "<html>Sign in to the proxy</html>", {"Content-Type": "text/html"}),
+    "redirect": Response(307, "", {"Location": "/elsewhere"}),
+}
+
+
 class StandIn:
     """`answer(system, user, tool_names)` gives prose, a call's arguments, or a list of those.
 
@@ -80,6 +94,8 @@ class StandIn:
         self.latency = latency
         self.output_cap = output_cap
         self.retry_delay = 37
+        self.wrap_json = "{}"
+        """What stands around the JSON of a call that was asked for as text."""
         self.requests = []
         self.probes = []
         self.connections = 0
@@ -152,6 +168,8 @@ class StandIn:
         fault = self._standing.get(model) or self._standing.get(None)
         if not self.authorised(headers):
             fault = "bad_key"
+        if fault in ("html", "redirect"):
+            return _DETOURS[fault]
         return self.refuse(fault) if fault in ("bad_key", "not_found", "503") else Response(200, body)
 
     def post(self, path, headers, body):
@@ -160,6 +178,9 @@ class StandIn:
             self.requests.append(request)
         try:
             self.read(request)
+            if asked := _JSON_REQUEST.search(request.system):
+                request.system = request.system[: asked.start()]
+                request.tool_names, request.json_schema = [asked[1]], json.loads(asked[2])
             response = self._respond(request)
         except Invalid as error:
             response = self.refuse("invalid", str(error))
@@ -177,8 +198,8 @@ class StandIn:
             self._closing.wait()
         if fault in ("hang", "drop"):
             return None
-        if fault == "html":
-            return Response(200, "<html>Sign in to the proxy</html>", {"Content-Type": "text/html"})
+        if fault in _DETOURS:
+            return _DETOURS[fault]
         if fault and fault not in self.REPLY_FAULTS:
             return self.refuse(fault)
         reply = self._compose(request, fault)
@@ -201,6 +222,8 @@ class StandIn:
         if fault and fault != "max_tokens":
             return Reply(ending="stop" if fault == "empty" else fault)
         answer = self.answer(request.system, request.user, request.tool_names)
+        if request.json_schema and not isinstance(answer, str):
+            answer = self.wrap_json.format(json.dumps(_merged(answer), ensure_ascii=False))
         if isinstance(answer, str):
             reply, size = Reply(text=answer), tokens(answer)
         else:
@@ -212,6 +235,14 @@ class StandIn:
             reply, size = Reply(reply.text[: cap * 4], reply.calls, "max_tokens"), cap
         request.output_tokens = size
         return reply
+
+
+def _merged(calls):
+    """Text holds one call, so several are joined into it."""
+    if isinstance(calls, dict):
+        return calls
+    names = dict.fromkeys(name for call in calls for name in call)
+    return {name: [entry for call in calls for entry in call.get(name, [])] for name in names}
 
 
 class _Server(ThreadingHTTPServer):

@@ -2,7 +2,6 @@
 
 from langchain_core.messages import HumanMessage, SystemMessage
 from langchain_core.tools import StructuredTool
-from pydantic import BaseModel, Field
 
 from backlog_squad.llm.access import Access
 from backlog_squad.llm.names import parse_model
@@ -14,17 +13,21 @@ MESSAGES = [SystemMessage("You write backlogs."), HumanMessage("Estorno em até 
 ITEMS = {"items": [{"title": "Validar solicitação", "requirement_ids": ["RN-01"]}]}
 
 
-class Entry(BaseModel):
-    title: str = Field(description="A short title.")
-    requirement_ids: list[str] = []
-
-
-class Entries(BaseModel):
-    items: list[Entry]
-
-
+_ENTRY = {
+    "type": "object",
+    "properties": {
+        "title": {"type": "string", "description": "A short title (with <no> markup).", "maxLength": 80},
+        "requirement_ids": {"type": "array", "items": {"type": "string", "enum": ["RN-01", "RN-02"]}},
+    },
+    "required": ["title"],
+}
+SCHEMA = {
+    "type": "object",
+    "properties": {"items": {"type": "array", "items": _ENTRY}},
+    "required": ["items"],
+}
 TOOL = StructuredTool.from_function(
-    lambda items: f"{len(items)} created", name="create_items", description="Create.", args_schema=Entries
+    lambda items: f"{len(items)} created", name="create_items", description="Create.", args_schema=SCHEMA
 )
 
 

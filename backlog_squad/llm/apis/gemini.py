@@ -10,7 +10,7 @@ from langchain_google_genai import ChatGoogleGenerativeAI
 from backlog_squad.llm.access import Access
 from backlog_squad.llm.catalog import output_limit
 from backlog_squad.llm.names import ModelName
-from backlog_squad.llm.request import report_departure
+from backlog_squad.llm.request import http_options
 
 _SHORTEST_SERVER_TIMEOUT = 10
 
@@ -21,13 +21,13 @@ class _Gemini(ChatGoogleGenerativeAI):
         return super()._generate(*args, **kwargs, automatic_continuation=False)
 
 
-def gemini_client(name: ModelName, access: Access) -> ChatGoogleGenerativeAI:
+def client(name: ModelName, access: Access) -> ChatGoogleGenerativeAI:
     # The client logs a warning for an empty reply, which the throttle reports in its own words.
     logging.getLogger("langchain_google_genai").setLevel(logging.ERROR)
     return _Gemini(
         model=name.name,
         api_key=access.key(name),
-        base_url=access.url(name).removesuffix("/v1beta"),
+        base_url=access.url(name),
         api_version="v1beta",
         vertexai=False,
         use_interactions_api=False,
@@ -37,5 +37,9 @@ def gemini_client(name: ModelName, access: Access) -> ChatGoogleGenerativeAI:
         additional_headers={
             "X-Server-Timeout": str(max(math.ceil(access.timeout), _SHORTEST_SERVER_TIMEOUT))
         },
-        client_args={"event_hooks": {"request": [report_departure]}},
+        client_args=http_options(),
     )
+
+
+def json_options(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"response_mime_type": "application/json", "response_json_schema": schema}

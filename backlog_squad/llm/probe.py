@@ -1,0 +1,151 @@
+"""Checks a model's key and name without having it write anything. It loads no LangChain."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+import requests
+
+from backlog_squad.core.errors import ModelUnavailable
+from backlog_squad.llm.access import Access, check_access
+from backlog_squad.llm.failures import (
+    ANOTHER_MODEL,
+    Failure,
+    Kind,
+    Refusal,
+    classify,
+    classify_refusal,
+    quote,
+)
+from backlog_squad.llm.names import ModelName
+from backlog_squad.llm.programs.dialects import DIALECTS
+from backlog_squad.llm.programs.launch import diagnose, launch
+
+_PATIENCE = 30
+
+
+def probe_model(name: ModelName, access: Access) -> str:
+    """A sentence on what was confirmed. Raises UsageError or ModelUnavailable, with the remedy."""
+    check_access(name, access)
+    if name.is_outline:
+        return "The outline needs no key and no network."
+    access = replace(access, timeout=min(access.timeout, _PATIENCE))
+    try:
+        return _PROBES[name.provider](name, access)
+    except (Failure, OSError) as error:
+        failure = classify(error, name, access)
+        remedy = "" if failure.kind is Kind.DEAD else failure.remedy
+        raise ModelUnavailable(f"{failure} {remedy}".strip()) from None
+
+
+def _gemini(name: ModelName, access: Access) -> str:
+    _body(
+        _send(name, access, f"/v1beta/models/{name.name}", {"x-goog-api-key": access.key(name)}), name, access
+    )
+    return _confirmed(name)
+
+
+def _anthropic(name: ModelName, access: Access) -> str:
+    headers = {"Authorization": f"Bearer {access.key(name)}", "anthropic-version": "2023-06-01"}
+    _body(_send(name, access, f"/v1/models/{name.name}", headers), name, access)
+    return _confirmed(name)
+
+
+def _listing(name: ModelName, access: Access) -> str:
+    """Compatible servers all list their models, and few can look one up."""
+    response = _send(name, access, "/models", {"Authorization": f"Bearer {access.key(name) or 'none'}"})
+    if response.status_code == 403 and "api.model.read" in response.text:
+        return f"The key was accepted. It may not list models, so {name} was not confirmed."
+    entries = _body(response, name, access).get("data") or []
+    listed = [str(entry.get("id")) for entry in entries if isinstance(entry, dict)]
+    # Ollama lists NAME as NAME:latest, and gateways take NAME:VARIANT for a NAME that they list.
+    if {name.name, f"{name.name}:latest", name.name.rpartition(":")[0]} & set(listed):
+        return _confirmed(name)
+    offered = quote(", ".join(get_close_matches(name.name, listed, cutoff=0)), access) or "nothing"
+    if len(listed) < 2:
+        # llama-server answers to any name with the one model that it has loaded.
+        return f"The server answered. It lists {offered}, so {name} was not confirmed."
+    raise Failure(
+        Kind.DEAD, f"The server does not list {name}. Check the name in LLM_MODEL; it has {offered}."
+    )
+
+
+def _azure_openai(name: ModelName, access: Access) -> str:
+    """A key cannot list deployments. A request with no messages is refused only after both are found."""
+    version = access.get("AZURE_OPENAI_API_VERSION")
+    path = f"/openai/deployments/{name.name}/chat/completions?api-version={version}"
+    response = _send(name, access, path, {"api-key": access.key(name)}, {"messages": []})
+    if not (response.status_code == 400 and "messages" in response.text):
+        _body(response, name, access)
+    return _confirmed(name)
+
+
+def _ollama(name: ModelName, access: Access) -> str:
+    shown = _body(_send(name, access, "/api/show", {}, {"model": name.name}), name, access)
+    if not name.via_json and "tools" not in shown.get("capabilities", ["tools"]):
+        raise Failure(Kind.DEAD, f"{name} cannot make tool calls. Set LLM_MODEL=json:{name}.")
+    return f"Ollama has {name.name}."
+
+
+def _program(name: ModelName, access: Access) -> str:
+    dialect = DIALECTS[name.program](name, access, lambda text: None)
+    printed: list[str] = []
+    ended = launch(dialect, dialect.HELP, "", printed.append)
+    if ended.status:
+        raise diagnose(dialect, ended)
+    known = set(re.findall(r"--[\w-]+", "".join(printed) + ended.errors))
+    used = {argument for argument in dialect.arguments({"type": "object"}) if argument.startswith("--")}
+    if missing := ", ".join(sorted(used - known)):
+        raise Failure(Kind.DEAD, f"This {name.program} lacks {missing}. Update it, or {ANOTHER_MODEL}.")
+    if name.program != "ollama":
+        return f"{name.program} starts and has the flags that we use. Its sign-in and model were not checked."
+    ended = launch(dialect, ["show", dialect.model], "", printed.append)
+    if ended.status:
+        raise diagnose(dialect, ended)
+    return f"Ollama has {dialect.model}."
+
+
+_PROBES = {
+    "gemini": _gemini,
+    "openai": _listing,
+    "azure_openai": _azure_openai,
+    "anthropic": _anthropic,
+    "deepseek": _listing,
+    "ollama": _ollama,
+    "cli": _program,
+}
+
+
+def _confirmed(name: ModelName) -> str:
+    return f"{name} was found, and access was granted."
+
+
+def _send(
+    name: ModelName, access: Access, path: str, headers: dict[str, str], body: dict[str, Any] | None = None
+) -> requests.Response:
+    return requests.request(
+        "POST" if body else "GET",
+        access.url(name) + path,
+        headers=headers,
+        json=body,
+        auth=lambda request: request,  # With no `auth`, a password from ~/.netrc would replace the key.
+        timeout=access.timeout,
+        allow_redirects=False,
+    )
+
+
+def _body(response: requests.Response, name: ModelName, access: Access) -> dict[str, Any]:
+    try:
+        body = response.json()
+    except ValueError:
+        body = response.text
+    if response.status_code >= 300:
+        raise classify_refusal(Refusal(response.status_code, body, response.headers), name, access)
+    if not isinstance(body, dict):
+        raise Failure(
+            Kind.DEAD,
+            f"The server for {name} did not answer as its API does. "
+            f"Check any proxy, and {access.url_setting(name)}.",
+        )
+    return body

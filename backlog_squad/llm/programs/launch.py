@@ -1,0 +1,110 @@
+"""Starts a program with only the variables that it needs, and words its failures."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from backlog_squad.llm.access import provider_of
+from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, quote
+from backlog_squad.llm.programs import process
+from backlog_squad.llm.programs.dialects import Dialect
+
+# A list of what may pass, because no list of what may not could name every secret.
+_INHERITED = re.compile(
+    r"PATH|HOME|USER|LOGNAME|LANG|LC_(ALL|CTYPE)|TZ|TMPDIR|XDG_[A-Z]+_(HOME|DIR)|DBUS_SESSION_BUS_ADDRESS"
+    r"|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS"
+    r"|SYSTEMROOT|COMSPEC|PATHEXT|TEMP|TMP|USERPROFILE|(LOCAL)?APPDATA|PROGRAM(DATA|FILES)",
+    re.IGNORECASE,
+)
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_STACK_FRAME = re.compile(r"^[ \t]+at .*$", re.MULTILINE)
+
+# Programs report errors as prose. The first pattern that matches decides.
+_DIAGNOSES = (
+    (
+        r"unknown (option|argument|flag|feature)|unexpected argument",
+        Kind.DEAD,
+        "{program} does not know a flag that it was given ({said}). Update it, or {another}.",
+    ),
+    (
+        r"/login|not logged in|invalid api key|api key not valid|auth method|unauthorized|error: 401",
+        Kind.DEAD,
+        "{program} is not signed in, or its key was refused. Run `{program}` and sign in{or_key}.",
+    ),
+    (
+        r"usage limit|hit your .{0,20}limit|daily quota|credit balance|insufficient_quota",
+        Kind.DEAD,
+        "{name} has used up its allowance ({said}). Run the same command later, or {another}.",
+    ),
+    (
+        r"model.{0,80}(not found|not exist|not supported)|entity was not found",
+        Kind.DEAD,
+        "{program} does not have that model ({said}). Check the name in LLM_MODEL.",
+    ),
+    (
+        r"prompt is too long|context[ _](length|window)|exceeds the maximum|output token maximum",
+        Kind.TOO_LARGE,
+        "The request is too large for {name} ({said}).",
+    ),
+    (r"\b429\b|rate.?limit|RESOURCE_EXHAUSTED", Kind.RATE_LIMITED, "{name} is over its rate limit ({said})."),
+)
+
+
+def launch(
+    dialect: Dialect, arguments: Sequence[str], stdin: str, on_text: Callable[[str], None]
+) -> process.Exit:
+    """Raises Failure, or TimeoutError once the program and all that it started have been ended."""
+    name, access = dialect.name, dialect.access
+    path = shutil.which(name.program)
+    if path is None:
+        raise Failure(Kind.DEAD, f"{name.program} is no longer on PATH. Install it, or {ANOTHER_MODEL}.")
+    command = [str(Path(path).absolute()), *arguments]
+    try:
+        return process.run(
+            command, _environment(dialect), stdin=stdin, timeout=access.timeout, on_text=on_text
+        )
+    except TimeoutError:
+        raise
+    except process.Flood:
+        raise Failure(Kind.BAD_REPLY, f"{name} wrote without end and was stopped.") from None
+    except OSError as error:
+        raise Failure(
+            Kind.DEAD,
+            f"{path} could not be started ({error.strerror}). Install it again, or {ANOTHER_MODEL}.",
+        ) from None
+
+
+def diagnose(dialect: Dialect, ended: process.Exit) -> Failure:
+    """Why a run gave no answer."""
+    name = dialect.name
+    text = dialect.error or _STACK_FRAME.sub("", _ESCAPES.sub("", ended.errors))
+    lines = [line for line in text.splitlines() if line.strip()]
+    key_setting = provider_of(name).key_setting
+    for pattern, kind, sentence in _DIAGNOSES:
+        if line := next((line for line in lines if re.search(pattern, line, re.IGNORECASE)), ""):
+            sentence = sentence.format(
+                name=name,
+                program=name.program,
+                said=quote(line, dialect.access),
+                another=ANOTHER_MODEL,
+                or_key=f", or put a valid key in {key_setting}" if key_setting else "",
+            )
+            return Failure(kind, sentence, remedy="Lower LLM_RPM, or try again later.")
+    said = quote(" ".join(lines[-2:]), dialect.access) or "it gave no reason"
+    return Failure(
+        Kind.TRANSIENT,
+        f"{name} ended with status {ended.status} and no answer ({said}).",
+        remedy=f"Check that `{name.program}` works by itself, or {ANOTHER_MODEL}.",
+    )
+
+
+def _environment(dialect: Dialect) -> dict[str, str]:
+    inherited = {
+        variable: value
+        for variable, value in os.environ.items()
+        if _INHERITED.fullmatch(variable) or variable in dialect.INHERITED
+    }
+    own = {variable: value for variable, value in dialect.variables().items() if value}
+    return inherited | own | {"NO_COLOR": "1"}
