@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from backlog_squad.core.errors import UsageError
@@ -87,6 +87,11 @@ class Access:
 
     def __hash__(self) -> int:
         return hash((frozenset(self.values.items()), self.base_url, self.timeout))
+
+    def for_model(self, name: ModelName, main: ModelName) -> "Access":
+        """LLM_BASE_URL belongs to the provider of LLM_MODEL, and must not be sent another's key."""
+        shared = not (name.is_outline or main.is_outline) and provider_of(name) is provider_of(main)
+        return self if shared else replace(self, base_url=None)
 
     def get(self, setting: str) -> str:
         return (self.values.get(setting) or "").strip() or _DEFAULTS.get(setting, "")

@@ -84,3 +84,17 @@ def test_an_unknown_model_has_no_price_and_a_cautious_limit():
     known, unknown = parse_model("gemini-3.5-flash-lite"), parse_model("openai:gemini-3.5-flash-lite")
     assert (price(known), price(unknown)) == ((0.30, 2.50), None)
     assert (output_limit(known), output_limit(unknown)) == (64_000, 4_000)
+
+
+@pytest.mark.parametrize(
+    ("main", "other", "shared"),
+    [
+        ("openai:local", "json:openai:other", True),
+        ("openai:local", "anthropic:claude-sonnet-5", False),
+        ("openai:local", "cli:claude", False),
+        ("outline", "gemini-3.8-flash", False),
+    ],
+)
+def test_the_base_url_serves_only_the_main_models_provider(main, other, shared):
+    name = parse_model(other)
+    assert Access({}, "http://localhost:1").for_model(name, parse_model(main)).redirects(name) is shared
