@@ -13,7 +13,7 @@ from typing import Literal
 from backlog_squad.intake.inline import IMAGE, plain
 from backlog_squad.intake.vocabulary import Part, dangles, is_field, obliges, only_presents, part_named
 
-FIELD = re.compile(r"([^\W\d][\w /()-]{0,40}):(?:\s|$)")
+FIELD = re.compile(r"([^\W\d][\w ,/()-]{0,40}):(?:\s|$)")
 """A name and its colon, as in "Priority: High"."""
 
 _HEADING = re.compile(r"(#{1,6})(?:\s+|(?<=##)(?=\w))(\S.*)")
@@ -30,6 +30,8 @@ _CELL_BREAK = re.compile(r"(?<!\\)\|")
 _CONTENTS_LINE = re.compile(r"(?:\.{4} ?|\. \. \. |…{2} ?)\d{1,4}$")
 _ANCHOR_LINK = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]\(#[^()]*\)")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|p[aá]g(?:ina|\.)) \d+(?: ?(?:of|de|/) ?\d+)?\W*")
+_LOWER_CASE_START = re.compile(r"(?:\(|\d[\d.,]*+%?,? )?(?!(?:rn?f|rn|req)-?\d)[a-zà-ÿ]")
+_BOLD_LINE = re.compile(r"\*\*[^*]*[^*.:]\*\*")
 _DEEPEST = 12
 _FRONT_MATTER_LINES = 40
 
@@ -80,7 +82,7 @@ def render(blocks: Iterable[Block]) -> str:
                 f"| {' | '.join(cells)} |" + (f"\n|{' --- |' * len(cells)}" if block.is_header else "")
             )
         elif block.kind == "code":
-            lines.append(f"```{block.marker}\n{block.text}\n```")
+            lines.append(f"```\n{block.text}\n```")
         elif block.kind == "item" and lines:
             lines.append(f"{'  ' * max(0, block.depth - outermost)}{block.marker} {unwrap(block.text)}")
         else:
@@ -135,7 +137,7 @@ class _Scanner:
                 self._close()
             elif not (
                 self._comment(line)
-                or self._heading(line)
+                or self._heading(line, indent)
                 or self._code(line, indent)
                 or self._table(line, indent)
                 or self._item(line, indent)
@@ -184,14 +186,14 @@ class _Scanner:
             self._prose(rest.strip(), 0)
         return True
 
-    def _heading(self, line: str) -> bool:
-        if found := _HEADING.fullmatch(line):
+    def _heading(self, line: str, indent: int) -> bool:
+        if indent < 4 and (found := _HEADING.fullmatch(line)):
             title = found[2].rstrip("#") if found[2].rstrip("#").endswith(" ") else found[2]
             self._add(Block("heading", plain(title), level=len(found[1])), 0)
             return True
         if not _RULE.fullmatch(line):
             return False
-        above = self._open[0] if len(self._open) == 1 else ""
+        above = self._open[0] if len(self._open) == 1 and " " not in line else ""
         block = self._blocks[-1] if above else None
         if block and block.marker != "-" and line[0] not in "*_" and looks_like_title(plain(above)):
             if line[0] not in self._underlines:
@@ -217,7 +219,7 @@ class _Scanner:
         while self._lines[self._at].strip() != fence:
             self._at += 1
         code = (raw[:indent].lstrip() + raw[indent:].rstrip() for raw in self._lines[start : self._at])
-        self._add(Block("code", "\n".join(code), marker=line[len(fence) :].strip()), indent)
+        self._add(Block("code", "\n".join(code)), indent)
         self._at += 1
         return True
 
@@ -295,6 +297,8 @@ class _Scanner:
         if self._unmarked and not alone and (clause or not above or above[-1] in ".!?"):
             named = clause or not self._blocks or line.isupper() or names_a_section(line)
             alone = named and self._stands_alone(line)
+        if not above and _BOLD_LINE.fullmatch(line):
+            alone = alone or self._peek().lstrip("*[")[:1].isupper()
         fresh = self._line_by_line and not _runs_on(above, line)
         if clause or alone or fresh or not self._open:
             self._add(Block("paragraph", ""), indent)
@@ -304,7 +308,7 @@ class _Scanner:
 
 
 def _runs_on(above: str, line: str) -> bool:
-    return line[:1].islower() or dangles(above)
+    return bool(_LOWER_CASE_START.match(line)) or dangles(above)
 
 
 def _is_wrapped(lines: list[str]) -> bool:

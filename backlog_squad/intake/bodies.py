@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render
+from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render, unwrap
 from backlog_squad.intake.labels import Label
 from backlog_squad.intake.outline import Section
 from backlog_squad.intake.vocabulary import EXCLUDED, Part, is_field, obliges, part_named, refers_back
@@ -20,13 +20,16 @@ class Body:
 
     @property
     def text(self) -> str:
+        if self.head.kind == "row":
+            return f"{self.label.rest}\n{render(map(_as_field, self.blocks))}".strip()
         head = replace(self.head, kind="paragraph", text=self.label.rest)
         return render([head, *map(_as_field, self.blocks)])
 
 
 def _as_field(block: Block) -> Block:
     """A row of a form reads better as "Actor: Clerk"."""
-    if block.kind != "row" or block.columns or block.is_header or len(block.cells) > 2:
+    one_cell = sum(map(bool, block.cells)) == 1 and not block.cells[0]
+    if block.kind != "row" or block.is_header or ((block.columns or len(block.cells) > 2) and not one_cell):
         return block
     return replace(block, kind="paragraph", text=": ".join(cell.rstrip(":") for cell in block.cells if cell))
 
@@ -37,6 +40,7 @@ def gather(
     """The body that starts at each position, and the positions of all that is in a body."""
     labels = _lifted(blocks, labels)
     per_table = Counter(blocks[at].table for at in labels)
+    of_rules = {block.table for block in blocks if block.table and obliges(block.text, firmly=True)}
     bodies: dict[int, Body] = {}
     taken: set[int] = set()
     stack: list[Body] = []
@@ -45,6 +49,8 @@ def gather(
             continue
         label = labels.get(at)
         introduces = at + 1 in labels and (block.is_header or block.text.endswith(":"))
+        if block.is_header and block.table in of_rules and not blocks[at - 1].text.endswith(":"):
+            introduces = introduces or not (stack and stack[-1].titled and stack[-1].head.kind != "item")
         while stack and not _continues(stack[-1], block, section, bool(label) or introduces):
             stack.pop()
         if label and label.id:
@@ -66,17 +72,17 @@ def gather(
 
 
 def _is_name(text: str) -> bool:
-    return looks_like_title(text.split("\n")[0].rstrip(":"))
+    return looks_like_title(unwrap(text).split("\n")[0].rstrip(":"))
 
 
 def _lifted(blocks: list[Block], labels: dict[int, Label]) -> dict[int, Label]:
-    """A lone "ID: RF01" near the top of a section or a form names all of it. It stays behind with no id."""
+    """A lone "ID: RF01" near the top of a section names all of it. It stays behind with no id."""
     owners: dict[int, list[int]] = {}
     owner = None
     for at, block in enumerate(blocks):
         if block.kind == "heading":
             owner = at
-        elif at in labels and owner is not None:
+        elif at in labels and owner is not None and block.kind != "row":
             owners.setdefault(owner, []).append(at)
     lifted = dict(labels)
     for owner, (at, *others) in owners.items():
@@ -104,7 +110,8 @@ def _continues(body: Body, block: Block, section: Section, starts_another: bool)
         return False
     if head.kind == "row":
         named = bool(block.cells) and (not block.cells[0] or is_field(block.cells[0]))
-        return block.table == head.table and (body.titled or (named and not block.columns))
+        runs_on = named and (not block.columns or block.text[:1].islower())
+        return block.table == head.table and (body.titled or runs_on)
     field_name = FIELD.match(block.text)
     if head.kind == "item" and block.kind == "item":
         return bool(field_name) and (body.label.as_field or is_field(field_name[1] if field_name else ""))

@@ -14,6 +14,9 @@ _USUAL = re.compile(r"RN?F|RN|RNG|REQ|N?FR|BR|SRS|UR|US|HU|UC|CU|.*(?:REQUI|REQU
 _STORIES = re.compile(r".*(?:STORY|HIST[OÓ]RIA|USE CASE|CASO DE USO).*")
 _NOT_AN_ID = re.compile(r"[PQVHv]\d(?:\.\d+)*")
 """Priorities, quarters, versions and half-years come in series too."""
+_BODY = (None, Part.REQUIREMENTS)
+_NUMBERED_TOO = (Part.RISKS, Part.QUESTIONS, Part.PEOPLE, Part.SCHEDULE)
+"""R1 is a risk there, and M2 a milestone."""
 _ID_COLUMN = re.compile(rf"{ID_FIELD}:?")
 
 
@@ -64,7 +67,14 @@ def _candidates(blocks: list[Block], sections: list[Section]) -> list[_Candidate
             continue
         if label.family == CLAUSE and (heading or item or not _is_clause(block, label, section)):
             continue
-        following = blocks[at + 1].text if at + 1 < len(blocks) and len(label.rest) < 80 else ""
+        named = (
+            at + 1 < len(blocks) and len(label.rest) < 80 and label.firm and blocks[at + 1].kind != "heading"
+        )
+        if section.part in _NUMBERED_TOO and not _USUAL.fullmatch(label.family):
+            continue
+        following = (
+            blocks[at + 1].text if named and (block.kind != "item" or block.holds(blocks[at + 1])) else ""
+        )
         opening = label.rest if label_at(following) else f"{label.rest} {following}"
         found.append(_Candidate(at, block, label, section.part, bool(heading or item), opening))
         if label.family != CLAUSE and label.firm:
@@ -122,7 +132,7 @@ def row_text(cells: list[str], columns: tuple[str, ...]) -> str:
 def _is_clause(block: Block, label: Label, section: Section) -> bool:
     if block.kind == "heading":
         return obliges(label.rest)
-    return section.part in (None, Part.REQUIREMENTS) or obliges(label.rest)
+    return section.part in _BODY or _states(label)
 
 
 def _without_mentions(candidates: list[_Candidate]) -> list[_Candidate]:
@@ -131,7 +141,7 @@ def _without_mentions(candidates: list[_Candidate]) -> list[_Candidate]:
         by_id[candidate.label.id].append(candidate)
     kept: list[_Candidate] = []
     for same in by_id.values():
-        same = [one for one in same if one.part not in LISTINGS] or same
+        same = [one for one in same if one.part in _BODY] or same
         firm = [one for one in same if one.label.firm]
         if not firm:
             kept += same if len(same) == 1 else [one for one in same if not one.label.trailing][:1]
@@ -158,7 +168,7 @@ def _restates(candidate: _Candidate) -> bool:
 def _is_series(family: str, members: list[_Candidate]) -> bool:
     """Whether ids with these letters are requirements here, or merely S3, A4 and RS-232."""
     ids = Counter(member.label.id for member in members)
-    firm = [member for member in members if member.label.firm]
+    firm = [member for member in members if member.label.firm or (member.label.trailing and len(ids) > 1)]
     obliging = sum(obliges(member.opening) for member in members)
     if _USUAL.fullmatch(family) or _STORIES.fullmatch(family) or any(one.label.as_field for one in members):
         return bool(firm) or len(ids) > 1 or obliging > 0
@@ -172,8 +182,7 @@ def _is_series(family: str, members: list[_Candidate]) -> bool:
     if len(ids) == 1:
         return deliberate and counted and members[0].label.marked and obliging > 0
     if 2 * obliging >= len(members):
-        return counted or (deliberate and len(firm) > 2)
+        return (counted and (bool(firm) or numbers[0] == 1)) or (deliberate and len(firm) > 2)
     wordy = 2 * sum(len(member.opening.split()) > 3 for member in members) >= len(members)
     expected = any(member.part is Part.REQUIREMENTS for member in members)
-    in_body = any(member.part in (None, Part.REQUIREMENTS) for member in members)
-    return counted and in_body and bool(firm) and (deliberate or numbers[0] == 1) and (wordy or expected)
+    return counted and bool(firm) and (deliberate or numbers[0] == 1) and (wordy or expected)

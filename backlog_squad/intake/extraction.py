@@ -6,7 +6,7 @@ from backlog_squad.core.spec import Requirement, SetAside, Spec
 from backlog_squad.intake.blocks import read_blocks
 from backlog_squad.intake.bodies import gather
 from backlog_squad.intake.definitions import find_definitions
-from backlog_squad.intake.labels import split_at_labels
+from backlog_squad.intake.labels import put_ids_first, split_at_labels
 from backlog_squad.intake.language import language_of, reason
 from backlog_squad.intake.naming import name_bodies, name_passages
 from backlog_squad.intake.outline import find_headings, find_sections
@@ -17,6 +17,7 @@ from backlog_squad.intake.vocabulary import Part
 
 def extract(text: str) -> Spec:
     blocks = [piece for block in read_blocks(text) for piece in split_at_labels(block)]
+    put_ids_first(blocks)
     title = take_title(blocks)
     find_headings(blocks)
     sections = find_sections(blocks)
@@ -38,7 +39,9 @@ def extract(text: str) -> Spec:
         set_aside=tuple(
             SetAside(text=found.text, reason=reason(found.aside, found.section, language))
             for _, found in placed
-            if isinstance(found, Passage) and found.aside and found.text != title
+            if isinstance(found, Passage)
+            and found.aside
+            and (found.aside, found.text) != (Part.TITLE_BLOCK, title)
         ),
     )
 

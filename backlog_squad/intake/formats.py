@@ -62,7 +62,8 @@ def _decode(data: bytes, source: str) -> str:
     found = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
     if found is None or _BINARY.search(text := str(found)):
         raise UsageError(
-            f"{source} is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}"
+            f"{source} is a binary file: it has control bytes, or is not UTF-8, UTF-16 or Windows-1252. "
+            + _SAVE_AS
         )
     return text
 

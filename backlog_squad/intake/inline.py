@@ -9,7 +9,7 @@ from backlog_squad.core.text import printable
 IMAGE = re.compile(r"\[image(?:: [^\[\]]*)?\]")
 
 _CHARACTERS = {
-    **dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")),
+    **dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200e\u200f\u2060\ufe0e\ufeff")),
     **dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "),
     **dict.fromkeys(map(ord, "\r\v\f\x85\u2028\u2029"), "\n"),
     **dict.fromkeys(map(ord, "\u2010\u2011"), "-"),
@@ -21,6 +21,8 @@ _CHARACTERS = {
         for code in (*range(0xFB00, 0xFB07), *range(0xFF01, 0xFF5F))
     },
 }
+# A terminal's colour codes, and a zero-width joiner that is not part of an emoji.
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|(?<![\U0001f000-\U0001faff\ufe0f])\u200d")
 # Each pattern stops at the next mark of its own kind, so that unclosed marks cost linear time.
 _LITERAL = re.compile(r"(?<![`\\])(``[^`]+``|`[^`]+`)|\\([!-/:-@\[-`{-~])|\\(?=\n|$)")
 _TARGET = r"\(((?:[^()\[\]]|\([^()\[\]]*\))*+)\)"
@@ -40,7 +42,8 @@ _HELD = re.compile("\0(\\d+)\0")
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", printable(text.replace("\r\n", "\n").translate(_CHARACTERS)))
+    shown = _INVISIBLE.sub("", text).replace("\r\n", "\n").translate(_CHARACTERS)
+    return unicodedata.normalize("NFC", printable(shown))
 
 
 def plain(markdown: str) -> str:

@@ -10,21 +10,21 @@ from backlog_squad.intake.vocabulary import dangles
 CLAUSE = "§"
 """The family of bare numbers such as 3.2.1, and A.2 in an appendix."""
 ID_FIELD = (
-    r"(?i:(?:(?:req(?:uirement|\.)? )?id(?:entifier|entificador|entifica[cç][aã]o)?|c[oó]d(?:igo|e|\.)|ref\.?)"
-    r"(?: d[eo]l? requisito)?)"
+    r"(?i:(?:(?:req(?:uirement|\.)? )?id(?:entifier|entificador|entifica[cç][aã]o)?"
+    r"|c[oó]d(?:igo|e|\.)|ref\.?)(?: d[eo]l? requisito)?)"
 )
 
 _NUMBER = r"\d{1,5}(?:[._-]\d{1,4}){0,6}"
 _CODE = (
     r"(?:[a-z]?[A-Z]{1,12}|[Rr]eq|rn?f|rn|n?fr)(?:[-_.][A-Z][A-Za-z0-9]{0,15}(?=[-_.][A-Z\d])|[-_.][A-Z]{1,12}){0,4}"
-    rf"(?:[-_. ]| - (?=0))?{_NUMBER}(?:[a-z]|[A-Z]|\.[a-z])?"
+    rf"(?:[-_.# ]| - (?=0)|(?<=\.[A-Z])\. )?{_NUMBER}(?:[a-z]|[A-Z]|\.[a-z])?"
 )
 _WORDED = (
     r"(?i:(?:(?:non-)?functional |business )?(?:requirement|rule)|(?:user )?story|use case|caso de uso"
     r"|(?:requisito|requerimi?ento)(?: (?:n[aã]o[- ]|no )?funcional)?|reg[rl]a(?: de neg[oó]cio)?"
     rf"|hist[oó]ria(?: de usu[aá]rio)?) (?:#|n[º°o]\.? ?)?{_NUMBER}"
 )
-_END = r"(?![\w/%]|[.,]\d|-[a-z\d])"
+_END = r"(?![\w/%]|[.,]\d|-(?!(?:[oa]s?|el|la|the) )[a-z\d])"
 _LABEL = re.compile(
     r"[^\w\[(`\"“'<~]{0,4}"
     rf"(?:(?P<field>{ID_FIELD}) ?[:=]\s*|(?:\d[\d.]{{0,12}}\s(?:[-–—] )?)?"
@@ -39,6 +39,8 @@ _CLAUSE = re.compile(
 _TRAILING = re.compile(rf"\s[\[(](?P<id>{_CODE})[\])]\.?$")
 _ANYWHERE = re.compile(rf"(?<![\w-]){_CODE}{_END}")
 _MORE_IDS = re.compile(rf"(?:[,/&]|(?:and|or|to|e|ou|a|y|o|até)\s)\s*\[?{_CODE}{_END}")
+_ID_LINE = re.compile(rf"{ID_FIELD} ?(?::\s|\n){_CODE}(?:\n|$)")
+_NAME_LINE = re.compile(r"(?i)(?:name|nome|nombre|t[ií]tulo|title) ?(?::\s|\n).+")
 _PLACES = re.compile(r"\n|(?<=[.;!?]) ")
 _STANDARDS = re.compile(
     "ISO|IEC|IEEE|RFC|NBR|ABNT|ANSI|ITU|NIST|FIPS|PCI|SOC|WCAG|OWASP|CVE|CWE|ECMA|DIN|UNE|SHA|MD|AES|RSA|CRC"
@@ -112,6 +114,19 @@ def split_at_labels(block: Block) -> Iterator[Block]:
             yield replace(block, text=text[start : place.start()], bold=False)
             start, current = place.end(), label
     yield replace(block, text=text[start:], bold=False) if start else block
+
+
+def put_ids_first(blocks: list[Block]) -> None:
+    """In a form that goes "Name: ...", "ID: ...", the name belongs to the id below it."""
+    fields = [at for at, block in enumerate(blocks) if _ID_LINE.match(block.text)]
+    if fields and all(at and _NAME_LINE.fullmatch(blocks[at - 1].text) for at in fields):
+        for at in fields:
+            name, form = blocks[at - 1 : at + 1]
+            id_line, _, rest = form.text.partition("\n")
+            if form.kind == "row":
+                blocks[at - 1 : at + 1] = form, name
+            else:
+                name.text, form.text = id_line, f"{name.text}\n{rest}".strip()
 
 
 def _starts_anew(label: Label, current: Label | None, before: str, on_new_line: bool) -> bool:

@@ -7,7 +7,7 @@ from backlog_squad.intake.vocabulary import Part
 
 _COMMON_WORDS = {
     "en": "the and of to is are with shall must should be that for can when by from each",
-    "pt": "o os do da dos das em no na não um uma com ao é deve deverá pode pelo pela seu sua usuário e cadastro cadastrar",
+    "pt": "o os do da dos das em no na um uma com ao é deve deverá pode pelo pela seu usuário e cadastrar",
     "es": "el los las del en y un una con al es debe deberá puede su sus usuario la lo",
 }
 _SPELLINGS = {"pt": re.compile("[ãõçê]|dade$|ório"), "es": re.compile("ñ|ión$|dad$|ciones$")}

@@ -70,15 +70,12 @@ def _is_matrix_row(body: Body) -> bool:
 
 def name_passages(passages: list[tuple[int, Passage]]) -> Iterator[Placed]:
     """An id comes from the wording alone. The section counts only where two passages say the same."""
-    said = [wording(passage.text) for _, passage in passages]
-    sections: dict[str, str] = {}
-    for says, (_, passage) in zip(said, passages, strict=True):
+    said = [(wording(passage.text), _unnumbered(passage)) for _, passage in passages]
+    first: dict[str, str] = {}
+    for (says, where), (_, passage) in zip(said, passages, strict=True):
         if not passage.aside:
-            sections[says] = min(sections.get(says, _unnumbered(passage)), _unnumbered(passage))
-    keys = [
-        says if sections.get(says) == _unnumbered(passage) else digest(says, _unnumbered(passage))
-        for says, (_, passage) in zip(said, passages, strict=True)
-    ]
+            first[says] = min(first.get(says, where), where)
+    keys = [says if first.get(says) == where else digest(says, where) for says, where in said]
     live = {key for key, (_, passage) in zip(keys, passages, strict=True) if not passage.aside}
     clashes = Counter(key[:_DIGITS] for key in live)
     for key, (at, passage) in zip(keys, passages, strict=True):

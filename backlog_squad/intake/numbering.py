@@ -1,4 +1,4 @@
-"""Word's automatic numbering. An id such as RF01 or 3.2.1 is often in no paragraph's text, only in its list."""
+"""Word's automatic numbering. An id such as RF01 or 3.2.1 is often not in the text of its paragraph."""
 
 import re
 from collections import defaultdict

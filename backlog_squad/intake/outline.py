@@ -17,7 +17,10 @@ from backlog_squad.intake.vocabulary import (
     part_named,
 )
 
-NUMBERED = re.compile(r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)[.)]?\s+(?:[-–—] )?(?=[^\W\d])")
+NUMBERED = re.compile(
+    r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)[.)]?\s+(?:[-–—] )?(?=[^\W\d])(?!.{3,20} 20\d\d$)"
+)
+"""The number of a heading, and not the day of a date."""
 
 _TYPED = 10
 """Added to the level of a typed heading, which ranks below every marked one."""
@@ -69,7 +72,7 @@ def _typed_level(blocks: list[Block], at: int, marked: bool) -> int:
             other is not block and other.depth == 1 and other.marker[-1:] == block.marker[-1]
             for other in (before, after)
         )
-        alone = block.marker[0].isdigit() and not in_list
+        alone = block.marker[0].isdigit() and not in_list and after.depth < 2
         return _TYPED + 1 if not marked and (alone or names_a_section(text) or text.isupper()) else 0
     if number := NUMBERED.match(text):
         following = label_at(after.text)
@@ -120,6 +123,8 @@ def find_sections(blocks: list[Block]) -> list[Section]:
             while stack[-1].level >= block.level or _ends_at(block, stack[-1]):
                 stack.pop()
             stack.append(stack[-1].below(block.text, block.level, _part_at(blocks, at, stack[-1])))
+        elif _resumes(block, blocks[at - 1], stack[-1]):
+            stack.pop()
         if not (lead and _leads(lead, block)):
             lead = None
             field = FIELD.match(block.text) if block.kind in ("paragraph", "item") else None
@@ -133,6 +138,17 @@ def _ends_at(heading: Block, section: Section) -> bool:
     """Typed headings have no sure rank, so what is set aside ends at the next one that has no number."""
     aside = section.part not in (None, Part.REQUIREMENTS)
     return section.level > _TYPED and aside and (heading.level == _UNNUMBERED or section.part in LISTINGS)
+
+
+def _resumes(block: Block, before: Block, section: Section) -> bool:
+    """A bold "Out of scope" between two requirements covers its list, and not the next requirement."""
+    after_list = block.kind == "paragraph" and block.depth == 0 and before.depth > 0
+    return (
+        section.level == _UNNUMBERED
+        and section.part in EXCLUDED
+        and after_list
+        and bool(label_at(block.text))
+    )
 
 
 def _part_at(blocks: list[Block], at: int, parent: Section) -> Part | None:

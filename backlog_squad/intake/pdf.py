@@ -5,8 +5,10 @@ import logging
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
+from statistics import median
 from typing import Any
 
 from pypdf import PageObject, PdfReader
@@ -14,11 +16,14 @@ from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedErr
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.intake.labels import label_at
-from backlog_squad.intake.limits import MARKUP_LIMIT, PAGE_LIMIT, too_large
+from backlog_squad.intake.limits import ELEMENT_LIMIT, MARKUP_LIMIT, PAGE_LIMIT, too_large, too_many
 from backlog_squad.intake.vocabulary import dangles
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page |p[aá]g(?:ina|\.) )?\d{1,4}(?: ?(?:of|de|/) ?\d{1,4})?[-– ]*")
+_COUNTER = re.compile(r"(?i)(?<=page )\d+|(?<=gina )\d+|(?<!\d)\d{1,4}(?: ?(?:of|de|/) ?\d{1,4})?$|^\d{1,4} ")
 _MARGIN_LINES = 3
+_EDGE = 28
+"""In points: a centimetre, where only a browser prints its date and address."""
 _TITLE_LINES = 3
 
 
@@ -27,6 +32,7 @@ class _Line:
     text: str
     size: float
     y: float
+    at_edge: bool = False
 
 
 def pdf_to_markdown(data: bytes, source: str) -> str:
@@ -49,16 +55,21 @@ def _read(data: bytes, source: str) -> list[list[_Line]]:
     try:
         pages = PdfReader(io.BytesIO(data)).pages
         if len(pages) > PAGE_LIMIT:
-            raise UsageError(
-                f"{source} is too large: the limit is {PAGE_LIMIT} pages. Split it into several specs."
-            )
+            raise too_many(source, PAGE_LIMIT, "pages")
         size = 0
         for page in pages:
             contents = page.get_contents()
             size += 0 if contents is None else len(contents.get_data())
             if size > MARKUP_LIMIT:
                 raise LimitReachedError
-        return [_lines(page) for page in pages]
+        commands = count()
+
+        # Counted as they run, because a page can draw one form any number of times.
+        def spend(*command: object) -> None:
+            if next(commands) > ELEMENT_LIMIT:
+                raise too_many(source, ELEMENT_LIMIT, "drawing commands")
+
+        return [_lines(page, spend) for page in pages]
     except UsageError:
         raise
     except LimitReachedError as error:
@@ -71,7 +82,7 @@ def _read(data: bytes, source: str) -> list[list[_Line]]:
         raise UsageError(f"{source} is a damaged PDF. Export it again from the original document.") from error
 
 
-def _lines(page: PageObject) -> list[_Line]:
+def _lines(page: PageObject, before_command: Callable[..., None]) -> list[_Line]:
     lines = [_Line("", 0, 0)]
 
     def visit(text: str, page_matrix: Any, text_matrix: Any, font: Any, size: float) -> None:
@@ -85,24 +96,28 @@ def _lines(page: PageObject) -> list[_Line]:
                 line.size, line.y = round(size * scale, 1), y
             line.text += piece
 
-    page.extract_text(visitor_text=visit)
-    return [_Line(" ".join(line.text.split()), line.size, line.y) for line in lines if line.text.strip()]
+    page.extract_text(visitor_text=visit, visitor_operand_before=before_command)
+    for line in lines:
+        line.text = " ".join(line.text.split())
+        line.at_edge = not page.mediabox.bottom + _EDGE < line.y < page.mediabox.top - _EDGE
+    return [line for line in lines if line.text]
 
 
 def _margins(pages: list[list[_Line]]) -> dict[_Line, None]:
-    """Page numbers, and the lines that most pages have at the same height near the top or the bottom."""
+    """Page numbers, small print at the edge, and what most pages repeat near the top or the bottom."""
 
     def key(line: _Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "", line.text) if re.search(r"(?i)p[aá]g", line.text) else line.text, round(
-            line.y
-        )
+        return _COUNTER.sub("", line.text), round(line.y)
 
     edges: list[_Line] = []
     margins: dict[_Line, None] = {}
     for page in filter(None, pages):
         by_height = sorted(page, key=lambda line: line.y)
         edges += dict.fromkeys([*by_height[:_MARGIN_LINES], *by_height[-_MARGIN_LINES:]])
-        margins |= {line: None for line in (by_height[0], by_height[-1]) if _PAGE_NUMBER.fullmatch(line.text)}
+        usual = median(line.size for line in page)
+        for line in (by_height[0], by_height[-1]):
+            if _PAGE_NUMBER.fullmatch(line.text) or (line.at_edge and line.size < usual):
+                margins[line] = None
     counts = Counter(map(key, edges))
     often = max(2, len(pages) / 2)
     return margins | {line: None for line in edges if counts[key(line)] >= often and not label_at(line.text)}

@@ -53,7 +53,7 @@ def _cover(blocks: list[Block], start: int) -> list[Block]:
     if end < len(blocks) and _opens_a_section(blocks[end]):
         return run
     # With no section after them, short lines may be the requirements themselves or their heading.
-    titled = start == 0 and len(blocks) > 1
+    titled = start == 0 and end < len(blocks)
     return [
         block
         for at, block in enumerate(blocks[start : end + 1])

@@ -42,7 +42,8 @@ _OF_DOCUMENT = (
     r"(?: (?:of th(?:e|is)|d[oe]|de[sl]|dest[ea]|desse|de este) (?:documento?|proje[ct]+o?|proyecto))?"
 )
 _THIS_RELEASE = (
-    r"(?: (?:for|of|in|d[oa]|dest[ae]|nest[ae]|para|del?|en) (?:\w+ )?(?:mvp|v\d+|release|version|versao|phase"
+    r"(?: (?:for|of|in|d[oa]|dest[ae]|nest[ae]|para|del?|en) "
+    r"(?:\w+ )?(?:mvp|v\d+|release|version|versao|phase"
     r"|fase|proje[ct]+o?|proyecto|entrega|now|produ[ct]+o?|sistema)(?: \d+)*)?"
 )
 _NAMES = {
@@ -75,7 +76,7 @@ _NAMES = {
         r"|cambios)|history|historico|historial|sign ?offs?|revisiones"
         r"|(?:document )?approvals?|aprovacoes|aprobaciones"
     ),
-    Part.CONTENTS: r"(?:table of )?contents|toc|sumario|indice(?: general)?|(?:tabla de )?contenidos?|conteudo",
+    Part.CONTENTS: r"(?:table of )?contents|toc|sumario|indice|(?:tabla de )?contenidos?|conteudo",
     Part.REFERENCES: (
         r"references|referencias(?: bibliograficas)?|bibliogra(?:phy|fia)"
         r"|(?:applicable|related|reference) documents|documentos (?:relacionados|de referencia)"
@@ -134,8 +135,8 @@ _METADATA = re.compile(
     r"(?: ?[:|]| v?\d)"
 )
 _MUST = (
-    r"shall|must|should|i want|deve(?:m|ra|rao|ria)?|quero|gostaria|obrigatori[oa]|debe(?:n|ra|ran|ria)?|quiero"
-    r"|(?:tem|tiene|tienen|tendra) que|required to|permitira"
+    r"shall|must|should|i want|deve(?:m|ra|rao|ria)?|quero|gostaria|obrigatori[oa]|quiero"
+    r"|debe(?:n|ra|ran|ria)?|(?:tem|tiene|tienen|tendra) que|required to|permitira"
 )
 _MAY = (
     r"cannot|can|may(?! \d)|(?:needs?|has|have|able) to|pode(?:m|ra|rao)?|precisam?|tem de|permit(?:e|ir)"

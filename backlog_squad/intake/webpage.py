@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.intake.limits import MARKUP_LIMIT, too_large
+from backlog_squad.intake.limits import ELEMENT_LIMIT, MARKUP_LIMIT, too_large, too_many
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _TAGS = (nh3.ALLOWED_TAGS | {"section", "main", "tfoot", "title", "address"}) - {"span", "u"}
@@ -17,6 +17,7 @@ _SELF_CLOSING = re.compile(
     "p|li|dt|dd|tr|td|th|thead|tbody|option|br|hr|img|input|meta|link|col|wbr|area|source|path|rect|circle|line"
     "|polygon|polyline|use|stop"
 )
+_MARKUP = re.compile(r"(?<=\S)\*|\*(?=\S)|\\|^#|^`(?=``)|<(?=[a-z!/])|&(?=#?\w+;)", re.MULTILINE)
 _DEEPEST = 200
 _WIDEST = 50
 
@@ -24,6 +25,8 @@ _WIDEST = 50
 def html_to_markdown(html: str, source: str) -> str:
     if len(html) > MARKUP_LIMIT:
         raise too_large(source, MARKUP_LIMIT, "of HTML")
+    if html.count("<") > ELEMENT_LIMIT:
+        raise too_many(source, ELEMENT_LIMIT, "HTML tags")
     too_deep = UsageError(f"{source} has HTML nested too deeply to read. Save it as .docx or plain text.")
     if _depth(html) > _DEEPEST:
         raise too_deep
@@ -38,7 +41,7 @@ def html_to_markdown(html: str, source: str) -> str:
     try:
         soup = BeautifulSoup(tidy, "html.parser")
         _prepare(soup)
-        converter = _Converter(heading_style="ATX", bullets="-", escape_underscores=False, autolinks=False)
+        converter = _Converter(heading_style="ATX", bullets="-", autolinks=False)
         return converter.convert_soup(soup).strip() + "\n"
     except RecursionError as error:
         raise too_deep from error
@@ -107,6 +110,10 @@ def _prepare_table(table: Tag) -> None:
 
 class _Converter(MarkdownConverter):
     """The library's own rows and numbered items take quadratic time, and its cells lose their breaks."""
+
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        """Typed bullets and numbers are left alone, to be read as the lists that they are."""
+        return _MARKUP.sub(r"\\\g<0>", text)
 
     def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         mark = f"{el['value']}. " if el.has_attr("value") else "- "

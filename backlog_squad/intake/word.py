@@ -6,12 +6,16 @@ import zipfile
 import mammoth
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.intake.limits import MARKUP_LIMIT, too_large
+from backlog_squad.intake.limits import ELEMENT_LIMIT, MARKUP_LIMIT, too_large, too_many
 from backlog_squad.intake.numbering import with_ids_typed
 
 _STYLES = "\n".join(
     [
         "p[style-name='Title'] => h1:fresh",
+        *(
+            f"p[style-name='{name}'] => pre:separator('\\n')"
+            for name in ("Code", "Source Code", "HTML Preformatted")
+        ),
         *(f"p[style-name='heading {level}'] => h{level + 1}:fresh" for level in range(1, 6)),
         *(f"p.Heading{level} => h{level + 1}:fresh" for level in range(1, 6)),
     ]
@@ -58,6 +62,8 @@ def _xml_parts(data: bytes, source: str) -> dict[str, bytes]:
             # Word writes none, and entities declared in one could expand without limit.
             if b"<!DOCTYPE" in xml.replace(b"\0", b""):
                 raise ValueError(f"{member.filename} has a document type")
+    if sum(xml.count(b"<") for xml in parts.values()) > ELEMENT_LIMIT:
+        raise too_many(source, ELEMENT_LIMIT, "XML tags")
     return parts
 
 
