@@ -1,5 +1,6 @@
 """The throttle, through the real Gemini client."""
 
+import itertools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -174,7 +175,9 @@ def test_requests_run_side_by_side_once_the_model_has_answered(gemini):
 
 def test_a_slow_first_reply_does_not_hold_the_others_back(gemini):
     rig, everyone = Rig(gemini), threading.Barrier(4, timeout=20)
-    gemini.latency = lambda tokens: (rig.clock.sleep(11), everyone.wait())
+    gemini.latency = lambda tokens: everyone.wait()
+    # Time moves with each look at the clock. One jump could land before the departure is stamped.
+    rig.clock.now = itertools.count().__next__
     assert [reply.text for reply in together(4, rig.ask)] == ["Uma nota de arquitetura."] * 4
 
 
