@@ -81,14 +81,15 @@ def _read(data: bytes) -> None:
         parse_spec(data, "the benchmark")
 
 
-def seconds(data: bytes) -> float:
-    """CPU time, the best of three."""
+def seconds(data: bytes, readings: int) -> float:
+    """CPU time of a reading, the best of three. A short one is repeated, to meet as much noise."""
     times = []
     for _ in range(3):
         gc.collect()
         start = time.process_time()
-        _read(data)
-        times.append(time.process_time() - start)
+        for _ in range(readings):
+            _read(data)
+        times.append((time.process_time() - start) / readings)
     return min(times)
 
 
@@ -104,7 +105,7 @@ def megabytes(data: bytes) -> float:
 def compare(name: str, make: Callable[[int], bytes], limit: float) -> bool:
     """Prints a row, and says whether growth stayed within the limit."""
     small, large = make(1), make(10)
-    times, peaks = (seconds(small), seconds(large)), (megabytes(small), megabytes(large))
+    times, peaks = (seconds(small, 10), seconds(large, 1)), (megabytes(small), megabytes(large))
     slower, bigger = times[1] / times[0], peaks[1] / peaks[0]
     print(
         f"| {name} | {len(small) / 1000:.0f} | {times[0]:.2f} | {times[1]:.2f} | {slower:.1f} "

@@ -125,7 +125,8 @@ def test_a_pdf_that_opens_without_a_password_is_read(pdf):
 
 def test_ids_that_word_numbers_automatically_are_kept(docx):
     numbering = scheme(1, "RF%1", style="decimalZero") + scheme(2, "%1.", "%1.%2")
-    style = '<w:style w:type="paragraph" w:styleId="Req"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
+    listed = '<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>'
+    style = f'<w:style w:type="paragraph" w:styleId="Req">{listed}</w:style>'
     body = [paragraph("Scan goods.", list_id=1), paragraph("Take payment.", style="Req")]
     body += [paragraph("Speed", "Heading1", list_id=2)]
     body += [paragraph(f"It shall {verb}.", list_id=2, level=1) for verb in ("start", "stop")]

@@ -13,10 +13,11 @@ from backlog_squad.core.spec import wording
 from backlog_squad.intake.reader import parse_spec
 
 # Each @ becomes a word that is nowhere else, and each ? a digit, so ids repeat.
-PIECES = """# @|## @|### ?.? @|#### RF0? @|## Glossary|## Out of scope|## Introduction|## History|## Requirements
-|### Actors|**@**|@|@ @:|?. @|?.? @ shall @.|The @ must @.|It @.|RF0?: @|RF0?|[REQ-?] @ must @.|@ (RF0?)|ID: RF0?
-|- @|  - @ must @|- RF0? – @|    - AC?: @|- ID: US-?|Description: @|Out of scope: @|• @|a) @|> @|~~@~~|<!-- @ -->
-|```|---|===|Version: @|![@](a.png)|[@](#a)|@ ..... ?|@\t@\t@|*@* `@` <b>@</b>|Figure ?: @|+--+--+"""
+PIECES = """# @|## @|### ?.? @|#### RF0? @|## Glossary|## Out of scope|## Introduction|## History
+|## Requirements|### Actors|**@**|@|@ @:|?. @|?.? @ shall @.|The @ must @.|It @.|RF0?: @|RF0?
+|[REQ-?] @ must @.|@ (RF0?)|ID: RF0?|- @|  - @ must @|- RF0? – @|    - AC?: @|- ID: US-?|Description: @
+|Out of scope: @|• @|a) @|> @|~~@~~|<!-- @ -->|```|---|===|Version: @|![@](a.png)|[@](#a)
+|@ ..... ?|@\t@\t@|*@* `@` <b>@</b>|Figure ?: @|+--+--+"""
 ROWS = [
     "| ID | @ |\n|-|-|",
     "| @ | @ | @ |",
