@@ -4,13 +4,16 @@ A first draft, a resumed run and a changed spec are therefore the same thing to 
 run is complete exactly when nothing is left here.
 """
 
-import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from backlog_squad.core.backlog import Backlog, cited
-from backlog_squad.core.item import Item, ItemType, Stage
+from backlog_squad.core.item import STAGE_OF, Item, ItemType, Stage
 from backlog_squad.core.rules import Rules
-from backlog_squad.core.text import shorten
+from backlog_squad.core.text import listed, shorten
+
+Entry = TypeVar("Entry")
 
 
 @dataclass(frozen=True)
@@ -38,51 +41,96 @@ class Assignment:
     count: tuple[int, int] | None = None
     """Least and most new children. Only a first draft has one."""
     request: str = ""
+    written: tuple[str, ...] = ()
+    """The children that the agent has saved so far in this assignment."""
+
+    def may_revise(self, key: str) -> bool:
+        """A new requirement may belong in any child. A changed one concerns only those that cite it."""
+        return (
+            key in self.revise or key in self.written or bool(self.request or (self.cover and not self.count))
+        )
 
     @property
     def parent_key(self) -> str | None:
         return self.parent.key if self.parent else None
 
-    def halves(self) -> list["Assignment"]:
-        """Two smaller assignments that add up to this one, or none if it cannot be cut."""
-        if len(self.revise) + bool(self.cover) > 1:
-            keys = list(self.revise)
-            middle = (len(keys) + 1) // 2
-            return [
-                replace(self, cover=(), themes=(), revise={key: self.revise[key] for key in keys[:middle]}),
-                replace(self, revise={key: self.revise[key] for key in keys[middle:]}),
+    @property
+    def owed(self) -> bool:
+        return bool(
+            self.cover or self.themes or self.revise or self.request or (self.count and self.count[0])
+        )
+
+    @property
+    def divisions(self) -> int:
+        """The most parts that it can be cut into."""
+        if self.request:
+            return 1
+        if self.revise:
+            return len(self.revise) + bool(self.cover)
+        return max(1, min(len(self.cover), self.count[1] if self.count else len(self.cover)))
+
+    def parts(self, wanted: int) -> list["Assignment"]:
+        """Up to that many assignments that add up to this one."""
+        n = min(wanted, self.divisions)
+        if n < 2:
+            return [self]
+        if self.revise:
+            rest = [replace(self, revise={})] if self.cover else []
+            pieces = [
+                Assignment(self.parent, revise={key: self.revise[key] for key in keys})
+                for keys in _shares(list(self.revise), n - len(rest))
             ]
-        if len(self.cover) < 2 or (self.count and self.count[1] < 2):
-            return []
-        middle = len(self.cover) // 2
-        first, second = replace(self, cover=self.cover[:middle]), replace(self, cover=self.cover[middle:])
+            return [*pieces, *rest] if rest else [replace(self, revise=pieces[0].revise), *pieces[1:]]
+        covers = _shares(self.cover, n)
         if not self.count:
-            return [first, second]
-        least, most = self.count
+            return [replace(self, cover=tuple(cover)) for cover in covers]
+        leasts, mosts = ([len(share) for share in _shares(range(bound), n)] for bound in self.count)
         return [
-            replace(first, count=(max(1, least // 2), most // 2)),
-            replace(second, count=(math.ceil(least / 2), math.ceil(most / 2))),
+            replace(self, cover=tuple(cover), count=(max(1, min(least, most, len(cover))), most))
+            for cover, least, most in zip(covers, leasts, mosts, strict=True)
         ]
+
+
+@dataclass(frozen=True)
+class Order:
+    """The assignments that one request is about."""
+
+    kind: ItemType
+    work: Sequence[Assignment]
+    outline: bool = False
+    grouping_only: bool = False
+    """Features may come without a description, to be written out afterwards."""
+    on_saved: Callable[[Sequence[Item]], None] = lambda items: None
 
 
 def assignments(backlog: Backlog, kind: ItemType, rules: Rules) -> list[Assignment]:
     finders = {ItemType.FEATURE: _feature_work, ItemType.STORY: _story_work, ItemType.TASK: _task_work}
-    return [work for work in finders[kind](backlog, rules) if work.cover or work.themes or work.revise]
+    return [work for work in finders[kind](backlog, rules) if work.owed]
 
 
-def requested(backlog: Backlog, kind: ItemType, revision: Revision) -> list[Assignment]:
-    """One assignment for each parent of the items that the revision is about."""
+def has_work(backlog: Backlog, stage: Stage, rules: Rules) -> bool:
+    if stage is Stage.ARCHITECTURE:
+        return not backlog.note
+    (kind,) = (kind for kind in ItemType if STAGE_OF[kind] is stage)
+    unchecked = any(item.needs_check and item.editable for item in backlog.live(kind))
+    return unchecked or bool(assignments(backlog, kind, rules))
+
+
+def requested(backlog: Backlog, kind: ItemType, revisions: Sequence[Revision]) -> list[Assignment]:
+    """One assignment for each parent of the items that the revisions are about."""
     items = backlog.by_key()
-    named = set(revision.keys)
-    by_parent: dict[str | None, dict[str, tuple[str, ...]]] = {}
+    notes: dict[str | None, dict[str, None]] = {}
+    named: dict[str | None, dict[str, tuple[str, ...]]] = {}
     for item in backlog.live(kind):
-        if item.editable and (not named or item.key in named or item.parent_key in named):
-            about = by_parent.setdefault(item.parent_key, {})
-            if item.key in named:
-                about[item.key] = ("The request is about this item.",)
+        for revision in revisions if item.editable else ():
+            if not revision.keys or item.key in revision.keys or item.parent_key in revision.keys:
+                about = f"About {', '.join(revision.keys)}: " if revision.keys else ""
+                notes.setdefault(item.parent_key, {})[about + revision.note] = None
+            if item.key in revision.keys:
+                named.setdefault(item.parent_key, {})[item.key] = ("The request is about this item.",)
     return [
-        Assignment(items[key] if key else None, revise=about, request=revision.note)
-        for key, about in by_parent.items()
+        Assignment(items[key] if key else None, revise=named.get(key, {}), request="\n".join(lines))
+        for key, lines in notes.items()
     ]
 
 
@@ -92,7 +140,7 @@ def gaps(backlog: Backlog) -> list[str]:
     coverage = backlog.coverage()
     deleted = set(coverage.deleted)
     if missing := [id_ for id_ in coverage.missing if id_ not in deleted]:
-        found.append(f"No Story covers {_listed(missing)}.")
+        found.append(f"No Story covers {listed(missing)}.")
     children = backlog.children()
     features, stories = backlog.live(ItemType.FEATURE), backlog.live(ItemType.STORY)
     editable = [story for story in stories if story.editable]
@@ -103,7 +151,7 @@ def gaps(backlog: Backlog) -> list[str]:
         ("Not yet through the checks: {}.", [story for story in editable if story.needs_check]),
     ):
         if items:
-            found.append(sentence.format(_listed([f'"{shorten(item.title, 50)}"' for item in items])))
+            found.append(sentence.format(listed([f'"{shorten(item.title, 50)}"' for item in items])))
     return found
 
 
@@ -111,7 +159,7 @@ def _feature_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
     features = _active(backlog.children()[None])
     placed = cited(features)
     cover = tuple(requirement.id for requirement in backlog.wanted() if requirement.id not in placed)
-    count = None if features else rules.feature_range(len(cover))
+    count = rules.feature_range(len(cover)) if cover and not features else None
     return [Assignment(None, cover=cover, revise=_outdated(features), count=count)]
 
 
@@ -127,7 +175,10 @@ def _story_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
             id_ for id_ in feature.requirement_ids if feature.live and (empty or id_ not in covered)
         )
         covered.update(cover)
-        count = (min(rules.stories[0], len(cover)), rules.stories[1]) if first else None
+        if feature.outdated:
+            # Stories are written from their Feature, so new ones wait until it is right.
+            cover = ()
+        count = (min(rules.stories[0], len(cover)), rules.stories[1]) if first and cover else None
         work.append(Assignment(feature, cover=cover, revise=_outdated(stories), count=count))
     return work
 
@@ -162,5 +213,5 @@ def _outdated(items: list[Item]) -> dict[str, tuple[str, ...]]:
     }
 
 
-def _listed(names: list[str], limit: int = 20) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+def _shares(entries: Sequence[Entry], n: int) -> list[Sequence[Entry]]:
+    return [entries[len(entries) * i // n : len(entries) * (i + 1) // n] for i in range(n)]

@@ -39,8 +39,8 @@ class Backlog(Value):
     """What code set aside while reading the spec."""
     dismissed: dict[str, str] = Field(default_factory=dict)
     """Passage id to the reason an agent gave for setting it aside."""
-    reviewed: tuple[str, ...] = ()
-    """The review steps and checkpoints that this draft has been through."""
+    awaiting: tuple[str, ...] = ()
+    """The review steps and checkpoints that this draft must pass before it may be published."""
 
     def by_key(self) -> dict[str, Item]:
         return {item.key: item for item in self.items}

@@ -143,3 +143,6 @@ class Board(Protocol):
 
     def download(self, file_id: str) -> bytes | None:
         """None if the board no longer has it."""
+
+    def close(self) -> None:
+        """Release its connections."""

@@ -1,5 +1,6 @@
 """The backlog while the squad works on it: the board that the agents' tool writes to."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -21,7 +22,7 @@ class Draft:
         self.lock = threading.RLock()
         self.head = backlog.but(items=())
         self.requirements = {requirement.id: requirement for requirement in backlog.requirements}
-        self.progressed = False
+        self._spellings = {_loosely(id_): id_ for id_ in self.requirements}
         self._save = save
         self._items: dict[str, Item] = {}
         self._children: dict[str | None, dict[str, None]] = defaultdict(dict)
@@ -33,6 +34,10 @@ class Draft:
 
     def get(self, key: str) -> Item | None:
         return self._items.get(key)
+
+    def spelled(self, name: str) -> str:
+        """A requirement id as the spec spells it, from a spelling such as [rf-01] for RF01."""
+        return name if name in self.requirements else self._spellings.get(_loosely(name), name)
 
     def children(self, parent_key: str | None) -> list[Item]:
         with self.lock:
@@ -55,7 +60,6 @@ class Draft:
             self._save(changed, items)
             self.head = changed or self.head
             self._index(items)
-            self.progressed = True
 
     def tidy(self) -> None:
         with self.lock:
@@ -67,3 +71,7 @@ class Draft:
                 del self._children[before.parent_key][item.key]
             self._items[item.key] = item
             self._children[item.parent_key][item.key] = None
+
+
+def _loosely(id_: str) -> str:
+    return re.sub(r"(?<=[a-z])[ _-]+|[\[\]]", "", fold(id_))

@@ -1,11 +1,9 @@
 """Tells a file's format from its content, and turns it into clean Markdown."""
 
-import math
 import re
 
-from charset_normalizer import from_bytes
-
 from backlog_squad.core.errors import UsageError
+from backlog_squad.intake.encoding import decoded
 from backlog_squad.intake.inline import clean
 from backlog_squad.intake.limits import TEXT_LIMIT, too_large
 
@@ -55,12 +53,7 @@ def _convert(data: bytes, source: str) -> str:
 
 
 def _decode(data: bytes, source: str) -> str:
-    # The library's own ranking can prefer cp1252 for valid UTF-8 that has many symbols, so any fit counts.
-    fits = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
-    )
-    found = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
-    if found is None or _BINARY.search(text := str(found)):
+    if (text := decoded(data)) is None or _BINARY.search(text):
         raise UsageError(
             f"{source} is a binary file: it has control bytes, or is not UTF-8, UTF-16 or Windows-1252. "
             + _SAVE_AS

@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.extras import require_extra
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -14,6 +15,8 @@ class Cipher:
     """Fernet, with a key from scrypt. Each text is stored with its salt; no salt means plain text."""
 
     def __init__(self, passphrase: str | None) -> None:
+        if passphrase:
+            require_extra("encryption", "cryptography")
         self._passphrase = passphrase
         self.salt = os.urandom(16) if passphrase else None
         self._keys: dict[bytes, Fernet] = {}
@@ -25,13 +28,15 @@ class Cipher:
     def open(self, content: bytes, salt: bytes | None) -> str:
         if not salt:
             return content.decode()
+        key = self._key(salt)
         from cryptography.fernet import InvalidToken
 
         try:
-            return self._key(salt).decrypt(content).decode()
+            return key.decrypt(content).decode()
         except InvalidToken:
             raise UsageError(
-                "The passphrase does not open this run. Set BACKLOG_SQUAD_PASSPHRASE to the one it was made with."
+                "The passphrase does not open this run. "
+                "Set BACKLOG_SQUAD_PASSPHRASE to the one it was made with."
             ) from None
 
     def _key(self, salt: bytes) -> "Fernet":

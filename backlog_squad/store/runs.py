@@ -42,7 +42,8 @@ class Runs:
         run = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         with self._database.transaction() as connection:
             connection.execute(
-                "INSERT INTO runs (id, started, command, board, name, status) VALUES (?, ?, ?, ?, ?, 'started')",
+                "INSERT INTO runs (id, started, command, board, name, status) "
+                "VALUES (?, ?, ?, ?, ?, 'started')",
                 (run, now.isoformat(timespec="seconds"), command, board, name),
             )
         return run
@@ -75,8 +76,9 @@ class Runs:
     def result(self, run: str | None = None, name: str | None = None) -> RunResult | None:
         """Of that run; else of the last one that got as far as a backlog, of that name if one is given."""
         rows = self._database.rows(
-            "SELECT result FROM runs WHERE result IS NOT NULL AND (id = ?1 OR (?1 IS NULL AND status != 'failed'"
-            " AND command != 'undo' AND (?2 IS NULL OR name = ?2))) ORDER BY number DESC LIMIT 1",
+            "SELECT result FROM runs WHERE result IS NOT NULL AND (id = ?1 OR (?1 IS NULL "
+            "AND status != 'failed' AND command != 'undo' AND (?2 IS NULL OR name = ?2))) "
+            "ORDER BY number DESC LIMIT 1",
             *(run, name),
         )
         return self._database.parse(_result, rows[0]["result"]) if rows else None
@@ -96,7 +98,8 @@ class Runs:
         return [
             ModelCalled(
                 *(row["step"], row["agent"], row["model"]),
-                *(self._cipher.open(row[text], row["salt"]) for text in ("prompt", "output")),
+                self._cipher.open(row["prompt"], row["salt"]),
+                self._cipher.open(row["output"], row["salt"]),
                 *(row["seconds"], row["input_tokens"], row["output_tokens"], row["error"]),
             )
             for row in self._database.rows("SELECT * FROM requests WHERE run = ? ORDER BY number", run)

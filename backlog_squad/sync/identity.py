@@ -6,7 +6,7 @@ from backlog_squad.core.errors import BoardError, UsageError
 from backlog_squad.core.marker import Marker
 from backlog_squad.core.spec import Spec
 from backlog_squad.sync.matching import match
-from backlog_squad.sync.survey import fetch_record
+from backlog_squad.sync.survey import Survey, fetch_record
 
 _RELATED = 0.5
 _NEARLY_EQUAL = 0.7
@@ -17,21 +17,22 @@ def related(backlog: Backlog, spec: Spec) -> bool:
     return _shared(backlog, spec) >= _RELATED * min(len(backlog.requirements), len(spec.requirements))
 
 
-def confirm_identity(spec: Spec, published: Backlog | None, board: Board) -> None:
+def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
     """For a backlog named by its spec's title. A name that the user gave is taken at their word."""
-    if published:
+    if seen.record:
+        published = seen.record.backlog
         if not related(published, spec):
             raise UsageError(
-                f'The board already has a backlog called "{published.name}", and this spec looks unrelated to it. '
-                f'Pass --name with a new name for a separate backlog, or --name "{published.name}" to make '
-                "that one follow this spec."
+                f'The board already has a backlog called "{published.name}", and this spec looks unrelated '
+                "to it. Pass --name with a new name for a separate backlog, "
+                f'or --name "{published.name}" to make that one follow this spec.'
             )
         return
     for other in _other_backlogs(board, backlog_id(spec.title)):
         if _shared(other, spec) >= _NEARLY_EQUAL * max(len(other.requirements), len(spec.requirements)):
             raise UsageError(
-                f'This spec is nearly the same as that of the backlog "{other.name}". Pass --name "{other.name}" '
-                f'to update that one, or --name "{spec.title}" for a separate backlog.'
+                f'This spec is nearly the same as that of the backlog "{other.name}". Pass '
+                f'--name "{other.name}" to update that one, or --name "{spec.title}" for a separate backlog.'
             )
 
 

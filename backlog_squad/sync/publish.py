@@ -53,7 +53,7 @@ class Publisher:
         self.progress = Progress()
         self._site = site
         self._backlog = backlog
-        self._placement = placement
+        self.placement = placement
         self._plan = plan
         self._comparison = Comparison(backlog, site.board.layout(), site.board.unedited)
         self.preview = self._comparison.steps(seen, preview=True)
@@ -146,10 +146,10 @@ class Publisher:
         marker = self.writer.stamped(Marker(backlog_id(self._site.name), item.key, written=written))
         values = dict(with_ids(wanted, self.seen))
         if item.type is not ItemType.FEATURE:
-            return Create(item.type, values, marker, self._placement)
-        if self._placement.parent:
-            values[Field.PARENT] = str(self._placement.parent)
-        return Create(item.type, values, marker, self._placement, self.writer.files(item.type))
+            return Create(item.type, values, marker, self.placement)
+        if self.placement.parent:
+            values[Field.PARENT] = str(self.placement.parent)
+        return Create(item.type, values, marker, self.placement, self.writer.files(item.type))
 
     def _update(self, items: list[Item], *, anchors: bool) -> None:
         """Whatever became of an attempt, reading the item and comparing again says what is left."""
@@ -218,11 +218,13 @@ class Publisher:
         for twin in list(self.seen.twins):
             entry = ours.get(twin.id)
             original = self.seen.items.get(entry.marker.key) if entry else None
-            if original and original.id in ours and twin.rev == 1 and not twin.children and twin.in_project:
-                if self._site.board.delete(twin).result == "saved":
-                    self._site.journal.removed([twin.id])
-                    self.seen.twins.remove(twin)
-                    self._site.listener(Notice(f"A write landed twice; #{twin.id} went to the recycle bin."))
+            untouched = twin.rev == 1 and not twin.children and twin.in_project
+            if not (original and original.id in ours and untouched):
+                continue
+            if self._site.board.delete(twin).result == "saved":
+                self._site.journal.removed([twin.id])
+                self.seen.twins.remove(twin)
+                self._site.listener(Notice(f"A write landed twice; #{twin.id} went to the recycle bin."))
 
 
 def twin_problems(twins: list[BoardItem]) -> list[str]:

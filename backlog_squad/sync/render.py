@@ -20,8 +20,15 @@ _FENCE = re.compile(r"^[ \t]*```[\w+-]*[ \t]*$\n?", re.MULTILINE)
 _SPACES = re.compile(r"^ +| {2,}")
 
 
-def render(item: Item, requirements: Mapping[str, Requirement], language: str, layout: Layout) -> Values:
-    """Every field but the links, among those that the item's type has."""
+def render(
+    item: Item,
+    requirements: Mapping[str, Requirement],
+    language: str,
+    layout: Layout,
+    *,
+    attached: bool = True,
+) -> Values:
+    """Every field but the links, among those that the item's type has. `attached` is about the note."""
     held = layout[item.type].fields
     criteria = text_html(item.criteria)
     sections = {
@@ -35,6 +42,7 @@ def render(item: Item, requirements: Mapping[str, Requirement], language: str, l
         sections["sources"] = "".join(text_html(f"[{s.id}] {without_emphasis(s.text)}") for s in sources)
     if item.type is ItemType.FEATURE:
         sections["requirements"] = text_html(", ".join(item.requirement_ids))
+    if item.type is ItemType.FEATURE and attached:
         sections["architecture"] = text_html(phrase("see_note", language).format(file=NOTE_FILE))
     description = text_html(item.description) + "".join(
         f"<h3>{phrase(name, language)}</h3>{body}" for name, body in sections.items() if body

@@ -1,0 +1,1 @@
+"""The squad. Each agent gets its model and its tool as arguments."""

@@ -1,0 +1,156 @@
+"""What Mimi, Givaldo and Jaiminho share: batches side by side, each an executor around the tool."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any, ClassVar
+
+from langchain_classic.agents import AgentExecutor
+from langchain_classic.agents.agent import RunnableAgent
+from langchain_core.agents import AgentAction, AgentFinish
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import BaseTool
+
+from agents._prompts import system_prompt
+from backlog_squad.core.assignment import Assignment, Order, Revision, assignments, requested
+from backlog_squad.core.draft import Draft
+from backlog_squad.core.errors import BadReply, SquadError, TooLarge
+from backlog_squad.core.events import ItemsDrafted, Notice, Repairing
+from backlog_squad.core.item import AGENT, STAGE_OF, Item, ItemType
+from backlog_squad.llm import schedule
+from backlog_squad.llm.briefing import Briefing
+from backlog_squad.llm.tool_schema import narrowed_schema
+from backlog_squad.service.job import Job
+
+TRIES = 4
+"""Requests that one batch may take: the first, and three for what is missing."""
+
+Batch = list[Assignment]
+CreateTool = Callable[[Draft, Order], tuple[BaseTool, Callable[[], Batch]]]
+
+
+class ToolAgent:
+    kind: ClassVar[ItemType]
+
+    def __init__(self, job: Job, llm: BaseChatModel, create_tool: CreateTool) -> None:
+        self.job = job
+        self.stage = STAGE_OF[self.kind]
+        self.name = AGENT[self.stage]
+        self._llm = llm
+        self._create_tool = create_tool
+        self._system = SystemMessage(system_prompt(self.name, job))
+        self._briefing = Briefing(job.draft, job.spec.title, self.kind)
+
+    def work(self, revisions: Sequence[Revision]) -> None:
+        """Do what was asked, then all that the draft still needs from this agent."""
+        if revisions:
+            self.perform(requested(self.job.draft.backlog(), self.kind, revisions), revising=True)
+        self.complete()
+
+    def complete(self) -> None:
+        work = self.owed()
+        self.perform(work, revising=any(each.revise for each in work))
+
+    def owed(self) -> Batch:
+        return assignments(self.job.draft.backlog(), self.kind, self.job.rules)
+
+    def loads_below(self, work: Batch) -> list[schedule.Load]:
+        """What this work will bring to the later stages, which need request slots too."""
+        rules = self.job.rules
+        parents = sum(schedule.new_items(each, self.kind, rules) for each in work)
+        return schedule.loads_below(self.kind, parents, sum(len(each.cover) for each in work), rules)
+
+    def perform(self, work: Batch, *, revising: bool = False, grouping_only: bool = False) -> None:
+        if not work:
+            return
+        rules, pace = self.job.rules, self.job.crew.pace(self.name)
+        load = schedule.load_of(work, self.kind, rules, revising=revising)
+        loads = [schedule.grouping_load(work[0])] if grouping_only else [load, *self.loads_below(work)]
+        (requests, *_), _ = schedule.best_cuts(loads, pace)
+        sizes = [schedule.output_tokens(each, self.kind, rules) for each in work]
+        try:
+            self._side_by_side(
+                schedule.share_out(work, sizes, requests, pace.cap), pace.parallel, grouping_only
+            )
+        finally:
+            self.job.draft.tidy()
+
+    def _side_by_side(self, batches: list[Batch], parallel: int, grouping_only: bool) -> None:
+        """When the model becomes unavailable, replies already on their way are still taken."""
+        failure: SquadError | None = None
+        running: set[Future[list[Batch]]] = set()
+        with ThreadPoolExecutor(parallel) as pool:
+            try:
+                while running or (batches and not failure):
+                    while batches and not failure and len(running) < parallel:
+                        running.add(pool.submit(self._execute, batches.pop(0), grouping_only))
+                    # The timeout lets Ctrl-C through on Windows.
+                    done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
+                    for future in done:
+                        try:
+                            batches += future.result()
+                        except SquadError as error:
+                            failure = failure or error
+            except BaseException:
+                self.job.clock.stop()
+                raise
+        if failure:
+            raise failure
+
+    def _execute(self, batch: Batch, grouping_only: bool) -> list[Batch]:
+        """Gives the smaller batches to try instead, if this one was too much for a reply."""
+        job = self.job
+
+        def on_saved(items: Sequence[Item]) -> None:
+            job.listener(ItemsDrafted(self.stage, tuple(items)))
+
+        order = Order(self.kind, batch, job.crew.is_outline(self.name), grouping_only, on_saved)
+        tool, remaining = self._create_tool(job.draft, order)
+        answers: list[str] = []
+
+        def decide(inputs: dict[str, Any]) -> AgentAction | AgentFinish:
+            # The registry ends the loop, so a good batch costs one request and a claim ends nothing.
+            answers[:] = [answer for _, answer in inputs["intermediate_steps"]]
+            if not remaining():
+                return AgentFinish({"output": ""}, "")
+            return self._ask(tool, remaining(), answers[-1] if answers else "", grouping_only)
+
+        agent = RunnableAgent(runnable=RunnableLambda(decide), stream_runnable=False)
+        executor = AgentExecutor(agent=agent, tools=[tool], max_iterations=TRIES)
+        try:
+            executor.invoke({})
+        except TooLarge as error:
+            if halves := _halves(remaining()):
+                job.listener(Notice(f"{error} Asking for half as much at a time."))
+                return halves
+            job.difficulties.append(str(error))
+        except BadReply as error:
+            job.difficulties.append(str(error))
+        else:
+            if remaining():
+                last = " ".join(answers[-1].splitlines()[1:3])
+                job.difficulties.append(f"{self.name.title()} did not finish in {TRIES} tries. {last}")
+        return []
+
+    def _ask(self, tool: BaseTool, work: Batch, answer: str, grouping_only: bool) -> AgentAction:
+        """Each try is a fresh request for what is left: no provider has to accept its own old calls back."""
+        brief = self._briefing.brief(work, grouping_only=grouping_only)
+        text = brief.as_text()
+        if answer:
+            self.job.listener(Repairing(self.stage, tuple(answer.splitlines()[1:])))
+            text += f"\n\nThe job above is what remains. The tool answered your last reply:\n{answer}"
+        offered: BaseTool | dict[str, Any] = tool
+        if self.job.crew.enforces_schema(self.name):
+            parameters = narrowed_schema(self.kind, brief)
+            function = {"name": tool.name, "description": tool.description, "parameters": parameters}
+            offered = {"type": "function", "function": function}
+        reply = self._llm.bind_tools([offered], tool_choice="any").invoke([self._system, HumanMessage(text)])
+        return AgentAction(tool.name, {"calls": [call["args"] for call in reply.tool_calls]}, "")
+
+
+def _halves(batch: Batch) -> list[Batch]:
+    if len(batch) > 1:
+        return [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+    parts = batch[0].parts(2)
+    return [[part] for part in parts] if len(parts) > 1 else []

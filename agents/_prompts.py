@@ -1,0 +1,28 @@
+"""Builds an agent's system prompt from its file in `prompts/`."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from backlog_squad.llm.tool_schema import TOOL_NAME
+from backlog_squad.service.job import Job
+from backlog_squad.service.language import gherkin_words, language_name
+
+
+def system_prompt(agent: str, job: Job) -> str:
+    # A prompt is not HTML, and what a user typed goes in as a value, never as a template.
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "prompts"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    language = job.draft.head.language
+    return templates.get_template(f"{agent}.md").render(
+        language=language_name(language),
+        gherkin=gherkin_words(language),
+        stack=job.stack,
+        themes=job.draft.head.themes,
+        tool=TOOL_NAME,
+        instructions=job.crew.role(agent).instructions,
+    )

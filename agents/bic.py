@@ -1,0 +1,59 @@
+"""Bic, the senior architect: reads the whole spec and writes the note that the others build on."""
+
+from collections.abc import Sequence
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.output_parsers import StrOutputParser
+from langchain_core.prompts import ChatPromptTemplate
+
+from agents._prompts import system_prompt
+from backlog_squad.core.assignment import Revision
+from backlog_squad.core.errors import BadReply, TooLarge
+from backlog_squad.core.events import Notice
+from backlog_squad.core.item import Stage
+from backlog_squad.core.text import printable
+from backlog_squad.llm.brief import Brief
+from backlog_squad.service.job import Job
+
+_SHARES_OF_SPEC = (1, 4, 16)
+"""All of it, unless the model's context is too small; then the start of every paragraph."""
+
+
+class Bic:
+    def __init__(self, job: Job, llm: BaseChatModel) -> None:
+        self.job = job
+        prompt = ChatPromptTemplate.from_messages([("system", "{system}"), ("human", "{job}")])
+        self._chain = prompt | llm | StrOutputParser()
+
+    def work(self, revisions: Sequence[Revision]) -> None:
+        if not self.job.draft.head.note:
+            self._write("")
+        if revisions:
+            self._write("\n\n".join(revision.note for revision in revisions))
+
+    def _write(self, request: str) -> None:
+        job, head = self.job, self.job.draft.head
+        for share in _SHARES_OF_SPEC:
+            brief = Brief(
+                stage=Stage.ARCHITECTURE,
+                language=head.language,
+                title=job.spec.title,
+                architecture_note=head.note,
+                spec=_abridged(job.spec.text, share),
+                request=request,
+            )
+            try:
+                note = self._chain.invoke({"system": system_prompt("bic", job), "job": brief.as_text()})
+                break
+            except TooLarge as error:
+                if share == _SHARES_OF_SPEC[-1]:
+                    raise
+                job.listener(Notice(f"{error} Bic will read an abridged spec.", warning=True))
+        if not (note := printable(note).strip()):
+            raise BadReply("Bic's model answered with no text. Run the same command again.")
+        job.draft.put(note=note, outline_note=job.crew.is_outline("bic"))
+
+
+def _abridged(text: str, share: int) -> str:
+    lines = text.splitlines()
+    return "\n".join(line if line.startswith("#") else line[: len(line) // share] for line in lines)

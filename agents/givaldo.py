@@ -1,0 +1,43 @@
+"""Givaldo, the tech lead: writes the Stories, and mends what the checks find in them."""
+
+from collections import defaultdict
+
+from agents._base import Batch, ToolAgent
+from backlog_squad.checks.review import review
+from backlog_squad.core.assignment import Assignment
+from backlog_squad.core.events import Repairing
+from backlog_squad.core.item import ItemType
+from backlog_squad.llm import schedule
+
+REPAIR_ROUNDS = 2
+
+
+class Givaldo(ToolAgent):
+    kind = ItemType.STORY
+
+    def complete(self) -> None:
+        super().complete()
+        for _ in range(REPAIR_ROUNDS):
+            if not (repairs := self._repairs()):
+                break
+            reasons = (reason for work in repairs for found in work.revise.values() for reason in found)
+            self.job.listener(Repairing(self.stage, tuple(reasons)))
+            self.perform(repairs)
+        draft = self.job.draft
+        draft.put([item.but(needs_check=False) for item in draft.backlog().items if item.needs_check])
+
+    def loads_below(self, work: Batch) -> list[schedule.Load]:
+        waiting = sum(story.needs_tasks for story in self.job.draft.backlog().live(self.kind))
+        coming = sum(schedule.new_items(each, self.kind, self.job.rules) for each in work)
+        return schedule.loads_below(self.kind, waiting + coming, 0, self.job.rules)
+
+    def _repairs(self) -> Batch:
+        """Only Stories written in this draft: a finding that outlived its repairs is not paid for again."""
+        backlog = self.job.draft.backlog()
+        fresh = {item.key: item for item in backlog.items if item.needs_check and item.editable}
+        found: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+        for finding in review(backlog) if fresh else ():
+            if finding.kind == "error" and finding.keys and (story := fresh.get(finding.keys[0])):
+                reasons = found[story.parent_key or ""]
+                reasons[story.key] = (*reasons.get(story.key, ()), finding.message)
+        return [Assignment(self.job.draft.get(key), revise=revise) for key, revise in found.items()]

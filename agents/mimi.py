@@ -1,0 +1,23 @@
+"""Mimi, the product owner: groups the requirements into Features."""
+
+from agents._base import Batch, ToolAgent
+from backlog_squad.core.item import ItemType
+from backlog_squad.llm import schedule
+
+
+class Mimi(ToolAgent):
+    kind = ItemType.FEATURE
+
+    def complete(self) -> None:
+        """A large spec is grouped in one short reply, and its Features are then written side by side."""
+        work = self.owed()
+        if work and schedule.groups_first(work[0], self.job.crew.pace(self.name)):
+            self.perform(work, grouping_only=True)
+            work = self.owed()
+        self.perform(work, revising=any(f.outdated and f.description for f in self.job.draft.children(None)))
+
+    def loads_below(self, work: Batch) -> list[schedule.Load]:
+        unwritten = [feature for feature in self.job.draft.children(None) if not feature.description]
+        requirements = sum(len(feature.requirement_ids) for feature in unwritten)
+        below = schedule.loads_below(self.kind, len(unwritten), requirements, self.job.rules)
+        return below or super().loads_below(work)

@@ -1,0 +1,74 @@
+"""The commands, and how the program starts and ends."""
+
+import io
+import signal
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from backlog_squad.cli import export, history, requirements, run, undo
+from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.text import printable
+
+if TYPE_CHECKING:
+    from backlog_squad.service.setup import Setup
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(requirements.requirements)
+app.command()(run.plan)
+app.command()(run.apply)
+app.command()(undo.undo)
+app.command()(export.export)
+app.add_typer(history.app, name="history")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from backlog_squad import __version__
+
+        typer.echo(f"backlog-squad {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn a functional spec into a Feature > Story > Task backlog in Azure DevOps.
+
+    `run` is the default command, so `backlog-squad spec.md` and `cat spec.md | backlog-squad` both work.
+    With no keys set, it drafts a rule-based outline on a local board.
+
+    Exit status: 0 complete; 1 failed; 2 bad usage, settings or input; 3 incomplete, and the same command
+    continues; 130 interrupted.
+    """
+
+
+def start(wire: Callable[[], "Setup"], arguments: list[str] | None = None) -> None:
+    """Always ends in SystemExit."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    command = typer.main.get_command(app)
+    if not arguments or arguments[0] not in {*getattr(command, "commands", ()), "-h", "--help", "--version"}:
+        arguments = ["run", *arguments]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    # `docker stop` and a cancelled pipeline end a run as cleanly as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        command.main(arguments, obj=wire)
+    except SquadError as error:
+        typer.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(error.exit_status)
+    except (Interrupted, KeyboardInterrupt):
+        sys.exit(130)

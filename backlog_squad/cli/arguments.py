@@ -1,0 +1,67 @@
+"""The arguments that several commands share, and how they become typed values."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import printable, shorten
+
+if TYPE_CHECKING:
+    from backlog_squad.core.spec import Spec
+
+SpecArgument = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[SPEC]", help="Markdown, text, Word, PDF or HTML. Omit it, or give -, to read a pipe."
+    ),
+]
+RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Local = Annotated[bool, typer.Option("--local", help="Use the local board, whatever is set.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+
+
+def load_spec(argument: str | None) -> "Spec":
+    from backlog_squad.intake.reader import read_spec, read_stream
+
+    if argument not in (None, "-"):
+        return read_spec(Path(argument or ""))
+    if sys.stdin is None or (argument is None and sys.stdin.isatty()):
+        raise UsageError("No spec was given. Name a file, or pipe one in. --help lists the commands.")
+    return read_stream(sys.stdin.buffer)
+
+
+def one_line(flag: str, value: str | None, limit: int = 200) -> str | None:
+    if value is None:
+        return None
+    line = " ".join(printable(value).split())
+    if not 0 < len(line) <= limit:
+        raise UsageError(f"{flag} must have 1 to {limit} characters.")
+    return line
+
+
+def field_values(pairs: Sequence[str]) -> dict[str, str]:
+    fields = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals or not name.strip():
+            raise UsageError(
+                f"--field takes Ref.Name=value, as in Custom.Team=Blue, not {shorten(pair, 60)!r}."
+            )
+        fields[name.strip()] = value
+    return fields
+
+
+def confirmed(question: str, yes: bool) -> bool:
+    if yes:
+        return True
+    if not sys.stdin or not sys.stdin.isatty():
+        raise UsageError("Nothing was changed: there is no terminal to ask in. Pass --yes to go ahead.")
+    try:
+        return typer.confirm(question, err=True)
+    except typer.Abort:
+        raise KeyboardInterrupt from None

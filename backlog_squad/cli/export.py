@@ -1,0 +1,44 @@
+"""`export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from backlog_squad.cli.arguments import RunArgument
+from backlog_squad.core.errors import UsageError
+
+
+def export(
+    command: typer.Context,
+    run: RunArgument = None,
+    format: Annotated[str, typer.Option(help="markdown, json, csv, gherkin or openapi.")] = "markdown",
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="PATH", help="A file or folder. By default, standard output."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="Export the last run of this backlog.")] = None,
+    process: Annotated[str, typer.Option(help="For csv: agile, scrum, cmmi or basic.")] = "agile",
+) -> None:
+    """Write a run's or a plan's backlog for other tools."""
+    from backlog_squad.cli.progress import session
+    from backlog_squad.service.exporting import export_run
+
+    with session(command) as (context, _):
+        files = export_run(context, format, run=run, name=name, process=process)
+    several = format == "gherkin" or len(files) != 1
+    if not output:
+        if several:
+            raise UsageError(f"This export is {len(files)} files. Name a folder for them with -o.")
+        sys.stdout.buffer.write(*files.values())
+        return
+    try:
+        if several:
+            output.mkdir(parents=True, exist_ok=True)
+        for file_name, content in files.items():
+            path = output / file_name if output.is_dir() else output
+            path.write_bytes(content)
+            typer.echo(path)
+    except OSError as error:
+        raise UsageError(f"Cannot write to {output}: {error.strerror}.") from error

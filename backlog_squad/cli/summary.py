@@ -1,0 +1,169 @@
+"""How a run ended, on standard output: the tree as the board has it, then the counts."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn
+
+import typer
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.result import Change, RunResult, Usage
+from backlog_squad.core.text import listed, printable, shorten
+
+_STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
+_ACTIONS = {
+    "create": "green",
+    "update": "blue",
+    "conflict": "bold red",
+    "obsolete": "red",
+    "unchanged": "dim",
+}
+_WOULD = {
+    "created": "to create",
+    "updated": "to update",
+    "unchanged": "unchanged",
+    "conflicts": "in conflict",
+    "obsolete": "to mark obsolete",
+}
+_KINDS = {
+    "error": "unrepaired",
+    "warning": "warnings",
+    "assumption": "assumptions",
+    "question": "open questions",
+}
+
+
+def finish(result: RunResult, as_json: bool, extra: Mapping[str, str] | None = None) -> NoReturn:
+    if as_json:
+        print_json(result.summary())
+    elif result.status != "failed":
+        tree = _undone(result) if result.command == "undo" else tree_lines(result)
+        facts = {**dict(_facts(result)), **(extra or {})}
+        show([*tree, Text(), *(Text.assemble((f"{name:<10}", "bold"), text) for name, text in facts.items())])
+    label = "Error" if result.status == "failed" else "Incomplete"
+    for problem in result.problems:
+        typer.echo(f"{label}: {printable(problem)}", err=True)
+    if result.exit_status == 3 and not any("same command" in problem for problem in result.problems):
+        typer.echo("Nothing finished is lost: the same command continues from here.", err=True)
+    raise typer.Exit(result.exit_status)
+
+
+def print_json(document: Any) -> None:
+    typer.echo(json.dumps(document, indent=2))
+
+
+def show(lines: list[Text], *, err: bool = False) -> None:
+    console = Console(stderr=err, highlight=False, soft_wrap=True)
+    for line in lines:
+        line.plain = printable(line.plain)
+    if console.is_terminal:
+        console.print(Text("\n").join(lines))
+    else:
+        typer.echo("\n".join(line.plain for line in lines), err=err)
+
+
+def usage_text(usage: Usage) -> str:
+    cost = "" if usage.cost is None else f", about ${usage.cost:.{2 if usage.cost >= 0.1 else 4}f}"
+    requests = f"{usage.requests} request{'' if usage.requests == 1 else 's'}"
+    return f"{requests}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out{cost}"
+
+
+def change_line(change: Change) -> Text:
+    action = "revert" if change.action == "update" else change.action
+    reason = f"  ({change.reason})" if change.reason else ""
+    return Text.assemble((f"{action:<8}", _ACTIONS.get(change.action, "")), change.title, (reason, "dim"))
+
+
+def tree_lines(result: RunResult) -> list[Text]:
+    """Outside a preview, only what is really on the board, under the parent that it has there."""
+    changes = {change.key: change for change in result.changes}
+    shown = [i for i in result.backlog.items if i.key in result.placed or (result.preview and i.live)]
+    keys = {item.key for item in shown}
+    children: dict[str | None, list[Item]] = defaultdict(list)
+    for item in shown:
+        parent = result.placed.get(item.key, item).parent_key
+        children[parent if parent in keys else None].append(item)
+
+    def walk(parent: str | None, indent: str) -> Iterator[Text]:
+        for item in children[parent]:
+            last = item is children[parent][-1]
+            branch, below = ("", "") if parent is None else ("└─ ", "   ") if last else ("├─ ", "│  ")
+            yield Text(indent + branch, style="") + _item_line(item, result, changes.get(item.key))
+            yield from walk(item.key, indent + below)
+
+    return list(walk(None, ""))
+
+
+def _item_line(item: Item, result: RunResult, change: Change | None) -> Text:
+    placed = result.placed.get(item.key)
+    line = Text()
+    line.append(item.type.title(), _STYLES[item.type])
+    if placed:
+        line.append(f" #{placed.id}", Style(link=placed.url or None, dim=True))
+    line.append(f" {shorten((placed or item).title, 120)}")
+    if item.type is ItemType.STORY:
+        line.append(f"  [{listed(item.requirement_ids, 8)}]", "dim")
+    if change and (result.preview or change.action not in ("create", "unchanged")):
+        detail = change.reason or ", ".join(change.fields)
+        line.append(f"  {change.action}{f': {detail}' if detail else ''}", _ACTIONS.get(change.action, ""))
+    elif item.status == "obsolete":
+        line.append("  obsolete", "dim")
+    if placed and item.type is ItemType.FEATURE and placed.url.startswith("http"):
+        line.append(f"  {placed.url}", "dim")
+    return line
+
+
+def _undone(result: RunResult) -> list[Text]:
+    """What was removed has just been shown. What stays needs the person's attention."""
+    return [change_line(change) for change in result.changes if change.action == "spare"]
+
+
+def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
+    counts = result.counts()
+    yield "Backlog", f"{result.backlog.name}, on {result.board}"
+    if result.command == "undo":
+        spared = sum(change.action == "spare" for change in result.changes)
+        yield "Changes", f"{counts['removed']} removed, {counts['updated']} reverted, {spared} spared"
+    else:
+        told = ", ".join(
+            f"{counts[name]} {would if result.preview else name}" for name, would in _WOULD.items()
+        )
+        yield ("Preview", f"{told}. Nothing was written.") if result.preview else ("Changes", told)
+        yield from _quality(result)
+        yield from _spending(result)
+    if result.report:
+        yield "Report", result.report
+    yield "Run", f"{result.run}, {result.status}"
+
+
+def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
+    backlog, coverage = result.backlog, result.backlog.coverage()
+    missing = f"; missing {listed(coverage.missing)}" if coverage.missing else ""
+    deleted = f" (a person deleted the items for {listed(coverage.deleted)})" if coverage.deleted else ""
+    aside = len(backlog.set_aside) + len(backlog.dismissed)
+    yield (
+        "Coverage",
+        f"{coverage.covered} of {coverage.total} requirements are in a Story{missing}{deleted}"
+        + (f"; {aside} other passages set aside" if aside else ""),
+    )
+    kinds: Counter[str] = Counter(finding.kind for finding in result.findings)
+    found = [f"{label}: {kinds[kind]}" for kind, label in _KINDS.items() if kinds[kind]]
+    found += ["some were not assessed"] if kinds["not_assessed"] else []
+    if found:
+        yield "Checks", f"{', '.join(found)} (see the report)"
+
+
+def _spending(result: RunResult) -> Iterator[tuple[str, str]]:
+    models = [model for model in result.models if model != "outline"]
+    if any(item.outline for item in result.backlog.items if item.live):
+        yield (
+            "Drafter",
+            "outline, by rule: no language model was used" + (" for some items" if models else ""),
+        )
+    yield "Usage", usage_text(result.usage) + (f" ({', '.join(models)})" if models else "")
+    for agent, usage in result.usage_by_agent.items():
+        yield f" {agent}", usage_text(usage)

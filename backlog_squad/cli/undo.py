@@ -1,0 +1,38 @@
+"""`undo`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from backlog_squad.cli.arguments import Json, Local, Yes, confirmed
+
+if TYPE_CHECKING:
+    from backlog_squad.core.result import Change
+    from backlog_squad.store.runs import Run
+
+
+def undo(
+    command: typer.Context,
+    run: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="By default, the last that wrote.")
+    ] = None,
+    yes: Yes = False,
+    local: Local = False,
+    as_json: Json = False,
+) -> None:
+    """Take back one run, sparing whatever a person has touched."""
+    from rich.text import Text
+
+    from backlog_squad.cli.progress import session
+    from backlog_squad.cli.summary import change_line, finish, show
+    from backlog_squad.service.undoing import undo_run
+
+    def confirm(target: "Run", changes: Sequence["Change"]) -> bool:
+        heading = Text(f'Undoing run {target.id} of "{target.name}" on {target.board}:', "bold")
+        show([heading, *map(change_line, changes)], err=True)
+        return confirmed("Removed items go to the recycle bin. Go ahead?", yes)
+
+    with session(command) as (context, _):
+        result = undo_run(context, run, confirm, local=local)
+    finish(result, as_json)

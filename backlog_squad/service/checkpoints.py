@@ -1,0 +1,48 @@
+"""A person's say after each stage: continue, send a correction to the same agent, or abort."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from backlog_squad.core.assignment import Revision
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.errors import Aborted
+from backlog_squad.core.events import Notice
+from backlog_squad.core.item import AGENT, Stage
+from backlog_squad.service.job import Job
+
+CHECKPOINT = "checkpoint"
+"""In `Backlog.awaiting` until a person has passed the last stage."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """With neither field, continue."""
+
+    correction: str = ""
+    abort: bool = False
+
+
+Checkpoint = Callable[[Stage, Backlog], Decision]
+
+
+class Person:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._checkpoint = checkpoint
+
+    def expect(self, job: Job, stage: Stage) -> None:
+        if CHECKPOINT not in job.draft.head.awaiting:
+            job.draft.put(awaiting=(*job.draft.head.awaiting, CHECKPOINT))
+
+    def after(self, job: Job, stage: Stage) -> Iterator[Sequence[Revision]]:
+        self.expect(job, stage)
+        while (decision := self._checkpoint(stage, job.draft.backlog())) != Decision():
+            if decision.abort:
+                raise Aborted("Stopped at a checkpoint, with nothing written. The same command continues.")
+            if job.crew.is_outline(AGENT[stage]):
+                job.listener(
+                    Notice("The outline cannot take a correction: that needs a model.", warning=True)
+                )
+            else:
+                yield [Revision(stage, decision.correction)]
+        if stage is Stage.TASKS:
+            job.draft.put(awaiting=tuple(name for name in job.draft.head.awaiting if name != CHECKPOINT))

@@ -1,0 +1,189 @@
+"""From a spec to a backlog: `run` publishes it, and `plan` only says what publishing would do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from backlog_squad.core.assignment import gaps, has_work
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.board import Board
+from backlog_squad.core.draft import Draft
+from backlog_squad.core.errors import Aborted, BadReply, BoardError, BudgetSpent, ModelUnavailable
+from backlog_squad.core.events import Notice
+from backlog_squad.core.item import AGENT, Stage
+from backlog_squad.core.plan import PLAN_VERSION, Plan
+from backlog_squad.core.result import RunResult
+from backlog_squad.llm.names import parse_model
+from backlog_squad.service.crew import Crew
+from backlog_squad.service.job import Job, Supervisor
+from backlog_squad.service.options import Options, draft_key, starting_point
+from backlog_squad.service.run import LOCAL_BOARD, Run, execute, open_board
+from backlog_squad.service.setup import Context
+from backlog_squad.service.supervisors import roles_in, supervisors_for
+from backlog_squad.sync.compare import state_fingerprint
+from backlog_squad.sync.identity import confirm_identity
+from backlog_squad.sync.publish import Publisher, publishable, twin_problems
+from backlog_squad.sync.survey import survey
+
+_PASSES = 3
+"""How often a run starts again from the board because the backlog changed while it was drafting."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    result: RunResult
+    plan: Plan | None
+    """None when there is nothing that may be applied."""
+
+
+def run_spec(context: Context, options: Options) -> RunResult:
+    def work(run: Run) -> None:
+        if publisher := _Drafting(run, options).prepare():
+            run.publish(publisher)
+
+    with open_board(context, options.local) as board:
+        check_models(context, options, board)
+        return execute(context, board, "run", options.backlog_name, work)
+
+
+def plan_spec(context: Context, options: Options) -> Planned:
+    plans: list[Plan] = []
+
+    def work(run: Run) -> None:
+        if publisher := _Drafting(run, options).prepare():
+            plans.append(preview(run, publisher))
+
+    with open_board(context, options.local) as board:
+        check_models(context, options, board)
+        result = execute(context, board, "plan", options.backlog_name, work, preview=True)
+    return Planned(result, plans[0] if plans else None)
+
+
+def preview(run: Run, publisher: Publisher) -> Plan:
+    run.changes = changes = [step.change for step in publisher.preview.values()]
+    run.problems += twin_problems(run.seen.twins)
+    return Plan(
+        version=PLAN_VERSION,
+        board=run.site.board.address,
+        changes=tuple(change for change in changes if change.action != "unchanged"),
+        placement=publisher.placement,
+        backlog=run.backlog,
+        base=run.seen.base,
+        seen={key: state_fingerprint(item) for key, item in run.seen.items.items()},
+    )
+
+
+def crew_for(context: Context, options: Options, board: Board) -> Crew:
+    """With no key, the outline stands in on the local board only: it reaches Azure when asked for."""
+    keyless = parse_model("outline") if board.address == LOCAL_BOARD else None
+    return Crew(context, options.flow.roles, keyless=keyless, max_requests=options.max_requests)
+
+
+def check_models(context: Context, options: Options, board: Board) -> None:
+    crew = crew_for(context, options, board)
+    crew.check(roles_in(options.flow))
+    if any(map(crew.is_outline, AGENT.values())):
+        hint = "" if context.setup.model else " Set GEMINI_API_KEY or LLM_MODEL for the real squad."
+        context.listener(Notice(f"Drafting with the rule-based outline: no language model is used.{hint}"))
+
+
+def run_squad(
+    run: Run, options: Options, crew: Crew, draft: Draft, supervisors: Sequence[Supervisor]
+) -> bool:
+    """Whether the squad got to its end. It is an error for it to stop before it has drafted anything."""
+    context, before = run.context, draft.backlog().content_digest()
+    job = Job(
+        options.spec,
+        draft,
+        crew,
+        options.flow.rules,
+        options.stack,
+        context.listener,
+        context.clock,
+        supervisors,
+    )
+    try:
+        context.setup.pipeline(job)
+    except (ModelUnavailable, BudgetSpent, BadReply, Aborted) as error:
+        if not run.progressed and draft.backlog().content_digest() == before:
+            raise
+        run.problems.append(str(error))
+        return False
+    finally:
+        run.backlog = draft.backlog()
+        run.progressed |= run.backlog.content_digest() != before
+    run.problems += job.difficulties[:5] if gaps(run.backlog) else []
+    return True
+
+
+class _Drafting:
+    def __init__(self, run: Run, options: Options) -> None:
+        self._run = run
+        self._options = options
+        self._crew = crew_for(run.context, options, run.site.board)
+        self._supervisors = supervisors_for(options)
+        self._probed = False
+        self._looked_at = 0.0
+
+    def prepare(self) -> Publisher | None:
+        """None when the draft must be held back from the board."""
+        run, options = self._run, self._options
+        run.site.board.layout()
+        run.seen, self._looked_at = survey(run.site), run.context.clock.now()
+        for _ in range(_PASSES):
+            if not options.name:
+                confirm_identity(options.spec, run.seen, run.site.board)
+            drafted, finished = self._draft()
+            if run.backlog.awaiting or (self._supervisors and gaps(run.backlog)):
+                run.problems += [
+                    *gaps(run.backlog),
+                    "Nothing is written until the draft has passed its reviews.",
+                ]
+                return None
+            if self._board_kept_still(drafted):
+                break
+            if not finished:
+                return None
+            run.problems.clear()
+        else:
+            raise BoardError("The backlog keeps changing on the board. Run the same command again.")
+        run.backlog = publishable(run.backlog, run.seen)
+        run.problems += gaps(run.backlog)
+        publisher = run.publisher(options.placement)
+        if publisher.creates():
+            self._probe()
+        return publisher
+
+    def _draft(self) -> tuple[bool, bool]:
+        """Whether the squad had anything to do, and whether it got to its end."""
+        run, options, drafts = self._run, self._options, self._run.store.drafts
+        key = draft_key(options, self._crew, run.scope, run.seen)
+        run.backlog = backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
+        unpublished = backlog.content_digest() != run.seen.base
+        work = any(has_work(backlog, stage, options.flow.rules) for stage in Stage)
+        if not (work or backlog.awaiting or (options.checkpoint and unpublished)):
+            return False, True
+        self._probe()
+        draft = Draft(backlog, drafts.start(key, backlog))
+        return True, run_squad(run, options, self._crew, draft, self._supervisors)
+
+    def _board_kept_still(self, drafted: bool) -> bool:
+        """Look again, since drafting takes minutes and since a query lags behind another run's writes."""
+        run, site = self._run, self._run.site
+        creating = any(item.editable and item.key not in run.seen.ids for item in run.backlog.items)
+        if not drafted and not creating:
+            return True
+        if creating:
+            site.clock.sleep(self._looked_at + site.board.settle_seconds - site.clock.now())
+        before, run.seen = run.seen, survey(site)
+        return run.seen.base == before.base and _standings(run.seen.with_standing(run.backlog)) == _standings(
+            run.backlog
+        )
+
+    def _probe(self) -> None:
+        if not self._probed:
+            self._run.site.board.probe(self._options.placement)
+            self._probed = True
+
+
+def _standings(backlog: Backlog) -> dict[str, str]:
+    return {item.key: item.standing for item in backlog.items}

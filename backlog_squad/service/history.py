@@ -1,0 +1,32 @@
+"""Past runs: listing them, reading one, and erasing their text."""
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.events import ModelCalled
+from backlog_squad.core.text import shorten
+from backlog_squad.service.run import open_store, reports_folder
+from backlog_squad.service.setup import Context
+from backlog_squad.store.runs import Run
+
+
+def recent_runs(context: Context, limit: int) -> list[Run]:
+    with open_store(context) as store:
+        return store.runs.recent(limit)
+
+
+def read_run(context: Context, run_id: str | None) -> tuple[Run, list[ModelCalled]]:
+    """By default, the last one."""
+    with open_store(context) as store:
+        run = store.runs.get(run_id) if run_id else next(iter(store.runs.recent(1)), None)
+        if not run:
+            raise UsageError(f"There is no run {shorten(run_id or 'yet', 40)}. `history` lists them.")
+        return run, store.runs.requests(run.id)
+
+
+def clear_history(context: Context) -> int:
+    """Erase runs, prompts, outputs, drafts and reports. What sync needs stays."""
+    with open_store(context) as store:
+        store.drafts.clear()
+        count = store.runs.clear()
+    for report in reports_folder(context.setup.home).glob("*.html"):
+        report.unlink(missing_ok=True)
+    return count

@@ -1,0 +1,82 @@
+"""What a user asks of a run, and the backlog that the run therefore starts from."""
+
+from dataclasses import dataclass, field
+
+from backlog_squad.core.backlog import Backlog, requirements_digest
+from backlog_squad.core.board import Placement
+from backlog_squad.core.events import Notice
+from backlog_squad.core.flow import BacklogFlow
+from backlog_squad.core.item import AGENT, STAGE_OF
+from backlog_squad.core.spec import Spec
+from backlog_squad.core.text import digest
+from backlog_squad.service.checkpoints import CHECKPOINT, Checkpoint
+from backlog_squad.service.crew import Crew
+from backlog_squad.store.drafts import DraftKey, Drafts
+from backlog_squad.sync.compare import adopt
+from backlog_squad.sync.follow import follow
+from backlog_squad.sync.identity import related
+from backlog_squad.sync.survey import Site, Survey
+
+_REPLACE_OUTLINE = "This is a rule-based placeholder. Write it properly, with a new title and every field."
+
+
+@dataclass(frozen=True)
+class Options:
+    spec: Spec
+    name: str | None = None
+    placement: Placement = field(default_factory=Placement)
+    language: str | None = None
+    """A code from `language_code`."""
+    stack: str | None = None
+    local: bool = False
+    flow: BacklogFlow = field(default_factory=BacklogFlow)
+    max_requests: int | None = None
+    checkpoint: Checkpoint | None = None
+
+    @property
+    def backlog_name(self) -> str:
+        return self.name or self.spec.title
+
+
+def draft_key(options: Options, crew: Crew, scope: str, seen: Survey) -> DraftKey:
+    """The choice of model is left out, so that a run can be finished by another when a quota is spent."""
+    outlined = (str(crew.is_outline(agent)) for agent in AGENT.values())
+    recipe = digest(options.flow.model_dump_json(), options.language or "", options.stack or "", *outlined)
+    return DraftKey(scope, seen.base, requirements_digest(options.spec.requirements), recipe)
+
+
+def starting_point(
+    options: Options, crew: Crew, site: Site, seen: Survey, drafts: Drafts, key: DraftKey
+) -> Backlog:
+    """The saved draft, else what is on the board, else nothing; carried over to today's spec and board."""
+    spec, rules = options.spec, options.flow.rules
+    backlog = drafts.find(key)
+    if not backlog and not seen.record:
+        earlier = drafts.find(key, any_spec=True)
+        backlog = earlier if earlier and related(earlier, spec) else None
+    if backlog and CHECKPOINT in backlog.awaiting and not options.checkpoint:
+        site.listener(Notice("A draft that was stopped at a checkpoint is not used without --review."))
+        backlog = None
+    if not backlog and seen.record:
+        backlog = _without_placeholders(seen.record.backlog, crew)
+    if not backlog:
+        backlog = Backlog(name=options.backlog_name, language=options.language or spec.language)
+    if options.language not in (None, backlog.language):
+        text = f"This backlog stays in the language it was published in ({backlog.language}). "
+        site.listener(Notice(text + "For another language, use another --name.", warning=True))
+    # A colleague who runs without the team's flow must not change the team's themes.
+    themes = rules.tasks if "tasks" in rules.model_fields_set else backlog.themes
+    backlog = adopt(backlog.but(themes=themes, set_aside=spec.set_aside), seen, site.board.layout())
+    return follow(backlog, spec.requirements)
+
+
+def _without_placeholders(backlog: Backlog, crew: Crew) -> Backlog:
+    """Once there is a model, it rewrites what the outline drafted, in place."""
+    items = tuple(
+        item.but(rework=_REPLACE_OUTLINE)
+        if item.outline and item.status == "active" and not crew.is_outline(AGENT[STAGE_OF[item.type]])
+        else item
+        for item in backlog.items
+    )
+    note = "" if backlog.outline_note and not crew.is_outline("bic") else backlog.note
+    return backlog.but(items=items, note=note)

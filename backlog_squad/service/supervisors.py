@@ -1,0 +1,16 @@
+"""Who takes part in a run besides the four agents."""
+
+from backlog_squad.core.flow import BacklogFlow
+from backlog_squad.core.item import AGENT
+from backlog_squad.service.checkpoints import Person
+from backlog_squad.service.job import Supervisor
+from backlog_squad.service.options import Options
+
+
+def roles_in(flow: BacklogFlow) -> list[str]:
+    """Every role that needs a model."""
+    return [*AGENT.values(), *flow.roles]
+
+
+def supervisors_for(options: Options) -> list[Supervisor]:
+    return [Person(options.checkpoint)] if options.checkpoint else []

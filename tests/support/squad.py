@@ -1,0 +1,137 @@
+"""A scripted model that does each agent's job well. Give it to a provider's stand-in as `answer`.
+
+To script a mistake, pass `change(brief, reply, attempt)`, which returns the reply to send instead.
+"""
+
+import re
+import threading
+from collections import Counter
+
+from backlog_squad.core.item import Stage
+from backlog_squad.llm.brief import Brief
+from backlog_squad.service.language import gherkin_words
+
+NOTE = "## Overview\n\nOne service and one database."
+
+
+def spec_text(count, title="Parcel lockers", changes=None):
+    """RF01, RF02... each with words of its own. `changes` maps a number to new text, or to None to drop it."""
+    lines = [f"# {title}"]
+    for n in range(1, count + 1):
+        text = (changes or {}).get(n, rule_text(n))
+        lines += [f"\n## Area {n // 10 + 1}\n"] if n % 10 == 1 else []
+        lines += [f"- RF{n:02}: {text}"] if text else []
+    return "\n".join(lines) + "\n"
+
+
+def rule_text(n):
+    def word(seed):
+        return "".join("bdfgklmnprstvz"[(seed // 14**i) % 14] + "aeiou"[(seed + i) % 5] for i in range(4))
+
+    return f"The courier shall hand the {word(3 * n)} to the {word(3 * n + 1)} at the {word(3 * n + 2)} within {n + 1} hours."
+
+
+class Squad:
+    def __init__(self, change=None, stories_per_feature=4):
+        self.briefs = []
+        self._change = change
+        self._stories_per_feature = stories_per_feature
+        self._attempts = Counter()
+        self._lock = threading.Lock()
+
+    def __call__(self, system, user, tool_names):
+        brief = Brief.from_text(user)
+        with self._lock:
+            self.briefs.append(brief)
+            self._attempts[brief.stage] += 1
+            attempt = self._attempts[brief.stage]
+        reply = self.reply(brief)
+        return self._change(brief, reply, attempt) if self._change else reply
+
+    def asked(self, stage):
+        return [brief for brief in self.briefs if brief.stage is stage]
+
+    def reply(self, brief):
+        if brief.stage is Stage.ARCHITECTURE:
+            return NOTE + (f"\n\nRevised: {brief.request}" if brief.request else "")
+        write = {Stage.FEATURES: self._features, Stage.STORIES: self._stories, Stage.TASKS: _tasks}[
+            brief.stage
+        ]
+        items = [item for group in brief.groups for item in write(brief, group)]
+        return {"items": items}
+
+    def _features(self, brief, group):
+        for old in _to_revise(group):
+            yield {**old, "description": _rules(brief, old["requirement_ids"]) + _asked(group)}
+        for ids in _shares(group.cover, group.count[1] if group.count else 1):
+            description = "" if brief.grouping_only else _rules(brief, ids)
+            yield {"title": _title("Process", brief, ids), "requirement_ids": ids, "description": description}
+
+    def _stories(self, brief, group):
+        for old in _to_revise(group):
+            yield {**old, **_story(brief, old["requirement_ids"], _asked(group))}
+        most = min(self._stories_per_feature, group.count[1]) if group.count else len(group.cover)
+        for ids in _shares(group.cover, most):
+            yield {
+                "parent_id": group.parent["key"],
+                "title": _title("Handle", brief, ids),
+                **_story(brief, ids),
+            }
+
+
+def _tasks(brief, group):
+    story = group.parent
+    body = story["description"] + _asked(group)
+    for old in _to_revise(group):
+        yield {**old, "description": f"{old['title']}: {body}"}
+    for theme in group.themes:
+        title = f"{theme.capitalize()}: {story['title']}"
+        yield {"parent_id": story["key"], "theme": theme, "title": title, "description": f"{title}: {body}"}
+
+
+def _story(brief, ids, remark=""):
+    words = gherkin_words(brief.language)
+
+    def scenario(title, outcome):
+        steps = (
+            f"  {words['given']} a parcel\n  {words['when']} the courier acts\n  {words['then']} {outcome}"
+        )
+        return f"{words['scenario']}: {title}\n{steps}"
+
+    scenarios = [scenario(f"[{id_}] it works", _text(brief, id_)) for id_ in ids]
+    return {
+        "requirement_ids": ids,
+        "description": f"As a courier, I want this, so that parcels arrive.\n{_rules(brief, ids)}{remark}",
+        "criteria": "\n\n".join(
+            [*scenarios, "@failure\n" + scenario(f"[{ids[0]}] it fails", "it is refused")]
+        ),
+        "estimate": 3,
+        "priority": 2,
+    }
+
+
+def _to_revise(group):
+    """A request that names no item is taken to be about the first."""
+    named = [item for item in group.existing if item["key"] in group.revise]
+    return named or (group.existing[:1] if group.request else [])
+
+
+def _asked(group):
+    return f"\nRevised: {group.request}" if group.request else ""
+
+
+def _text(brief, id_):
+    return " ".join(next(r.text for r in brief.requirements if r.id == id_).split())
+
+
+def _rules(brief, ids):
+    return "\n".join(f"- {id_}: {_text(brief, id_)}" for id_ in ids)
+
+
+def _title(verb, brief, ids):
+    return f"{verb} {' '.join(re.findall(r'[^ ]+', _text(brief, ids[0]))[3:9])[:80]} {ids[0]}"
+
+
+def _shares(ids, most):
+    n = min(most, len(ids))
+    return [list(ids[len(ids) * i // n : len(ids) * (i + 1) // n]) for i in range(n)]

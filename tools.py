@@ -1,0 +1,320 @@
+"""The tool through which the agents create work items, and the registry that decides what it accepts.
+
+The tool writes to the run's draft. The draft reaches Azure DevOps through `backlog_squad.sync`, the
+same way for a run, a resumed run and a plan.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Annotated, Any
+
+from langchain_core.tools import BaseTool
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from backlog_squad.checks.scenarios import read_criteria
+from backlog_squad.core.assignment import Assignment, Order
+from backlog_squad.core.backlog import cited
+from backlog_squad.core.draft import Draft
+from backlog_squad.core.formats import explain
+from backlog_squad.core.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
+from backlog_squad.core.revising import revised, with_stale_tasks
+from backlog_squad.core.text import fold, listed, shorten
+from backlog_squad.llm.arguments import Call, as_ids, as_lines, as_text, as_type, renamed
+from backlog_squad.llm.tool_schema import TOOL_DESCRIPTION, TOOL_NAME, tool_schema, writable
+
+Text = Annotated[str, BeforeValidator(as_text)]
+Lines = Annotated[tuple[str, ...], BeforeValidator(as_lines)]
+Ids = Annotated[tuple[str, ...], BeforeValidator(as_ids)]
+
+
+class WorkItemInput(BaseModel):
+    """One item as a model sends it, under any of the names and shapes that models use."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    key: Text = ""
+    type: Annotated[ItemType | None, BeforeValidator(as_type)] = None
+    parent_id: Text = ""
+    theme: Text = ""
+    title: Annotated[str, BeforeValidator(lambda value: " ".join(as_text(value).split()))] = ""
+    requirement_ids: Ids = ()
+    description: Text = ""
+    criteria: Text = ""
+    contract: Text = ""
+    estimate: float | None = Field(None, gt=0, le=1000)
+    priority: int | None = Field(None, ge=1, le=4)
+    depends_on: Lines = ()
+    assumptions: Lines = ()
+    questions: Lines = ()
+
+    _by_any_name = model_validator(mode="before")(renamed)
+
+
+class Refused(Exception):
+    """Says what is wrong with one item, and what would be valid."""
+
+
+class WorkItemRegistry:
+    """Holds one request's assignments. The work is done when it says so, never when the model does."""
+
+    def __init__(self, draft: Draft, order: Order) -> None:
+        self._draft = draft
+        self._order = order
+        self._kind = order.kind
+        self._work = {work.parent_key: work for work in order.work}
+        self._problems: list[str] = []
+        self._accepted: dict[str, Item] = {}
+
+    def remaining(self) -> list[Assignment]:
+        return [work for work in self._work.values() if work.owed]
+
+    def submit(self, call: Call) -> str:
+        """Save whatever is valid, and answer with what is not."""
+        with self._draft.lock:
+            self._problems, self._accepted = [], {}
+            dismissed = self._set_aside(call.set_aside)
+            self._each(call.remove, self._remove)
+            offered: dict[str | None, list[WorkItemInput]] = defaultdict(list)
+            self._each(call.items, lambda raw: self._sort(raw, offered))
+            for parent_key, inputs in offered.items():
+                self._add(self._work[parent_key], inputs, dismissed)
+            self._each(call.keep, self._keep)
+            if call.empty:
+                self._problems.append(
+                    f"Nothing was saved: only a call to {TOOL_NAME} with `items` saves anything."
+                )
+            self._save(dismissed)
+        return self._answer()
+
+    def _each(self, entries: Iterable[Any], take: Callable[[Any], None]) -> None:
+        for entry in entries:
+            try:
+                take(entry)
+            except (Refused, ValidationError) as error:
+                cause = explain(error) if isinstance(error, ValidationError) else str(error)
+                self._problems.append(f'Refused "{shorten(_label(entry), 60)}": {cause}')
+
+    def _sort(self, raw: Any, offered: dict[str | None, list[WorkItemInput]]) -> None:
+        """Revise at once. New items wait, because their count is judged as a group."""
+        given = WorkItemInput.model_validate(raw)
+        if given.type not in (None, self._kind):
+            raise Refused(f"this job creates items of type {self._kind}, not {given.type}.")
+        # A model may number its new items. A key means a revision only where there is something to revise.
+        if given.key and (self._draft.get(given.key) or any(map(self._revisable, self._work.values()))):
+            return self._revise(self._existing(given.key), given)
+        work = self._assignment(given.parent_id)
+        twin = self._sibling(work.parent_key, given.title)
+        if twin and (twin.key in work.revise or twin.key in work.written):
+            return self._revise(twin, given)
+        return offered[work.parent_key].append(given)
+
+    def _assignment(self, parent_id: str) -> Assignment:
+        if self._kind is ItemType.FEATURE:
+            if fold(parent_id) not in ("", "0", "none", "null"):
+                raise Refused("a feature has no parent_id.")
+            return self._work[None]
+        if work := self._work.get(parent_id or (next(iter(self._work)) if len(self._work) == 1 else "")):
+            return work
+        other = self._draft.get(parent_id)
+        if not other:
+            cause = (
+                f"parent_id {shorten(parent_id, 30)} does not exist" if parent_id else "parent_id is missing"
+            )
+        elif other.type is not PARENT_TYPE[self._kind]:
+            cause = (
+                f"{parent_id} is a {other.type}, and a {self._kind} goes under a {PARENT_TYPE[self._kind]}"
+            )
+        else:
+            cause = f"{parent_id} is not part of this job"
+        raise Refused(f"{cause}. Valid: {listed([str(key) for key in self._work])}.")
+
+    def _add(self, work: Assignment, inputs: list[WorkItemInput], dismissed: dict[str, str]) -> None:
+        if work.count:
+            least, most = work.count
+            if dismissed and work.cover:
+                least = min(least, max(1, least * len(set(work.cover) - dismissed.keys()) // len(work.cover)))
+                work = self._work[work.parent_key] = replace(work, count=(least, most))
+            if not least <= len(inputs) <= most:
+                wanted = f"exactly {most}" if least == most else f"{least} to {most}"
+                where = f" under {work.parent_key}" if work.parent else ""
+                self._problems.append(f"Refused the {len(inputs)} new items{where}: there must be {wanted}.")
+                return
+        # Themes are taken in order only if no Task names one, so that a guess never displaces a name.
+        if len(inputs) == len(work.themes) and not any(self._theme(work, given) for given in inputs):
+            inputs = [g.model_copy(update={"theme": t}) for g, t in zip(inputs, work.themes, strict=True)]
+        self._each(inputs, lambda given: self._create(work, given))
+
+    def _create(self, work: Assignment, given: WorkItemInput) -> None:
+        if not (work.cover or work.themes or work.count or work.request or work.revise):
+            raise Refused("that parent needs nothing more.")
+        task = self._kind is ItemType.TASK
+        item = Item(
+            key=self._draft.new_key(self._kind, work.parent_key, given.title, self._accepted),
+            type=self._kind,
+            title="",
+            parent_key=work.parent_key,
+            requirement_ids=work.parent.requirement_ids if task and work.parent else (),
+            theme=self._theme(work, given) or (given.theme if task else ""),
+            needs_tasks=self._kind is ItemType.STORY,
+        )
+        if work.themes and not work.request:
+            free = [t for t in work.themes if all(s.theme != t for s in self._siblings(work.parent_key))]
+            if item.theme not in free:
+                raise Refused(f"theme must be one of those still missing: {listed(free) or 'none'}.")
+        self._revise(item, given)
+
+    def _theme(self, work: Assignment, given: WorkItemInput) -> str:
+        return next((theme for theme in work.themes if fold(theme) == fold(given.theme)), "")
+
+    def _revise(self, item: Item, given: WorkItemInput) -> None:
+        names = (writable(self._kind) - {"key", "parent_id", "theme"}) & given.model_fields_set
+        item = item.but(**{name: getattr(given, name) for name in names})
+        if not item.title:
+            raise Refused("title is missing.")
+        if (length := title_length(item.title)) > TITLE_LIMIT:
+            raise Refused(f"the title has {length} characters, and the limit is {TITLE_LIMIT}.")
+        if (twin := self._sibling(item.parent_key, item.title)) and twin.key != item.key:
+            raise Refused(f"it duplicates {twin.key}, which has the same title and parent.")
+        if not item.description and not self._order.grouping_only:
+            raise Refused("description is missing.")
+        if self._kind is ItemType.STORY and not item.criteria:
+            raise Refused("criteria is missing.")
+        if self._kind is not ItemType.TASK:
+            item = item.but(requirement_ids=self._requirement_ids(item))
+        if "description" in names:
+            item = item.but(outline=self._order.outline)
+        if "criteria" in names and not item.outline:
+            item = item.but(criteria=read_criteria(item.criteria, self._draft.head.language).source)
+        self._accepted[item.key] = revised(item)
+
+    def _requirement_ids(self, item: Item) -> tuple[str, ...]:
+        work = self._work[item.parent_key]
+        ids = tuple(dict.fromkeys(map(self._draft.spelled, item.requirement_ids)))
+        valid = work.parent.requirement_ids if work.parent else self._draft.requirements
+        wrong = [shorten(id_, 30) for id_ in ids if id_ not in valid]
+        if ids and not wrong:
+            return ids
+        whose = "its feature" if work.parent else "the spec"
+        cause = f"{listed(wrong)} is not a requirement of {whose}" if wrong else "requirement_ids is missing"
+        raise Refused(f"{cause}. Valid: {listed(list(valid if work.parent else work.cover or valid), 60)}.")
+
+    def _keep(self, key: str) -> None:
+        if key not in self._accepted and any(key in work.revise for work in self._work.values()):
+            self._revise(self._existing(key), WorkItemInput())
+
+    def _remove(self, key: str) -> None:
+        item = self._existing(key)
+        work = self._work[item.parent_key]
+        if not work.request and (key not in work.revise or self._kind is ItemType.TASK):
+            raise Refused("nobody asked for it to be removed.")
+        self._accepted[key] = item.but(status="obsolete", changed={}, rework="")
+
+    def _existing(self, key: str) -> Item:
+        item = self._accepted.get(key) or self._draft.get(key)
+        if item and item.parent_key in self._work and key in self._revisable(self._work[item.parent_key]):
+            return item
+        valid = [key for work in self._work.values() for key in self._revisable(work)]
+        raise Refused(f"{shorten(key, 30)} cannot be revised in this job. Valid: {listed(valid) or 'none'}.")
+
+    def _revisable(self, work: Assignment) -> list[str]:
+        children = self._draft.children(work.parent_key)
+        return [i.key for i in children if i.editable and work.may_revise(i.key)]
+
+    def _siblings(self, parent_key: str | None) -> list[Item]:
+        items = {item.key: item for item in self._draft.children(parent_key)}
+        items |= {key: item for key, item in self._accepted.items() if item.parent_key == parent_key}
+        return [item for item in items.values() if item.status == "active"]
+
+    def _sibling(self, parent_key: str | None, title: str) -> Item | None:
+        """A closed or deleted item does not hold its title: its successor may well share it."""
+        title = fold(title)
+        return next((i for i in self._siblings(parent_key) if i.editable and fold(i.title) == title), None)
+
+    def _set_aside(self, passages: list[tuple[str, str]]) -> dict[str, str]:
+        dismissed: dict[str, str] = {}
+        cover = set(self._work[None].cover) if None in self._work else set()
+        for name, reason in passages:
+            requirement = self._draft.requirements.get(self._draft.spelled(name))
+            if not requirement or requirement.labelled or requirement.id not in cover:
+                self._problems.append(
+                    f"{shorten(name, 30)} cannot be set aside: it is no unlabelled passage in `cover`."
+                )
+            elif not reason:
+                self._problems.append(f"{requirement.id} cannot be set aside without a reason.")
+            else:
+                dismissed[requirement.id] = reason
+        if dismissed and len(dismissed) + len(self._draft.head.dismissed) == len(self._draft.requirements):
+            self._problems.append("The whole spec cannot be set aside.")
+            return {}
+        return dismissed
+
+    def _save(self, dismissed: dict[str, str]) -> None:
+        self._resolve_dependencies()
+        before = {key: self._draft.get(key) for key in self._accepted}
+        items = list(self._accepted.values())
+        # A passage that a Feature cites is wanted after all.
+        used = cited(item for item in items if item.status == "active")
+        aside = {id_: why for id_, why in (self._draft.head.dismissed | dismissed).items() if id_ not in used}
+        head = {"dismissed": aside} if aside != self._draft.head.dismissed else {}
+        self._draft.put(with_stale_tasks(items, self._draft), **head)
+        self._order.on_saved(items)
+
+        for parent_key, work in self._work.items():
+            touched = [item for item in items if item.parent_key == parent_key]
+            earlier = [old for item in touched if (old := before[item.key])]
+            siblings = self._siblings(parent_key)
+            held = cited(siblings) | aside.keys()
+            dropped = [] if self._kind is ItemType.TASK else [i for o in earlier for i in o.requirement_ids]
+            created = len(touched) - len(earlier)
+            self._work[parent_key] = replace(
+                work,
+                cover=tuple(id_ for id_ in dict.fromkeys([*work.cover, *dropped]) if id_ not in held),
+                themes=tuple(theme for theme in work.themes if all(s.theme != theme for s in siblings)),
+                revise={key: why for key, why in work.revise.items() if key not in self._accepted},
+                count=work.count and (max(0, work.count[0] - created), work.count[1] - created),
+                request=work.request if self._problems else "",
+                written=(*work.written, *(item.key for item in touched)),
+            )
+
+    def _resolve_dependencies(self) -> None:
+        """A Story may name another of the same call by title. What names nothing is a finding later."""
+        by_title = {fold(item.title): key for key, item in self._accepted.items()}
+        for key, item in self._accepted.items():
+            if item.depends_on:
+                names = (by_title.get(fold(name)) or self._draft.spelled(name) for name in item.depends_on)
+                self._accepted[key] = item.but(depends_on=tuple(n for n in dict.fromkeys(names) if n != key))
+
+    def _answer(self) -> str:
+        lines = [f"Saved {len(self._accepted)} items.", *self._problems[:40]]
+        for work in self.remaining()[:40]:
+            owed = [
+                f"cover {listed(work.cover)}" if work.cover else "",
+                f"write the Tasks for {listed(work.themes)}" if work.themes else "",
+                f"revise or keep {listed(list(work.revise))}" if work.revise else "",
+            ]
+            where = f" under {work.parent_key}" if work.parent else ""
+            lines.append(f"Still to do{where}: {'; '.join(filter(None, owed)) or 'send what was refused'}.")
+        return "\n".join(lines)
+
+
+class AzureDevOpsTool(BaseTool):
+    """Takes many items in one call. Whatever is wrong with them is the answer, never an exception."""
+
+    name: str = TOOL_NAME
+    description: str = TOOL_DESCRIPTION
+    registry: WorkItemRegistry
+
+    def _run(self, /, **arguments: Any) -> str:
+        return self.registry.submit(Call.read(arguments))
+
+
+def create_tool(draft: Draft, order: Order) -> tuple[AzureDevOpsTool, Callable[[], list[Assignment]]]:
+    """The tool for one batch, and a way to ask what that batch still owes."""
+    registry = WorkItemRegistry(draft, order)
+    return AzureDevOpsTool(registry=registry, args_schema=tool_schema(order.kind)), registry.remaining
+
+
+def _label(entry: Any) -> str:
+    fields = vars(entry) if isinstance(entry, WorkItemInput) else renamed(entry)
+    return as_text(fields.get("title") or fields.get("key") or "?" if isinstance(fields, dict) else entry)
