@@ -15,7 +15,7 @@ NOTE = "## Overview\n\nOne service and one database."
 
 
 def spec_text(count, title="Parcel lockers", changes=None):
-    """RF01, RF02... each with words of its own. `changes` maps a number to new text, or to None to drop it."""
+    """RF01, RF02... each with words of its own. `changes` maps a number to new text, or to None."""
     lines = [f"# {title}"]
     for n in range(1, count + 1):
         text = (changes or {}).get(n, rule_text(n))
@@ -28,7 +28,8 @@ def rule_text(n):
     def word(seed):
         return "".join("bdfgklmnprstvz"[(seed // 14**i) % 14] + "aeiou"[(seed + i) % 5] for i in range(4))
 
-    return f"The courier shall hand the {word(3 * n)} to the {word(3 * n + 1)} at the {word(3 * n + 2)} within {n + 1} hours."
+    thing, person, place = (word(3 * n + i) for i in range(3))
+    return f"The courier shall hand the {thing} to the {person} at the {place} within {n + 1} hours."
 
 
 class Squad:
