@@ -1,15 +1,14 @@
 """Who takes part in a run besides the four agents."""
 
-from backlog_squad.core.flow import BacklogFlow
-from backlog_squad.core.item import AGENT
+from backlog_squad.core.flow import Flow
 from backlog_squad.service.checkpoints import Person
 from backlog_squad.service.job import Supervisor
 from backlog_squad.service.options import Options
 
 
-def roles_in(flow: BacklogFlow) -> list[str]:
+def roles_in(flow: Flow) -> list[str]:
     """Every role that needs a model."""
-    return [*AGENT.values(), *flow.roles]
+    return flow.cast()
 
 
 def supervisors_for(options: Options) -> list[Supervisor]:
