@@ -3,6 +3,7 @@
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import ModelCalled
 from backlog_squad.core.text import shorten
+from backlog_squad.service.audit import Audit
 from backlog_squad.service.run import open_store, reports_folder
 from backlog_squad.service.setup import Context
 from backlog_squad.store.runs import Run
@@ -29,4 +30,5 @@ def clear_history(context: Context) -> int:
         count = store.runs.clear()
     for report in reports_folder(context.setup.home).glob("*.html"):
         report.unlink(missing_ok=True)
+    Audit(context, "history").record("WARNING", "history_cleared", runs=count)
     return count

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from backlog_squad.checks.review import review
-from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.backlog import Backlog, backlog_id
 from backlog_squad.core.board import Board, Placement
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.events import Event, ModelCalled, Notice
 from backlog_squad.core.result import Change, RunResult, Status
 from backlog_squad.reports.html import render_report
+from backlog_squad.service.audit import Audit, audited
 from backlog_squad.service.setup import Context
 from backlog_squad.service.usage import Meter, total
 from backlog_squad.store.database import write_private
@@ -75,51 +76,34 @@ def execute(
     meter, scope = Meter(context.setup), scope_of(board.address, name)
     with open_store(context) as store, store.exclusive(scope, name):
         id_ = store.runs.start(command, board.address, name)
+        with audited(context, command, id_, board=board.address, backlog=backlog_id(name)) as audit:
 
-        def listener(event: Event) -> None:
-            if isinstance(event, ModelCalled):
-                meter.add(event)
-                store.runs.add_request(id_, event)
-            context.listener(event)
+            def listener(event: Event) -> None:
+                audit(event)
+                if isinstance(event, ModelCalled):
+                    meter.add(event)
+                    store.runs.add_request(id_, event)
+                context.listener(event)
 
-        site = Site(name, board, store.journal(scope, id_), context.clock, listener)
-        run = Run(
-            id_, replace(context, listener=listener), store, site, scope, Backlog(name=name, language="en")
-        )
-        exit_status = _attempt(run, work)
-        status: Status = "complete" if exit_status == 0 else "failed" if exit_status < 3 else "incomplete"
-        shown = status != "failed" and exit_status != INTERRUPTED
-        result = RunResult(
-            run=id_,
-            command=command,
-            status=status,
-            exit_status=exit_status,
-            board=board.address,
-            preview=preview,
-            backlog=run.backlog,
-            placed=run.seen.placed(),
-            changes=tuple(run.changes),
-            findings=tuple(review(run.backlog)) if shown else (),
-            problems=tuple(dict.fromkeys(map(context.setup.scrub, run.problems))),
-            models=tuple(meter.models),
-            usage=total(meter.by_agent.values()),
-            usage_by_agent=meter.by_agent,
-        )
-        if shown:
-            result = _with_report(result, context)
-        summary = {
-            "changes": result.counts(),
-            "usage": result.usage.model_dump(),
-            "problems": result.problems,
-        }
-        store.runs.finish(id_, status, summary, result if shown else None)
+            site = Site(name, board, store.journal(scope, id_), context.clock, listener)
+            empty = Backlog(name=name, language="en")
+            run = Run(id_, replace(context, listener=listener), store, site, scope, empty)
+            result = _result(run, command, _attempt(run, work, audit), meter, preview)
+            if _is_shown(result.exit_status):
+                result = _with_report(result, context)
+            summary = {"changes": result.counts(), "usage": result.usage.model_dump()}
+            audit.ending |= {"status": result.status, "exit_status": result.exit_status, **summary}
+            audit.ending |= {"preview": preview, "items": _changed_ids(result)}
+            kept = result if _is_shown(result.exit_status) else None
+            store.runs.finish(id_, result.status, {**summary, "problems": result.problems}, kept)
     return result
 
 
-def _attempt(run: Run, work: Callable[[Run], None]) -> int:
+def _attempt(run: Run, work: Callable[[Run], None], audit: Audit) -> int:
     try:
         work(run)
     except SquadError as error:
+        audit.ending["error"] = type(error).__name__
         run.problems.insert(0, str(error))
         return 3 if run.progressed else error.exit_status
     except (KeyboardInterrupt, Interrupted):
@@ -127,6 +111,40 @@ def _attempt(run: Run, work: Callable[[Run], None]) -> int:
         run.problems.insert(0, "Interrupted. The same command continues from here.")
         return INTERRUPTED
     return 3 if run.problems else 0
+
+
+def _is_shown(exit_status: int) -> bool:
+    """Whether the run got far enough to be checked and to have a report."""
+    return exit_status in (0, 3)
+
+
+def _result(run: Run, command: str, exit_status: int, meter: Meter, preview: bool) -> RunResult:
+    status: Status = "complete" if exit_status == 0 else "failed" if exit_status < 3 else "incomplete"
+    return RunResult(
+        run=run.id,
+        command=command,
+        status=status,
+        exit_status=exit_status,
+        board=run.site.board.address,
+        preview=preview,
+        backlog=run.backlog,
+        placed=run.seen.placed(),
+        changes=tuple(run.changes),
+        findings=tuple(review(run.backlog)) if _is_shown(exit_status) else (),
+        problems=tuple(dict.fromkeys(map(run.context.setup.scrub, run.problems))),
+        models=tuple(meter.models),
+        usage=total(meter.by_agent.values()),
+        usage_by_agent=meter.by_agent,
+    )
+
+
+def _changed_ids(result: RunResult) -> dict[str, list[int]]:
+    """By action, for the items that are still on the board."""
+    ids: dict[str, list[int]] = {}
+    for change in () if result.preview else result.changes:
+        if change.action != "unchanged" and (placed := result.placed.get(change.key)):
+            ids.setdefault(change.action, []).append(placed.id)
+    return ids
 
 
 def reports_folder(home: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import unicodedata
 from typing import TYPE_CHECKING
 
 from backlog_squad.core.errors import UsageError
@@ -27,7 +28,7 @@ class Cipher:
 
     def open(self, content: bytes, salt: bytes | None) -> str:
         if not salt:
-            return content.decode()
+            return content.decode(errors="replace")
         key = self._key(salt)
         from cryptography.fernet import InvalidToken
 
@@ -49,6 +50,8 @@ class Cipher:
             from cryptography.fernet import Fernet
             from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-            key = Scrypt(salt=salt, length=32, n=2**17, r=8, p=1).derive(self._passphrase.encode())
+            # One system types "ç" as one character and another as two.
+            typed = unicodedata.normalize("NFC", self._passphrase).encode(errors="surrogatepass")
+            key = Scrypt(salt=salt, length=32, n=2**17, r=8, p=1).derive(typed)
             self._keys[salt] = Fernet(base64.urlsafe_b64encode(key))
         return self._keys[salt]

@@ -84,13 +84,14 @@ class Runs:
         return self._database.parse(_result, rows[0]["result"]) if rows else None
 
     def add_request(self, run: str, call: ModelCalled) -> None:
+        # Deriving the key takes a while, which other processes should not spend waiting for the file.
+        sealed = (self._cipher.salt, self._cipher.seal(call.prompt), self._cipher.seal(call.output))
         with self._database.transaction() as connection:
             connection.execute(
                 "INSERT INTO requests SELECT NULL, id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM runs WHERE id = ?",
                 (
                     *(call.step, call.agent, call.model, call.seconds, call.input_tokens, call.output_tokens),
-                    *(call.error, self._cipher.salt, self._cipher.seal(call.prompt)),
-                    *(self._cipher.seal(call.output), run),
+                    *(call.error, *sealed, run),
                 ),
             )
 
