@@ -33,10 +33,11 @@ class Audit:
     def __init__(self, context: Context, command: str, run: str | None = None) -> None:
         self.ending: dict[str, Any] = {}
         """What the run's last line will say."""
+        self.failure = ""
+        """Why the first line that could not be written was lost."""
         self._context = context
         self._identity = {"command": command, "run": run, "pid": os.getpid()}
         self._turn = threading.Lock()
-        self._has_failed = False
 
     def __call__(self, event: events.Event) -> None:
         match event:
@@ -76,11 +77,9 @@ class Audit:
             try:
                 self._append(f"{setup.scrub(line)}\n".encode())
             except OSError as error:
-                if not self._has_failed:
-                    self._has_failed = True
-                    self._context.listener(
-                        events.Notice(f"The audit log could not be written: {error}", warning=True)
-                    )
+                if not self.failure:
+                    self.failure = f"The audit log could not be written: {error}."
+                    self._context.listener(events.Notice(self.failure, warning=True))
 
     def _append(self, line: bytes) -> None:
         """logging's rotating handler keeps its file open, and so loses lines when processes share one."""
