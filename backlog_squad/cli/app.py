@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backlog_squad.cli import export, history, requirements, run, undo
+from backlog_squad.cli import doctor, export, history, requirements, run, undo
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import printable
 
@@ -28,6 +28,7 @@ app.command()(run.apply)
 app.command()(undo.undo)
 app.command()(export.export)
 app.add_typer(history.app, name="history")
+app.command()(doctor.doctor)
 
 
 def _version(wanted: bool) -> None:
