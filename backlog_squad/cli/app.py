@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backlog_squad.cli import doctor, export, history, requirements, run, undo
+from backlog_squad.cli import council, doctor, export, flow, history, requirements, run, tui, undo
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import printable
 
@@ -29,6 +29,9 @@ app.command()(undo.undo)
 app.command()(export.export)
 app.add_typer(history.app, name="history")
 app.command()(doctor.doctor)
+app.add_typer(flow.app, name="flow")
+app.command()(council.council)
+app.command()(tui.tui)
 
 
 def _version(wanted: bool) -> None:
