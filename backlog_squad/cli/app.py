@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backlog_squad.cli import council, doctor, export, flow, history, requirements, run, tui, undo
+from backlog_squad.cli import council, doctor, export, flow, history, requirements, run, table, tui, undo
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import printable
 
@@ -32,6 +32,9 @@ app.command()(doctor.doctor)
 app.add_typer(flow.app, name="flow")
 app.command()(council.council)
 app.command()(tui.tui)
+app.command()(table.table)
+app.command()(table.mcp)
+app.command()(table.approve)
 
 
 def _version(wanted: bool) -> None:
