@@ -145,11 +145,13 @@ class Gemini(Dialect):
 
     def stdin(self, prompt: str) -> str:
         # A bare @word is taken for a file to attach, whatever the policy says.
-        return prompt.replace("@", "\\@")
+        # A line of JSON gets JSON's own escape, since a backslash before @ would make it invalid.
+        lines = prompt.split("\n")
+        return "\n".join(line.replace("@", "\\u0040" if line.startswith('{"') else "\\@") for line in lines)
 
     def close(self) -> None:
         super().close()
-        self.text = re.sub(r"\\{1,2}@", "@", self.text)
+        self.text = re.sub(r"\\{1,2}(?:@|u0040)", "@", self.text)
 
     def _on_event(self, event: dict[str, Any]) -> None:
         match event:
