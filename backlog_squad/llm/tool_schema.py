@@ -6,8 +6,8 @@ Gemini drops lengths and counts from a schema, so every limit is also in a descr
 from collections.abc import Iterable
 from typing import Any
 
-from backlog_squad.core.item import ItemType
-from backlog_squad.llm.brief import Brief
+from backlog_squad.core.item import TITLE_LIMIT, ItemType
+from backlog_squad.llm.brief import Brief, Group
 
 TOOL_NAME = "save_work_items"
 TOOL_DESCRIPTION = "Saves backlog items. Send all the items of the job in one call."
@@ -47,6 +47,17 @@ _OPTIONAL = {
     ItemType.STORY: ("key", "contract", "depends_on", "assumptions", "questions"),
     ItemType.TASK: ("key",),
 }
+_BOUNDS: dict[str, Schema] = {
+    "title": {"minLength": 1, "maxLength": TITLE_LIMIT},
+    "requirement_ids": {"minItems": 1},
+    "description": {"minLength": 1},
+    "criteria": {"minLength": 1},
+    "estimate": {"minimum": 1, "maximum": 13},
+    "priority": {"minimum": 1, "maximum": 4},
+    "assumptions": {"maxItems": 10},
+    "questions": {"maxItems": 10},
+}
+"""Prose has no upper bound, since a server would meet it by cutting a sentence short, and say nothing."""
 
 
 def writable(kind: ItemType) -> set[str]:
@@ -84,7 +95,7 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
     fields = arguments["items"]["items"]["properties"]
     ids = [requirement.id for requirement in brief.requirements]
     ids += [id_ for group in groups for item in group.existing for id_ in item["requirement_ids"]]
-    keys = [item["key"] for group in groups for item in group.existing]
+    keys = [key for group in groups for key in _revisable(group)]
     for holder, name, choices in (
         (fields, "key", keys),
         (fields, "parent_id", [group.parent["key"] for group in groups if group.parent]),
@@ -100,13 +111,25 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
             holder[name] |= {"maxItems": len(unique)} if "items" in holder[name] else {}
         elif name not in _REQUIRED[kind]:
             holder.pop(name, None)
-    if "requirement_ids" in fields:
-        fields["requirement_ids"]["minItems"] = 1
+    for name in fields.keys() & _BOUNDS.keys():
+        fields[name] |= {} if name == "description" and brief.grouping_only else _BOUNDS[name]
     if all(requirement.labelled for requirement in brief.requirements):
         arguments.pop("set_aside", None)
-    if not keys and (counts := [group.count for group in groups if group.count]):
-        arguments["items"] |= {"minItems": sum(c[0] for c in counts), "maxItems": sum(c[1] for c in counts)}
+    if not any(group.request for group in groups):
+        new = [group.count or (len(group.themes), len(group.themes or group.cover)) for group in groups]
+        least, most = sum(bounds[0] for bounds in new), sum(bounds[1] for bounds in new)
+        # Where passages may be set aside, fewer items are needed, and the registry works out how many.
+        least = min(least, 1) if "set_aside" in arguments else least
+        arguments["items"] |= {"minItems": least, "maxItems": most + len(keys)}
+        if keys and not most:
+            # Otherwise a small model leaves the key out, and its revision is taken for a new item.
+            content = [name for name in _REQUIRED[kind] if name not in ("parent_id", "theme")]
+            arguments["items"]["items"]["required"] = ["key", *content]
     return schema
+
+
+def _revisable(group: Group) -> list[str]:
+    return [item["key"] for item in group.existing] if group.cover or group.request else list(group.revise)
 
 
 def _field(kind: str, description: str) -> Schema:
