@@ -11,22 +11,26 @@ if TYPE_CHECKING:
     from backlog_squad.store.runs import Run
 
 app = typer.Typer(rich_markup_mode=None)
-Limit = Annotated[int, typer.Option(min=1, max=1_000_000, help="How many runs to list.")]
+Limit = Annotated[
+    int | None, typer.Option(min=1, max=1_000_000, help="How many runs to list. By default, 20.")
+]
 
 
 @app.callback(invoke_without_command=True)
-def history(command: typer.Context, limit: Limit = 20) -> None:
+def history(command: typer.Context, limit: Limit = None) -> None:
     """List past runs, show one, or erase them."""
     if not command.invoked_subcommand:
         runs(command, limit)
 
 
 @app.command()
-def runs(command: typer.Context, limit: Limit = 20) -> None:
+def runs(command: typer.Context, limit: Limit = None) -> None:
     """List runs, the newest first."""
     from backlog_squad.cli.progress import session
     from backlog_squad.service.history import recent_runs
 
+    # `history --limit 5 runs` means the same as `history runs --limit 5`.
+    limit = limit or (command.parent and command.parent.params.get("limit")) or 20
     with session(command) as (context, _):
         lines = [_line(run) for run in recent_runs(context, limit)]
     typer.echo(printable("\n".join(lines) or "No runs yet."))
@@ -63,7 +67,8 @@ def clear(command: typer.Context, yes: Yes = False) -> None:
         if not confirmed("Erase every run, draft and report? Past runs can then no longer be undone.", yes):
             typer.echo("Nothing was erased.", err=True)
             raise typer.Exit(1)
-        typer.echo(f"Erased {clear_history(context)} runs.")
+        count = clear_history(context)
+    typer.echo(f"Erased {count} run{'' if count == 1 else 's'}.")
 
 
 def _line(run: "Run") -> str:
