@@ -1,6 +1,6 @@
 """Scores what intake finds in a folder of specs against the folder's expected.json.
 
-python -m benchmarks.extraction FOLDER [--show]
+python -m benchmarks.extraction FOLDER [--show] [--model [--flow FLOW]]
 """
 
 import argparse
@@ -11,10 +11,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.spec import Spec
 from backlog_squad.core.text import words
 from backlog_squad.intake.reader import read_spec
+from benchmarks.drafting import report_drafts
 
 TARGETS = {
     "recall": 0.98,
@@ -151,12 +153,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--show", action="store_true", help="also print every miss")
+    parser.add_argument("--model", action="store_true", help="also have the configured model draft each spec")
+    parser.add_argument("--flow", help="the flow for --model: a bundled name or a file")
     arguments = parser.parse_args()
+    if arguments.flow and not arguments.model:
+        parser.error("--flow needs --model.")
     try:
-        total = report_extraction(arguments.folder, arguments.show)
+        problems = shortfalls(report_extraction(arguments.folder, arguments.show))
+        if arguments.model:
+            paths = [arguments.folder / name for name in load_expected(arguments.folder)]
+            problems += report_drafts(paths, arguments.flow, Clock())
     except UsageError as error:
         parser.error(str(error))
-    sys.exit("\n".join(shortfalls(total)) or 0)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    sys.exit("\n".join(problems) or 0)
 
 
 if __name__ == "__main__":
