@@ -67,7 +67,7 @@ def add_topic_tools(toolbox: Toolbox, table: Table) -> None:
 
     @toolbox.tool(destructive=True)
     def reset_topic(agent_id: AgentId, topic: TopicName, authorization_id: AuthorizationId) -> Topic:
-        """Erase a topic's messages, files, requests and tasks, and keep its members.
+        """Erase a topic's messages, files, draft, requests and tasks, and keep its members.
 
         First call request_authorization with kind reset_topic, and wait until the person allows it.
         """

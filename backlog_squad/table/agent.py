@@ -50,6 +50,10 @@ class Agent(Requester):
             return topic
         raise Refused(f"{self.name} has no current topic. Name one, or call switch_conversation.")
 
+    def join(self, topic: str) -> None:
+        with self._acting():
+            self._enter(topic)
+
     def switch(self, topic: str) -> Topic:
         """Join a topic and make it the current one. The agent stays in its other topics."""
         with self._acting():

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from backlog_squad.store.table.records import Authorization, Message, Task, Topic
+from backlog_squad.store.table.records import Authorization, Message, Payload, Task, Topic
 from backlog_squad.table.errors import Refused
-from backlog_squad.table.limits import checked_text
+from backlog_squad.table.limits import checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON
 from backlog_squad.table.seat import Seat, with_note
 from backlog_squad.table.table import Table
@@ -16,7 +16,7 @@ class Person(Seat):
         super().__init__(table, PERSON)
 
     def reset_topic(self, topic: str) -> Topic:
-        """Erase the messages, files, requests and tasks. The name and the members stay."""
+        """Erase the messages, files, draft, requests and tasks. The name and the members stay."""
         with self._acting():
             erased = self._erase(topic, keep_topic=True)
         self._discard(erased)
@@ -45,6 +45,11 @@ class Person(Seat):
         text = checked_text(text, "message", required=False)
         with self._table.files.adding(name, content) as attachment, self._acting():
             return self._say(self._enter(topic), text, self._called_by(text), "file", attachment=attachment)
+
+    def record_change(self, topic: str, text: str, difference: Payload) -> Message:
+        """Show an edit of the draft in the history, waking nobody."""
+        with self._acting():
+            return self._say(self._enter(topic), text, [], "change", checked_payload(difference))
 
     def allow(self, authorization_id: int, answer: str = "") -> Authorization:
         with self._acting():

@@ -67,6 +67,14 @@ class Seat:
                 return earlier
             return self._say(topic, text, [*to, *self._called_by(text)], kind, payload, key=key)
 
+    def call_squad(self, topic: str, text: str) -> Message:
+        """Record that this seat sets the squad to work. For an agent, it counts as a mention would."""
+        text = checked_text(text, "request")
+        with self._acting():
+            topic = self._enter(topic)
+            self._before_waking(topic)
+            return self._say(topic, text, [], "request")
+
     def create_task(self, topic: str, title: str, description: str = "") -> Task:
         """Open a task and tell the topic's agents, of which one can claim it."""
         title = checked_line(title, "task's title")
@@ -179,7 +187,7 @@ class Seat:
             topics.add(old.name, old.title, old.created_by)
             for member in old.members:
                 topics.join(old.name, member)
-            text = "The topic was reset. Its messages, files, requests and tasks are gone."
+            text = "The topic was reset. Its messages, files, draft, requests and tasks are gone."
             self._say(old.name, text, busy, "notice", closing=True)
         else:
             for member in old.members:

@@ -57,6 +57,13 @@ CREATE TABLE topics (
             id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, title TEXT NOT NULL,
             created_by TEXT NOT NULL);
 INSERT INTO "topics" VALUES(1,'devolucoes','Devoluções','you');
+CREATE TABLE drafts (
+            topic TEXT PRIMARY KEY REFERENCES topics (name) ON DELETE CASCADE, version INTEGER NOT NULL,
+            content TEXT NOT NULL);
+CREATE TABLE jobs (
+            topic TEXT PRIMARY KEY REFERENCES topics (name) ON DELETE CASCADE, id TEXT NOT NULL,
+            kind TEXT NOT NULL, started_by TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'running',
+            stopping INTEGER NOT NULL DEFAULT 0, progress TEXT, problem TEXT NOT NULL DEFAULT '');
 CREATE INDEX messages_by_topic ON messages (topic, seq);
 CREATE UNIQUE INDEX messages_by_key ON messages (topic, author, key) WHERE key IS NOT NULL;
 CREATE INDEX deliveries_by_message ON deliveries (seq);

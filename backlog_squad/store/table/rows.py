@@ -16,6 +16,7 @@ _JSON_COLUMNS = {
     "instructions",
     "members",
     "payload",
+    "progress",
     "references",
     "to",
     "topics",

@@ -46,5 +46,12 @@ MIGRATIONS = [
             owner TEXT, blocked_by TEXT, note TEXT NOT NULL DEFAULT '',
             instructions TEXT NOT NULL DEFAULT '[]', approval_id INTEGER)""",
         "CREATE INDEX tasks_by_owner ON tasks (owner, status)",
+        """CREATE TABLE drafts (
+            topic TEXT PRIMARY KEY REFERENCES topics (name) ON DELETE CASCADE, version INTEGER NOT NULL,
+            content TEXT NOT NULL)""",
+        """CREATE TABLE jobs (
+            topic TEXT PRIMARY KEY REFERENCES topics (name) ON DELETE CASCADE, id TEXT NOT NULL,
+            kind TEXT NOT NULL, started_by TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'running',
+            stopping INTEGER NOT NULL DEFAULT 0, progress TEXT, problem TEXT NOT NULL DEFAULT '')""",
     ],
 ]

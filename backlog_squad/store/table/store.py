@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from backlog_squad.store.database import Database
+from backlog_squad.store.table.drafts import Drafts, Jobs
 from backlog_squad.store.table.messages import Messages
 from backlog_squad.store.table.schema import MIGRATIONS
 from backlog_squad.store.table.topics import Agents, Topics
@@ -25,6 +26,8 @@ class TableStore:
         self.messages = Messages(self._database)
         self.authorizations = Authorizations(self._database)
         self.tasks = Tasks(self._database)
+        self.drafts = Drafts(self._database)
+        self.jobs = Jobs(self._database)
 
     def close(self) -> None:
         self._database.close()

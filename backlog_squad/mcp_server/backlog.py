@@ -1,0 +1,172 @@
+"""Tools for a topic's backlog. None takes a path, and none writes to the board."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from anyio.to_thread import run_sync
+from pydantic import Field
+
+from backlog_squad.core.backlog import Coverage
+from backlog_squad.core.finding import Finding
+from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.spec import Requirement, SetAside, Value
+from backlog_squad.core.text import listed
+from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicName
+from backlog_squad.service.table import drafting, previews
+from backlog_squad.service.table.drafts import draft_of
+from backlog_squad.service.table.jobs import Work, Workshop
+from backlog_squad.service.table.views import view_draft
+from backlog_squad.store.table.drafts import JobKind, JobState
+from backlog_squad.store.table.records import Authorization
+from backlog_squad.table.agent import Agent
+from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.table import poll
+
+SpecText = Annotated[str | None, Field(description="A spec, as Markdown or plain text.")]
+Wait = Annotated[float, Field(ge=0, le=600, description="How long to wait for the squad to finish.")]
+
+
+class Requirements(Value):
+    title: str
+    requirements: tuple[Requirement, ...]
+    set_aside: tuple[SetAside, ...]
+
+
+class JobStatus(Value):
+    kind: JobKind
+    state: JobState
+    problem: str
+
+
+class Row(Value):
+    key: str
+    type: ItemType
+    title: str
+    parent_key: str | None
+    requirement_ids: tuple[str, ...]
+    id: int | None
+    """On the board."""
+
+
+class TopicBacklog(Value):
+    job: JobStatus | None
+    """The latest work on the draft."""
+    name: str | None = None
+    board: str | None = None
+    published: bool = False
+    coverage: Coverage | None = None
+    gaps: tuple[str, ...] = ()
+    tree: tuple[Row, ...] = ()
+    items: tuple[Item, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    note: str = ""
+
+
+def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
+    table = workshop.table
+
+    async def outcome(work: Work, seconds: float) -> TopicBacklog:
+        await poll(lambda: work.ended.is_set() or None, seconds)
+        backlog = await run_sync(_read, workshop, work.topic, [])
+        if backlog.job and backlog.job.state not in ("running", "done"):
+            raise Refused(backlog.job.problem)
+        return backlog
+
+    @toolbox.tool(read_only=True)
+    def list_requirements(spec_text: SpecText = None, topic: str | None = None) -> Requirements:
+        """List the requirements that code finds in a spec's text, or in a topic's spec. No model is used."""
+        if spec_text is not None and topic is None:
+            spec = drafting.read_spec(*_as_file(spec_text))
+        elif spec_text is None and topic is not None:
+            spec = draft_of(table, topic).spec
+        else:
+            raise Refused("Give either spec_text or topic.")
+        return Requirements(title=spec.title, requirements=spec.requirements, set_aside=spec.set_aside)
+
+    @toolbox.tool()
+    async def plan_backlog(
+        agent_id: AgentId, topic: TopicName, spec_text: SpecText = None, wait_seconds: Wait = 45
+    ) -> TopicBacklog:
+        """Have the squad draft a backlog in a topic, from spec_text or else from the topic's own spec.
+
+        The spec is sent to the user's language model and spends their quota, so give only text that you
+        were asked to turn into a backlog. It becomes the topic's spec. Nothing is written to the board.
+        If `job.state` is still running, the end arrives through wait_for_messages: do not call this again.
+        """
+        file = None if spec_text is None else _as_file(spec_text)
+        work = await run_sync(drafting.start_draft, workshop, Agent(table, agent_id), topic, file)
+        return await outcome(work, wait_seconds)
+
+    @toolbox.tool(read_only=True)
+    def get_backlog(
+        topic: TopicName,
+        keys: Annotated[list[str] | None, Field(description="Items to read in full.", max_length=50)] = None,
+    ) -> TopicBacklog:
+        """Read a topic's draft: its Features and Stories, coverage, findings and architecture note.
+
+        With `keys`, read those items in full instead, with their findings and the list of their children.
+        """
+        return _read(workshop, topic, keys or [])
+
+    @toolbox.tool()
+    async def revise_backlog(
+        agent_id: AgentId,
+        topic: TopicName,
+        member: Literal["bic", "mimi", "givaldo", "jaiminho"],
+        request: Annotated[str, Field(description='What to change, such as "split this story".')],
+        keys: Annotated[list[str] | None, Field(description="The items concerned. By default, all.")] = None,
+        wait_seconds: Wait = 45,
+    ) -> TopicBacklog:
+        """Have a member revise the draft: bic the note, mimi Features, givaldo Stories or jaiminho Tasks.
+
+        It spends the user's quota. The checks run again, and the diff arrives through wait_for_messages.
+        """
+        ask = partial(drafting.ask_for_revision, workshop, Agent(table, agent_id), topic)
+        return await outcome(await run_sync(ask, member, request, keys or []), wait_seconds)
+
+    @toolbox.tool()
+    def request_publish(
+        agent_id: AgentId,
+        topic: TopicName,
+        text: Annotated[str, Field(description="Why it is ready. The person reads this.")],
+    ) -> Authorization:
+        """Ask the person to publish the topic's draft, exactly as it stands, to the board.
+
+        Returns at once, pending. Tell your user to approve it on the table's page, or by running
+        `backlog-squad approve ID` themselves; never run that for them. Their yes does the publishing, and
+        the outcome arrives through wait_for_messages. Any change to the draft voids the request.
+        """
+        return previews.ask_to_publish(workshop, Agent(table, agent_id), topic, text)
+
+
+def _as_file(text: str) -> tuple[str, bytes]:
+    return "spec_text", text.encode(errors="replace")
+
+
+def _read(workshop: Workshop, topic: str, keys: list[str]) -> TopicBacklog:
+    job = workshop.job(topic)
+    status = JobStatus(kind=job.kind, state=job.state, problem=job.problem) if job else None
+    if not (backlog := view_draft(workshop.table, topic).backlog):
+        return TopicBacklog(job=status)
+    live = {item.key: item for item in backlog.items if item.live}
+    if unknown := [key for key in keys if key not in live]:
+        raise NotFound(f"The draft has no item {listed(unknown)}.")
+    return TopicBacklog(
+        job=status,
+        name=backlog.name,
+        board=backlog.board,
+        published=backlog.published,
+        coverage=backlog.coverage,
+        gaps=backlog.gaps,
+        tree=tuple(
+            Row(
+                **item.model_dump(include=set(Row.model_fields)),
+                id=item.on_board.id if item.on_board else None,
+            )
+            for item in live.values()
+            if (item.parent_key in keys if keys else item.type is not ItemType.TASK)
+        ),
+        items=tuple(Item(**live[key].model_dump(include=set(Item.model_fields))) for key in keys),
+        findings=tuple(f for f in backlog.findings if not keys or not set(keys).isdisjoint(f.keys)),
+        note="" if keys else backlog.note,
+    )

@@ -1,0 +1,78 @@
+"""Reading and keeping a topic's draft. Every change passes here, so none escapes voiding an approval."""
+
+from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.item import Item
+from backlog_squad.core.plan import Plan
+from backlog_squad.core.result import RunResult
+from backlog_squad.core.text import digest
+from backlog_squad.service.drafting import Planned
+from backlog_squad.service.plans import refresh_plan
+from backlog_squad.service.run import INTERRUPTED
+from backlog_squad.service.table.jobs import Work
+from backlog_squad.store.table.drafts import TopicDraft
+from backlog_squad.table.errors import NotFound
+from backlog_squad.table.squad import SquadMember
+from backlog_squad.table.table import Table
+
+
+def draft_of(table: Table, topic: str) -> TopicDraft:
+    if draft := table.store.drafts.find(name := table.existing(topic)):
+        return draft
+    raise NotFound(f"#{name} has no spec yet. Give it one, and the squad will draft a backlog.")
+
+
+def plan_of(draft: TopicDraft) -> Plan:
+    if draft.plan:
+        return draft.plan
+    raise NotFound("The spec has not been drafted yet. Draft it first.")
+
+
+def seal_of(draft: TopicDraft) -> str | None:
+    """Stands for exactly what would be written: the plan, its changes, and those items on the board."""
+    if not (plan := draft.plan) or not draft.compared:
+        return None
+    changes = (change.model_dump_json() + plan.seen.get(change.key, "") for change in plan.changes)
+    return digest(plan.fingerprint(), *changes, length=32)
+
+
+def stamp_of(item: Item) -> str:
+    """Comes back with an edit, so that one made from an older view of the item overwrites nothing."""
+    return digest(item.model_dump_json(exclude={"revised_for"}))
+
+
+def keep(work: Work, draft: TopicDraft, why: str = "The draft has changed since it was asked.") -> None:
+    with work.saving():
+        work.table.store.drafts.save(work.topic, draft)
+        SquadMember(work.table).void_publishing(work.topic, seal_of(draft), why)
+
+
+def with_plan(draft: TopicDraft, planned: Planned) -> TopicDraft:
+    """The draft that holds this new plan. Raises what kept the plan from being made."""
+    result = planned.result
+    if not planned.plan:
+        raise failure(result)
+    return draft.but(
+        plan=planned.plan,
+        findings=result.findings,
+        placed=result.placed,
+        report=result.report,
+        compared=True,
+        publishing=False,
+    )
+
+
+def failure(result: RunResult) -> BaseException:
+    return Interrupted() if result.exit_status == INTERRUPTED else SquadError("\n".join(result.problems))
+
+
+def compared(work: Work, draft: TopicDraft) -> TopicDraft:
+    """The draft, set against the board as it is now, and kept."""
+    draft = with_plan(draft, refresh_plan(work.context, plan_of(draft), local=draft.choices.local))
+    keep(work, draft, "The board has changed since it was asked.")
+    return draft
+
+
+def ready_to_change(work: Work) -> TopicDraft:
+    """A plan that was partly written is recognised on the board only as it was, so it is compared first."""
+    draft = draft_of(work.table, work.topic)
+    return compared(work, draft) if draft.publishing else draft

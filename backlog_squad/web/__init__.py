@@ -1,0 +1,1 @@
+"""The refinement table's page, and the loopback server behind it."""

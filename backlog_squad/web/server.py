@@ -1,0 +1,97 @@
+"""`backlog-squad table`: one server for each data folder, on loopback."""
+
+import asyncio
+import os
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
+from pathlib import Path
+
+import uvicorn
+from filelock import FileLock, Timeout
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.service.setup import Context
+from backlog_squad.service.table.jobs import Workshop
+from backlog_squad.service.table.mentions import answer_mentions
+from backlog_squad.web.api import Api
+from backlog_squad.web.backlog import add_backlog_routes
+from backlog_squad.web.conversation import add_conversation_routes
+from backlog_squad.web.guard import Guard, load_token
+from backlog_squad.web.state import add_state_route
+
+_STATIC = Path(__file__).with_name("static")
+# Not guessed from the system, where a .js file may be registered as plain text.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def serve(context: Context, ready: Callable[[str, str, Path], None]) -> None:
+    """Until a signal ends it. `ready` is given the address, the token and the token's file."""
+    home = context.setup.home
+    with closing(Workshop(context)) as workshop, _alone(home), _listen(context.setup.port) as listener:
+        token = load_token(home / "table.token")
+        server = create_server(workshop, token)
+        ready(f"http://127.0.0.1:{listener.getsockname()[1]}/", token, home / "table.token")
+        server.run([listener])
+
+
+def create_server(workshop: Workshop, token: str) -> uvicorn.Server:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        answering = asyncio.create_task(answer_mentions(workshop))
+        yield
+        answering.cancel()
+        workshop.interrupt()
+
+    api = Api(workshop.context.setup.scrub)
+    add_state_route(api, workshop, lambda: server.should_exit)
+    add_conversation_routes(api, workshop.table)
+    add_backlog_routes(api, workshop)
+    files = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
+    files["/"] = files.pop("/index.html")
+
+    async def static(request: Request) -> Response:
+        path = files[request.url.path]
+        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
+
+    routes = [Mount("/api", routes=api.routes), *(Route(url, static) for url in files)]
+    config = uvicorn.Config(
+        Guard(Starlette(routes=routes, lifespan=lifespan), token),
+        ws="none",
+        access_log=False,
+        log_level="error",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    server = uvicorn.Server(config)
+    return server
+
+
+@contextmanager
+def _alone(home: Path) -> Iterator[None]:
+    lock = FileLock(home / "table.page.lock", mode=0o600)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UsageError(
+            f"The table of {home} is already being served. Use that page, or stop it first."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise UsageError(
+            f"Cannot listen on port {port}: {cause}. Set BACKLOG_SQUAD_PORT to another."
+        ) from error
