@@ -12,19 +12,25 @@ from backlog_squad.cli.progress import Progress
 from backlog_squad.cli.summary import show
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.flow import CouncilStep
 from backlog_squad.core.item import AGENT, STAGE_OF, Stage
 from backlog_squad.service.checkpoints import Decision
 
 
 class TerminalCheckpoint:
-    def __init__(self, progress: Progress, *, spec_was_piped: bool) -> None:
+    def __init__(self, progress: Progress, *, input_was_piped: bool) -> None:
         self._progress = progress
-        self._keyboard = _terminal() if spec_was_piped else sys.stdin
+        self._keyboard = _terminal() if input_was_piped else sys.stdin
 
     def __call__(self, stage: Stage, backlog: Backlog) -> Decision:
+        return self._ask(_result_of(stage, backlog), AGENT[stage].title())
+
+    def after_turn(self, step: CouncilStep, answer: str) -> Decision:
+        return self._ask([Text(answer)], step.role.title())
+
+    def _ask(self, work: list[Text], agent: str) -> Decision:
         self._progress.pause()
-        show([Text(), *_result_of(stage, backlog), Text()], err=True)
-        agent = AGENT[stage].title()
+        show([Text(), *work, Text()], err=True)
         typer.echo(
             f"Enter continues, `abort` stops, other text goes to {agent} as a correction.\n> ",
             nl=False,
@@ -43,7 +49,7 @@ def _terminal() -> TextIO:
         return Path("CON" if os.name == "nt" else "/dev/tty").open()
     except OSError:
         raise UsageError(
-            "--review needs a terminal when the spec is piped. Name the spec's file instead."
+            "--review needs a terminal when the input is piped. Give the input as an argument instead."
         ) from None
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from backlog_squad.cli.arguments import Json, Local, SpecArgument, field_values, load_spec, one_line
+from backlog_squad.cli.flow import FlowOption, flow_in_force
 from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def run(
     field: Field = None,
     language: Language = None,
     stack: Stack = None,
+    flow: FlowOption = None,
     max_requests: MaxRequests = None,
     estimate: Estimate = False,
     review: Review = False,
@@ -77,6 +79,7 @@ def plan(
     field: Field = None,
     language: Language = None,
     stack: Stack = None,
+    flow: FlowOption = None,
     max_requests: MaxRequests = None,
     estimate: Estimate = False,
     review: Review = False,
@@ -147,7 +150,8 @@ def _options(command: typer.Context, context: "Context", progress: "Progress") -
         local=given["local"],
         max_requests=given["max_requests"],
         spec=load_spec(given["spec"]),
-        checkpoint=TerminalCheckpoint(progress, spec_was_piped=piped) if given["review"] else None,
+        flow=flow_in_force(context, given["flow"], "backlog").flow,
+        checkpoint=TerminalCheckpoint(progress, input_was_piped=piped) if given["review"] else None,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field
 
-from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.item import Item, ItemType, Stage
 from backlog_squad.core.spec import Requirement, SetAside, Value, wording
 from backlog_squad.core.text import digest, fold
 
@@ -26,6 +26,24 @@ class Coverage(Value):
     """Those of `missing` whose Story a person deleted."""
 
 
+class Remark(Value):
+    """What a reviewer said, kept until the agent of `stage` has dealt with it."""
+
+    stage: Stage
+    text: str
+    keys: tuple[str, ...]
+    sent: dict[str, str] = Field(default_factory=dict)
+    """By key, a fingerprint of the work as it was when the agent was first asked."""
+
+
+class Review(Value):
+    """How far one of a flow's steps has got."""
+
+    seen: dict[str, str] | None = None
+    """By key, fingerprints of the work that it need not read. None once it has read everything."""
+    remarks: tuple[Remark, ...] = ()
+
+
 class Backlog(Value):
     name: str
     language: str
@@ -41,6 +59,8 @@ class Backlog(Value):
     """Passage id to the reason an agent gave for setting it aside."""
     awaiting: tuple[str, ...] = ()
     """The review steps and checkpoints that this draft must pass before it may be published."""
+    reviews: dict[str, Review] = Field(default_factory=dict)
+    """By name, for the review steps in `awaiting`."""
 
     def by_key(self) -> dict[str, Item]:
         return {item.key: item for item in self.items}

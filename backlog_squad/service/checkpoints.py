@@ -7,11 +7,11 @@ from backlog_squad.core.assignment import Revision
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.errors import Aborted
 from backlog_squad.core.events import Notice
+from backlog_squad.core.flow import CHECKPOINT
 from backlog_squad.core.item import AGENT, Stage
 from backlog_squad.service.job import Job
 
-CHECKPOINT = "checkpoint"
-"""In `Backlog.awaiting` until a person has passed the last stage."""
+__all__ = ["CHECKPOINT", "Checkpoint", "Decision", "Person"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,9 @@ class Person:
                     Notice("The outline cannot take a correction: that needs a model.", warning=True)
                 )
             else:
+                known = len(job.difficulties)
                 yield [Revision(stage, decision.correction)]
+                for difficulty in job.difficulties[known:][:1]:
+                    job.listener(Notice(f"The correction was not made in full. {difficulty}", warning=True))
         if stage is Stage.TASKS:
             job.draft.put(awaiting=tuple(name for name in job.draft.head.awaiting if name != CHECKPOINT))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.events import Notice
 from backlog_squad.core.flow import SECOND_MODEL, Role
 from backlog_squad.llm.access import check_access
 from backlog_squad.llm.catalog import output_limit
@@ -31,6 +32,7 @@ class Crew:
     ) -> None:
         """`keyless` stands in when no model is configured. Without it, that is an error."""
         self._setup = context.setup
+        self._listener = context.listener
         self._roles = roles
         self._default = context.setup.model or keyless
         limits = replace(context.setup.limits, max_requests=max_requests)
@@ -57,9 +59,15 @@ class Crew:
 
     def check(self, roles: Iterable[str]) -> None:
         """Raise UsageError if one of these roles could not even be tried. Makes no request."""
+        doubling = []
         for role in roles:
             for model in self.models(role):
                 check_access(model, self._setup.access_for(model, self.role(role).base_url))
+            if self.role(role).model == SECOND_MODEL and not self.is_outline(role):
+                doubling += [] if self._setup.second_model else [role]
+        if doubling:
+            played = " and ".join(doubling)
+            self._listener(Notice(f"LLM_SECOND_MODEL is not set, so {self._default} also plays {played}."))
 
     def llm(self, role: str, step: str) -> "BaseChatModel":
         base_url = self.role(role).base_url

@@ -4,6 +4,7 @@ from backlog_squad.core.flow import Flow
 from backlog_squad.service.checkpoints import Person
 from backlog_squad.service.job import Supervisor
 from backlog_squad.service.options import Options
+from backlog_squad.service.reviews import Reviews
 
 
 def roles_in(flow: Flow) -> list[str]:
@@ -12,4 +13,7 @@ def roles_in(flow: Flow) -> list[str]:
 
 
 def supervisors_for(options: Options) -> list[Supervisor]:
-    return [Person(options.checkpoint)] if options.checkpoint else []
+    """A person has the last word, on work that the models have already reviewed."""
+    reviews = [Reviews(options.flow.steps)] if options.flow.steps else []
+    person = [Person(options.checkpoint)] if options.checkpoint else []
+    return [*reviews, *person]

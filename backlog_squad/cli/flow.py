@@ -1,0 +1,121 @@
+"""`flow`, with `show`, `edit`, `trust` and `schema`; and the --flow of the other commands."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from backlog_squad.cli.arguments import confirmed
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import printable
+
+if TYPE_CHECKING:
+    from backlog_squad.core.flow import Kind
+    from backlog_squad.service.flows import FoundFlow
+    from backlog_squad.service.setup import Context
+
+app = typer.Typer(rich_markup_mode=None)
+FlowOption = Annotated[
+    str | None,
+    typer.Option("--flow", metavar="FLOW", help="A flow file, or one of default, reviewed, council, spec."),
+]
+
+
+@app.callback(invoke_without_command=True)
+def flow(command: typer.Context) -> None:
+    """Show, edit or trust a flow: the models, instructions and reviews."""
+    if not command.invoked_subcommand:
+        show(command)
+
+
+@app.command()
+def show(
+    command: typer.Context,
+    flow: FlowOption = None,
+    kind: Annotated[
+        Literal["backlog", "council"] | None, typer.Option(help="By default, the flow that `run` would use.")
+    ] = None,
+) -> None:
+    """Print the flow in force, and where it came from."""
+    from backlog_squad.service.flows import Untrusted, look_up
+
+    found = look_up(command.obj(), flow, kind)
+    typer.echo(f"Flow: {printable(found.source)}", err=True)
+    typer.echo(printable(found.text).strip())
+    if found.risks:
+        typer.echo(f"Warning: {printable(str(Untrusted(found)))}", err=True)
+
+
+@app.command()
+def edit(
+    command: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="[FILE]", show_default=True)] = Path("flow.json"),
+    editor: Annotated[
+        Literal["simple", "tui"], typer.Option(help="Questions in any terminal, or a full-screen editor.")
+    ] = "simple",
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="FLOW", help="The flow that a new file starts as.")
+    ] = None,
+) -> None:
+    """Create or change a flow file."""
+    from backlog_squad.service.flows_editing import FlowFile
+
+    flow_file = FlowFile(command.obj(), file, start)
+    if editor == "tui":
+        from backlog_squad.cli.tui import require_screen
+
+        require_screen()
+        from backlog_squad.tui.flow_editor import FlowEditor
+
+        saved = bool(FlowEditor(flow_file).run())
+    else:
+        from backlog_squad.cli.flow_questions import edit_by_questions
+
+        saved = edit_by_questions(flow_file)
+    typer.echo(printable(f"Saved {flow_file.path}." if saved else "Nothing was saved."), err=True)
+    raise typer.Exit(0 if saved else 1)
+
+
+@app.command()
+def trust(command: typer.Context) -> None:
+    """Let ./flow.json, as it reads now, choose models, addresses and programs."""
+    from backlog_squad.service import flows
+
+    if not flows.LOCAL_FILE.exists():
+        raise UsageError("There is no flow.json in this folder. No other flow needs to be trusted.")
+    setup = command.obj()
+    found = flows.local_flow(setup)
+    flows.trust(setup, found)
+    lines = [f"Trusted {found.path}, until it changes.", *(f"  {risk}" for risk in found.risks)]
+    typer.echo(printable("\n".join(lines)))
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON schema of flow files."""
+    from backlog_squad.service.flows import FOLDER
+
+    typer.echo((FOLDER / "flow.schema.json").read_text(encoding="utf-8"), nl=False)
+
+
+def flow_in_force(context: "Context", choice: str | None, kind: "Kind") -> "FoundFlow[Any]":
+    """In a terminal, the user is asked about a flow that is not trusted yet."""
+    from backlog_squad.core.events import Notice
+    from backlog_squad.service import flows
+
+    try:
+        found = flows.find_flow(context.setup, choice, kind)
+    except flows.Untrusted as refusal:
+        found = refusal.found
+        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        lines = [f"{found.path} is not trusted. It says:", *(f"  {risk}" for risk in found.risks)]
+        if not confirmed(printable("\n".join([*lines, "Trust it?"])), yes=False):
+            raise UsageError(
+                f"Nothing was run. To leave it aside, pass --flow {flows.BUILT_IN[kind]}."
+            ) from None
+        flows.trust(context.setup, found)
+    if not choice and found.path != flows.path_of(flows.BUILT_IN[kind]):
+        context.listener(Notice(f"Flow: {found.source}"))
+    return found

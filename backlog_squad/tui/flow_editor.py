@@ -1,0 +1,74 @@
+"""`flow edit --editor tui`: the flow's JSON, checked as it is typed."""
+
+from typing import ClassVar
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Footer, Label, Static, TextArea
+
+from backlog_squad.core.errors import SquadError
+from backlog_squad.core.flow import BacklogFlow, Flow
+from backlog_squad.core.item import Stage
+from backlog_squad.service.flows_editing import FlowFile
+from backlog_squad.tui.text import plain
+
+_ROLE = "Role: model, base_url, instructions."
+_BACKLOG_STEP = "Step: name, type (critique, consolidate, review), after, role, instructions."
+_COUNCIL_STEP = "Step: name, role, instructions, sees."
+
+
+class FlowEditor(App[bool]):
+    """Ends with whether the file was saved."""
+
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "Save", priority=True),
+        Binding("ctrl+q", "quit", "Quit", priority=True),
+    ]
+
+    def __init__(self, file: FlowFile) -> None:
+        super().__init__()
+        self._file = file
+        self._may_lose = file.text
+
+    def compose(self) -> ComposeResult:
+        yield Label(plain(str(self._file.path)), id="title")
+        yield TextArea(self._file.text, show_line_numbers=True)
+        yield Static(id="verdict")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.on_text_area_changed()
+
+    def on_text_area_changed(self) -> None:
+        try:
+            self._tell(_described(self._file.check(self.query_one(TextArea).text)), is_problem=False)
+        except SquadError as error:
+            self._tell(str(error))
+
+    def action_save(self) -> None:
+        try:
+            self._file.save(self.query_one(TextArea).text)
+        except SquadError as error:
+            self._tell(f"Not saved: {error}")
+        else:
+            self.exit(True)
+
+    async def action_quit(self) -> None:
+        if (text := self.query_one(TextArea).text) in (self._may_lose, self._file.text):
+            self.exit(False)
+        else:
+            self._may_lose = text
+            self._tell("There are changes. Ctrl+S saves them, and Ctrl+Q again leaves without them.")
+
+    def _tell(self, text: str, *, is_problem: bool = True) -> None:
+        verdict = self.query_one("#verdict", Static)
+        verdict.update(plain(text))
+        verdict.set_class(is_problem, "problem")
+
+
+def _described(flow: Flow) -> str:
+    if isinstance(flow, BacklogFlow):
+        return f"Valid. Stages: {', '.join(Stage)}.\n{_ROLE}\n{_BACKLOG_STEP}"
+    return f"Valid: {' > '.join(step.name for step in flow.steps)}\n{_ROLE} {_COUNCIL_STEP}"

@@ -1,0 +1,245 @@
+"""Following a run: a tab for each step, and the person's say at each checkpoint."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Button, Footer, Input, Static, TabbedContent, Tabs
+
+from backlog_squad.core import events
+from backlog_squad.core.clock import Clock
+from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.item import Stage
+from backlog_squad.core.result import RunResult
+from backlog_squad.service.checkpoints import Decision
+from backlog_squad.service.setup import Context
+from backlog_squad.tui.step_pane import StepPane
+from backlog_squad.tui.text import plain
+from backlog_squad.tui.work import Question, Result, Work
+
+_WARNINGS_SHOWN = 2
+
+
+class RunScreen(Screen[None]):
+    """The run has a thread of its own, and reaches the widgets only through messages."""
+
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+p", "step(-1)", "Previous", priority=True),
+        Binding("ctrl+n", "step(1)", "Next step", priority=True),
+        Binding("ctrl+y", "copy", "Copy step", priority=True),
+        Binding("escape", "abort", "Abort"),
+        Binding("escape", "back", "New run"),
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        Binding("pagedown", "page(1)", show=False, priority=True),
+    ]
+
+    @dataclass
+    class Happened(Message, bubble=False):
+        event: events.Event | Question
+
+    @dataclass
+    class Ended(Message):
+        outcome: Result | Exception
+
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self._work = work
+        self._clock = Clock()
+        self._decisions: SimpleQueue[Decision] = SimpleQueue()
+        self._question: Question | None = None
+        self._has_ended = False
+        self._warnings: list[str] = []
+        self._panes = {
+            step: StepPane("note" if step is Stage.ARCHITECTURE else str(step), number)
+            for number, step in enumerate(work.steps)
+        }
+        self._result = StepPane("result", len(work.steps))
+        self._current = self._panes[work.steps[0]]
+        self._current.disabled = False
+
+    def compose(self) -> ComposeResult:
+        with TabbedContent():
+            yield from self._panes.values()
+            yield self._result
+        yield Static(id="warnings")
+        yield Static("Starting…", id="status")
+        with Vertical(id="checkpoint"):
+            yield Input(compact=True)
+            with Horizontal():
+                yield Button("Continue", id="continue", variant="primary", compact=True)
+                yield Button("Send correction", id="correct", compact=True)
+                yield Button("Abort", id="abort", variant="error", compact=True)
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.run_worker(self._run, thread=True)
+
+    def on_unmount(self) -> None:
+        self._clock.stop()
+
+    def stop(self) -> None:
+        self._clock.stop()
+        self._say("Stopping…")
+
+    def _run(self) -> None:
+        def listener(event: events.Event) -> None:
+            self.post_message(self.Happened(event))
+
+        outcome: Result | Exception
+        try:
+            outcome = self._work.run(Context(self._work.setup, listener, self._clock), self._ask)
+        except Interrupted:
+            outcome = SquadError("Stopped before the run began.")
+        except Exception as error:
+            outcome = error
+        self.post_message(self.Ended(outcome))
+
+    def _ask(self, question: Question) -> Decision:
+        self.post_message(self.Happened(question))
+        while True:
+            self._clock.check()
+            with suppress(Empty):
+                return self._decisions.get(timeout=0.05)
+
+    async def on_run_screen_happened(self, message: Happened) -> None:
+        match message.event:
+            case events.StepStarted(step, agent):
+                self._open(self._panes[step]).begin()
+                self._report(f"{agent.title()} is working…")
+            case events.StepFinished(step, text) if text:
+                await self._open(self._panes[step]).show_prose(text)
+            case events.Output(step, text):
+                self._panes[step].stream(text)
+            case events.ItemsDrafted(step, items):
+                self._panes[step].stream("".join(f"{item.type.title()} {item.title}\n" for item in items))
+            case events.Repairing(_, reasons):
+                self._report(f"Sent back to mend ({len(reasons)}): {next(iter(reasons), '')}")
+            case events.Waiting(reason, seconds):
+                self._report(f"Waiting {seconds:.0f} s: {reason}")
+            case events.Notice(text, warning):
+                self._report(text.strip())
+                if warning or self._is_before_first_step():
+                    self._warn(text)
+            case events.Written(done, total):
+                self._say(f"Board: {done} of {total} written")
+            case Question() as question:
+                await self._put(question)
+
+    async def on_run_screen_ended(self, message: Ended) -> None:
+        self._has_ended, outcome = True, message.outcome
+        self._close_checkpoint()
+        if isinstance(outcome, Exception):
+            return
+        pane = self._open(self._result)
+        if isinstance(outcome, RunResult):
+            pane.show_items(outcome.backlog, Stage.TASKS, _summary(outcome))
+        else:
+            await pane.show_prose(outcome.answer)
+            pane.set_heading(outcome.problem)
+        ending = {0: "complete", 3: "incomplete", 130: "interrupted"}.get(outcome.exit_status, "failed")
+        self._say(f"Run {outcome.run}: {ending}. Requests: {outcome.usage.requests}")
+
+    async def _put(self, question: Question) -> None:
+        pane = self._open(self._panes[question.step])
+        if question.backlog and question.step is Stage.ARCHITECTURE:
+            await pane.show_prose(question.backlog.note)
+        elif question.backlog:
+            pane.show_items(question.backlog, Stage(question.step))
+        self._question, onward = question, "writes to the board" if question.writes else "continues"
+        self._say(f"Checkpoint: Enter {onward}. ↑ ↓ PgUp PgDn read the work.")
+        self.query_one("#continue", Button).label = "Write to the board" if question.writes else "Continue"
+        self.query_one("#checkpoint").display = True
+        box = self.query_one(Input)
+        box.placeholder = f"Or type a correction for {question.agent.title()}"
+        box.focus()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self._decide(Decision(event.value.strip()))
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        correction = self.query_one(Input).value.strip() if event.button.id == "correct" else ""
+        if event.button.id == "correct" and not correction:
+            self.query_one(Input).focus()
+        else:
+            self._decide(Decision(correction, abort=event.button.id == "abort"))
+
+    def _decide(self, decision: Decision) -> None:
+        if self._question:
+            self._close_checkpoint()
+            self._say("Working…")
+            self._decisions.put(decision)
+
+    def _close_checkpoint(self) -> None:
+        self._question = None
+        self.query_one(Input).clear()
+        self.query_one("#checkpoint").display = False
+        self.set_focus(None)
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != ("abort" if self._has_ended else "back")
+
+    def action_abort(self) -> None:
+        if self._question:
+            self._decide(Decision(abort=True))
+        else:
+            self.stop()
+
+    def action_back(self) -> None:
+        self.app.pop_screen()
+
+    def action_step(self, direction: int) -> None:
+        tabs = self.query_one(Tabs)
+        tabs.action_next_tab() if direction > 0 else tabs.action_previous_tab()
+
+    def action_move(self, direction: int) -> None:
+        self._visible_pane().move(direction)
+
+    def action_page(self, direction: int) -> None:
+        self._visible_pane().scroll_by_page(direction)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._visible_pane().text)
+        self.notify("Sent to the terminal's clipboard.", timeout=2)
+
+    def _visible_pane(self) -> StepPane:
+        return self.query_one(f"StepPane#{self.query_one(TabbedContent).active}", StepPane)
+
+    def _open(self, pane: StepPane) -> StepPane:
+        tabs = self.query_one(TabbedContent)
+        tabs.enable_tab(pane.id or "")
+        tabs.active, self._current = pane.id or "", pane
+        return pane
+
+    def _is_before_first_step(self) -> bool:
+        """What is said then, such as that no language model is used, holds for the whole run."""
+        return all(pane.disabled for pane in list(self._panes.values())[1:])
+
+    def _report(self, line: str) -> None:
+        self._say(line)
+        self._current.stream(f"{self._work.setup.scrub(line)}\n")
+
+    def _say(self, line: str) -> None:
+        self.query_one("#status", Static).update(plain(self._work.setup.scrub(line)))
+
+    def _warn(self, line: str) -> None:
+        self._warnings = [*(each for each in self._warnings if each != line), line][-_WARNINGS_SHOWN:]
+        warnings = self.query_one("#warnings", Static)
+        warnings.update(plain(self._work.setup.scrub("\n".join(self._warnings))))
+        warnings.display = True
+
+
+def _summary(result: RunResult) -> str:
+    counts = ", ".join(f"{count} {name}" for name, count in result.counts().items() if count) or "no changes"
+    changes = f"Dry run, with nothing written. It would have: {counts}" if result.preview else counts
+    report = [f"Report: {result.report}"] if result.report else []
+    return "\n".join([*result.problems[:3], f"{result.board}: {changes}", *report])

@@ -1,0 +1,132 @@
+"""Choosing a flow, and the spec or the prompt to give it."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Button, Checkbox, Footer, Input, Label, Select, Static, TextArea
+
+from backlog_squad.core.errors import SquadError, UsageError
+from backlog_squad.core.text import shorten
+from backlog_squad.service.council import earlier_prompts
+from backlog_squad.service.flows_menu import Offer, remember
+from backlog_squad.service.run import open_board
+from backlog_squad.service.setup import Context, Setup
+from backlog_squad.tui.text import plain
+from backlog_squad.tui.work import Work, backlog_work, council_work
+
+
+class StartScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+r", "start", "Start", priority=True),
+        Binding("ctrl+p", "recall(1)", "Earlier prompt", priority=True),
+        Binding("ctrl+n", "recall(-1)", "Later prompt", priority=True),
+    ]
+
+    @dataclass
+    class Chosen(Message):
+        work: Work
+
+    def __init__(self, setup: Setup, offers: list[Offer], spec: str, local: bool) -> None:
+        super().__init__()
+        self._setup = setup
+        self._offers = offers
+        self._offer = next(offer for offer in offers if offer.kind == "backlog") if spec else offers[0]
+        self._spec = spec
+        self._local = local
+        self._forget_recall()
+
+    def compose(self) -> ComposeResult:
+        yield Label("backlog-squad", id="title")
+        yield Label("Flow")
+        options = [(plain(shorten(offer.label, 70)), offer) for offer in self._offers]
+        yield Select(options, value=self._offer, allow_blank=False)
+        with Vertical(id="backlog"):
+            yield Label("Spec")
+            yield Input(self._spec, placeholder="The path of a Markdown, text, Word, PDF or HTML file")
+            yield Checkbox("Dry run: write nothing", compact=True)
+            yield Static(plain(self._board()), id="board")
+        with Vertical(id="council"):
+            yield Label("Prompt")
+            yield TextArea(placeholder="What should the council work on?")
+        yield Static(id="problem")
+        yield Button("Start", variant="primary", compact=True)
+        yield Footer()
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        if isinstance(event.value, Offer):
+            self._offer = event.value
+        for kind in ("backlog", "council"):
+            self.query_one(f"#{kind}").display = kind == self._offer.kind
+        self.query_one("Input" if self._offer.kind == "backlog" else "TextArea").focus()
+        self.show_problem("")
+        self.refresh_bindings()
+
+    def on_input_submitted(self) -> None:
+        self.action_start()
+
+    def on_button_pressed(self) -> None:
+        self.action_start()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "recall" or self._offer.kind == "council"
+
+    def show_problem(self, text: str) -> None:
+        self.query_one("#problem", Static).update(plain(self._setup.scrub(text)))
+
+    def action_start(self) -> None:
+        try:
+            work = self._chosen_work()
+        except SquadError as error:
+            self.show_problem(str(error))
+            return
+        self.show_problem("")
+        remember(self._setup, self._offer)
+        self._forget_recall()
+        self.post_message(self.Chosen(work))
+
+    async def action_recall(self, direction: int) -> None:
+        """Position 0 is what the user was typing, which going back does not lose."""
+        prompt = self.query_one(TextArea)
+        self._prompts[self._position] = prompt.text
+        if self._position + direction == len(self._prompts):
+            try:
+                while earlier := await asyncio.to_thread(next, self._history, ""):
+                    if earlier not in self._prompts:
+                        self._prompts.append(earlier)
+                        break
+            except SquadError as error:
+                self.show_problem(str(error))
+        if 0 <= self._position + direction < len(self._prompts):
+            self._position += direction
+            prompt.text = self._prompts[self._position]
+        elif direction > 0:
+            self.notify("The history has no earlier prompt.")
+
+    def _forget_recall(self) -> None:
+        self._history = earlier_prompts(Context(self._setup))
+        self._prompts, self._position = [""], 0
+
+    def _chosen_work(self) -> Work:
+        if self._offer.kind == "council":
+            return council_work(self._setup, self._offer.choice, self.query_one(TextArea).text)
+        # A file that is dropped on a terminal arrives in quotes.
+        if not (typed := self.query_one(Input).value.strip().strip("'\"")):
+            raise UsageError("Type the path of a spec.")
+        spec = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
+        dry_run = self.query_one(Checkbox).value
+        return backlog_work(self._setup, self._offer.choice, spec, local=self._local, dry_run=dry_run)
+
+    def _board(self) -> str:
+        try:
+            with open_board(Context(self._setup), self._local) as board:
+                return f"Board: {board.address}"
+        except SquadError as error:
+            return str(error)

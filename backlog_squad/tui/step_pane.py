@@ -1,0 +1,127 @@
+"""One step's tab: what is happening, and then what the step produced."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Log, Markdown, Static, TabPane, Tree
+from textual.widgets.tree import TreeNode
+
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.item import STAGE_OF, Item, ItemType, Stage
+from backlog_squad.core.text import listed, printable
+from backlog_squad.tui.text import plain
+
+_STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
+_VIEWS = ("live", "prose", "items")
+
+
+class StepPane(TabPane):
+    def __init__(self, title: str, number: int) -> None:
+        super().__init__(title, id=f"step-{number}", disabled=True)
+        self.text = ""
+        """What is on show, to be copied."""
+        self._view = "live"
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="heading")
+        yield Log(classes="live")
+        with VerticalScroll(classes="prose"):
+            yield Markdown(open_links=False)
+        tree: Tree[Item] = Tree("", classes="items")
+        tree.show_root, tree.guide_depth, tree.auto_expand = False, 3, False
+        yield tree
+        with VerticalScroll(classes="items detail"):
+            yield Static()
+
+    def on_mount(self) -> None:
+        self._show("live")
+        self.set_heading("")
+
+    def begin(self) -> None:
+        self.query_one(Log).clear()
+        self.text = ""
+        self._show("live")
+        self.set_heading("")
+
+    def stream(self, text: str) -> None:
+        """Lines are folded as they come, because a log scrolls sideways otherwise."""
+        if self._view != "live":
+            return
+        log, width = self.query_one(Log), max(self.app.size.width - 4, 20)
+        column = len(self.text) - self.text.rfind("\n") - 1
+        for line in printable(text).splitlines(keepends=True):
+            room = width - column % width
+            pieces = [line[:room], *(line[n : n + width] for n in range(room, len(line), width))]
+            log.write("\n".join(pieces).replace("\n\n", "\n"))
+            column = 0
+        self.text += printable(text)
+
+    def set_heading(self, text: str) -> None:
+        heading = self.query_one(".heading", Static)
+        heading.update(plain(text))
+        heading.display = bool(text)
+
+    async def show_prose(self, markdown: str) -> None:
+        self.text = printable(markdown)
+        await self.query_one(Markdown).update(self.text)
+        self._show("prose")
+
+    def show_items(self, backlog: Backlog, stage: Stage, above: str = "") -> None:
+        """The tree down to that stage's level."""
+        tree: Tree[Item] = self.query_one(Tree)
+        levels = list(Stage)[: list(Stage).index(stage) + 1]
+        nodes: dict[str | None, TreeNode[Item]] = {None: tree.clear().root}
+        items = [item for item in backlog.items if item.live and STAGE_OF[item.type] in levels]
+        for item in (item for item in items if item.parent_key in nodes):
+            branch = STAGE_OF[item.type] is not stage
+            nodes[item.key] = nodes[item.parent_key].add(_label(item), item, expand=True, allow_expand=branch)
+        heading = "\n".join(filter(None, [above, _coverage(backlog, stage)]))
+        self.text = printable("\n\n".join([heading, *map(_in_full, items)]))
+        self.set_heading(heading)
+        self._show("items")
+        self._detail(next((item for item in items if STAGE_OF[item.type] is stage), None))
+
+    def scroll_by_page(self, direction: int) -> None:
+        view = self.query_one(".detail" if self._view == "items" else f".{self._view}")
+        view.scroll_relative(y=direction * max(view.size.height - 1, 1), animate=False)
+
+    def move(self, direction: int) -> None:
+        if self._view != "items":
+            self.query_one(f".{self._view}").scroll_relative(y=direction, animate=False)
+        elif direction > 0:
+            self.query_one(Tree).action_cursor_down()
+        else:
+            self.query_one(Tree).action_cursor_up()
+
+    def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Item]) -> None:
+        self._detail(event.node.data)
+
+    def _detail(self, item: Item | None) -> None:
+        self.query_one(".detail Static", Static).update(plain(_in_full(item) if item else ""))
+        self.query_one(".detail").scroll_home(animate=False)
+
+    def _show(self, view: str) -> None:
+        self._view = view
+        for name in _VIEWS:
+            self.query(f".{name}").set(display=name == view)
+
+
+def _label(item: Item) -> Text:
+    ids = "" if item.type is ItemType.TASK else f"  {listed(item.requirement_ids, 4)}"
+    return Text.assemble((item.type.title(), _STYLES[item.type]), plain(f" {item.title}"), plain(ids, "dim"))
+
+
+def _in_full(item: Item) -> str:
+    parts = [f"{item.type.title()} {item.key}: {item.title}", item.description, item.criteria, item.contract]
+    parts += [f"Assumed: {text}" for text in item.assumptions] + [f"Open: {text}" for text in item.questions]
+    return "\n".join(filter(None, parts))
+
+
+def _coverage(backlog: Backlog, stage: Stage) -> str:
+    holder, coverage = "Story", backlog.coverage()
+    missing = coverage.missing
+    if stage is Stage.FEATURES:
+        held = {id_ for feature in backlog.live(ItemType.FEATURE) for id_ in feature.requirement_ids}
+        holder, missing = "Feature", tuple(r.id for r in backlog.wanted() if r.id not in held)
+    lacking = f"; missing {listed(missing, 8)}" if missing else ""
+    return f"{coverage.total - len(missing)} of {coverage.total} requirements are in a {holder}{lacking}"

@@ -1,0 +1,66 @@
+"""What the user chose to run, behind one shape for both kinds of flow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.flow import CouncilStep
+from backlog_squad.core.item import AGENT, Stage
+from backlog_squad.core.result import RunResult
+from backlog_squad.intake.reader import read_spec
+from backlog_squad.service.checkpoints import Decision
+from backlog_squad.service.council import CouncilResult, run_council
+from backlog_squad.service.drafting import plan_spec, run_spec
+from backlog_squad.service.flows import find_flow
+from backlog_squad.service.options import Options
+from backlog_squad.service.setup import Context, Setup
+
+Result = RunResult | CouncilResult
+
+
+@dataclass(frozen=True)
+class Question:
+    """A checkpoint."""
+
+    step: str
+    agent: str
+    backlog: Backlog | None = None
+    writes: bool = False
+    """Whether to continue is to write to the board."""
+
+
+Ask = Callable[[Question], Decision]
+
+
+@dataclass(frozen=True)
+class Work:
+    setup: Setup
+    steps: list[str]
+    run: Callable[[Context, Ask], Result]
+
+
+def backlog_work(setup: Setup, choice: str | None, spec: Path, *, local: bool, dry_run: bool) -> Work:
+    flow = find_flow(setup, choice, "backlog").flow
+
+    def run(context: Context, ask: Ask) -> Result:
+        def checkpoint(stage: Stage, backlog: Backlog) -> Decision:
+            return ask(Question(stage, AGENT[stage], backlog, writes=stage is Stage.TASKS and not dry_run))
+
+        options = Options(read_spec(spec), local=local, flow=flow, checkpoint=checkpoint)
+        return plan_spec(context, options).result if dry_run else run_spec(context, options)
+
+    steps = [name for stage in Stage for name in (stage, *(s.name for s in flow.steps if s.after is stage))]
+    return Work(setup, steps, run)
+
+
+def council_work(setup: Setup, choice: str | None, prompt: str) -> Work:
+    found = find_flow(setup, choice, "council")
+
+    def run(context: Context, ask: Ask) -> Result:
+        def checkpoint(step: CouncilStep, answer: str) -> Decision:
+            return ask(Question(step.name, step.role))
+
+        return run_council(context, prompt, found, checkpoint=checkpoint)
+
+    return Work(setup, [step.name for step in found.flow.steps], run)
