@@ -11,7 +11,7 @@ class Mimi(ToolAgent):
     def complete(self) -> None:
         """A large spec is grouped in one short reply, and its Features are then written side by side."""
         work = self.owed()
-        if work and schedule.groups_first(work[0], self.job.crew.pace(self.name)):
+        if work and schedule.groups_first(work[0], self.job.rules, self.job.crew.pace(self.name)):
             self.perform(work, grouping_only=True)
             work = self.owed()
         self.perform(work, revising=any(f.outdated and f.description for f in self.job.draft.children(None)))

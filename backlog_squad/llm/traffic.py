@@ -9,6 +9,7 @@ from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BudgetSpent, ModelUnavailable
 from backlog_squad.core.events import Listener, Notice, Waiting
 from backlog_squad.llm.names import ModelName
+from backlog_squad.llm.schedule import Pace
 from backlog_squad.llm.window import Slot, Window
 
 # A refusal comes quickly. A first request that is out for longer was accepted and is only slow.
@@ -60,6 +61,12 @@ class Traffic:
         """Seconds from now until each of the minute's slots is free, sorted. Empty when unlimited."""
         with self._changed:
             return self._lane(model).window.free_slots(self.clock.now())
+
+    def pace(self, model: ModelName, cap: int, parallel: int) -> Pace:
+        """What is left of the model's limits, for the schedule to share out."""
+        with self._changed:
+            spent = tuple(self._lane(model).window.spent(self.clock.now()))
+            return Pace(tuple(self.free_slots(model)), cap, parallel, self.limits.tpm, spent)
 
     def current(self, models: Sequence[ModelName]) -> ModelName:
         """The model that the next request goes to. Raises ModelUnavailable when all are dead."""

@@ -52,6 +52,10 @@ class Window:
         free_at = ([now] * self._rpm + [at + SPAN for at in taken])[-self._rpm :]
         return sorted(max(at, now, self._paused_until) - now for at in free_at)
 
+    def spent(self, now: float) -> list[tuple[float, int]]:
+        """Seconds until each request's tokens stop counting, and how many it has."""
+        return [(slot.sent_at + SPAN - now, slot.tokens) for slot in self._sent if slot.sent_at + SPAN > now]
+
     def _timetable(self, now: float) -> Iterator[tuple[Slot, float, str]]:
         counted = deque(sorted((slot.sent_at, slot.tokens) for slot in self._sent))
         tokens = sum(size for _, size in counted)

@@ -1,16 +1,17 @@
 """What a run is likely to cost, worked out from what it has left to do. No model is called."""
 
 import math
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
-from backlog_squad.core.assignment import assignments
+from backlog_squad.core.assignment import Assignment, assignments
 from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.item import AGENT, STAGE_OF, ItemType
+from backlog_squad.core.item import AGENT, ItemType, Stage
 from backlog_squad.core.result import Usage
 from backlog_squad.core.rules import Rules
 from backlog_squad.llm import schedule
 from backlog_squad.llm.names import parse_model
-from backlog_squad.llm.schedule import ITEM_TOKENS, NOTE_TOKENS, Load, Pace
+from backlog_squad.llm.schedule import NOTE_TOKENS, Load, Pace
 from backlog_squad.service.crew import Crew
 from backlog_squad.service.options import Options, draft_key, starting_point
 from backlog_squad.service.run import open_board, open_store
@@ -21,9 +22,7 @@ from backlog_squad.sync.identity import confirm_identity
 from backlog_squad.sync.survey import Site, survey
 
 _CHARACTERS_PER_TOKEN = 4
-_SHARED_INPUT = {"bic": 700, "mimi": 2200, "givaldo": 3200, "jaiminho": 1900}
-"""Tokens in each of an agent's requests whatever its batch: the prompt, the tool and the note."""
-_TOKENS_AROUND_REQUIREMENT = 20
+_TOKENS_AROUND_REQUIREMENT = 12
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,6 @@ class Estimate:
     models: tuple[str, ...]
     usage: Usage
     seconds: float
-
-
-@dataclass(frozen=True)
-class _Phase:
-    agent: str
-    load: Load
-    input_tokens: int
 
 
 def estimate_run(context: Context, options: Options) -> Estimate:
@@ -57,58 +49,73 @@ def estimate_run(context: Context, options: Options) -> Estimate:
             )
 
     pace = crew.pace("givaldo")
-    phases = [phase for phase in _phases(backlog, options, pace) if not crew.is_outline(phase.agent)]
-    cuts, seconds = schedule.best_cuts([phase.load for phase in phases], pace)
+    loads = [load for load in _loads(backlog, options, pace) if not crew.is_outline(AGENT[load.stage])]
+    cuts, seconds = schedule.best_cuts(loads, pace)
     usage = total(
-        priced(
-            context.setup,
-            crew.models(phase.agent)[0],
-            requests,
-            phase.input_tokens + requests * _SHARED_INPUT[phase.agent],
-            phase.load.tokens,
-        )
-        for phase, requests in zip(phases, cuts, strict=True)
+        priced(context.setup, crew.models(AGENT[load.stage])[0], n, load.input_tokens(n), load.tokens)
+        for load, n in zip(loads, cuts, strict=True)
     )
     return Estimate(tuple(dict.fromkeys(str(crew.models(a)[0]) for a in AGENT.values())), usage, seconds)
 
 
-def _phases(backlog: Backlog, options: Options, pace: Pace) -> list[_Phase]:
-    rules = options.flow.rules
-    characters = sum(len(requirement.text) + len(requirement.section) for requirement in backlog.requirements)
-    each = characters / _CHARACTERS_PER_TOKEN / max(len(backlog.requirements), 1) + _TOKENS_AROUND_REQUIREMENT
-    phases = []
-    if not backlog.note:
-        phases.append(_Phase("bic", Load(NOTE_TOKENS, 1), len(options.spec.text) // _CHARACTERS_PER_TOKEN))
-    new = assignments(backlog, ItemType.FEATURE, rules)
-    if new and new[0].count:
-        features, reading = new[0].count[1], math.ceil(each * len(new[0].cover))
-        writing = Load(features * ITEM_TOKENS[ItemType.FEATURE], 1)
-        if schedule.groups_first(new[0], pace):
-            phases.append(_Phase("mimi", schedule.grouping_load(new[0]), reading))
-            writing = Load(writing.tokens, features)
-        stories, tasks = schedule.loads_below(ItemType.FEATURE, features, len(new[0].cover), rules)
-        return [
-            *phases,
-            _Phase("mimi", writing, reading),
-            _Phase("givaldo", stories, reading + writing.tokens),
-            _Phase("jaiminho", tasks, reading + writing.tokens + stories.tokens),
-        ]
-    return phases + _later_phases(backlog, rules, each)
+def _loads(backlog: Backlog, options: Options, pace: Pace) -> list[Load]:
+    rules, requirements = options.flow.rules, backlog.requirements
+    characters = sum(len(requirement.text) + len(requirement.section) for requirement in requirements)
+    each = (
+        math.ceil(characters / _CHARACTERS_PER_TOKEN / max(len(requirements), 1)) + _TOKENS_AROUND_REQUIREMENT
+    )
+    spec_tokens = len(options.spec.text) // _CHARACTERS_PER_TOKEN
+    note = [] if backlog.note else [Load(Stage.ARCHITECTURE, NOTE_TOKENS, spec_tokens)]
+    work = assignments(backlog, ItemType.FEATURE, rules)
+    if not (work and work[0].count):
+        return note + _outstanding(backlog, rules, each)
+    whole, grouped = schedule.first_draft(work[0], rules, each)
+    return note + (grouped if schedule.groups_first(work[0], rules, pace, note) else whole)
 
 
-def _later_phases(backlog: Backlog, rules: Rules, tokens_per_requirement: float) -> list[_Phase]:
-    """For a backlog that exists: its own outstanding work, and what that brings to the stages below."""
-    phases = []
-    coming = 0
+def _outstanding(backlog: Backlog, rules: Rules, per_requirement: int) -> list[Load]:
+    """For a backlog that exists: the work that is owed, and what that brings to the stages below."""
+    owed = {kind: assignments(backlog, kind, rules) for kind in ItemType}
+    # An outdated item hides the work under it, which falls due as soon as it has been revised.
+    settled = backlog.but(items=tuple(item.but(changed={}, rework="") for item in backlog.items))
+    children = backlog.children()
+    stories = [story for story in backlog.live(ItemType.STORY) if story.outdated]
+    hidden = {
+        ItemType.FEATURE: [],
+        ItemType.STORY: assignments(settled, ItemType.STORY, rules),
+        ItemType.TASK: [
+            *(Assignment(s, revise=dict.fromkeys((t.key for t in children[s.key]), ())) for s in stories),
+            *assignments(settled, ItemType.TASK, rules),
+        ],
+    }
+    rounds: dict[Stage, list[Load]] = defaultdict(list)
     for kind in ItemType:
-        work = assignments(backlog, kind, rules)
-        load = schedule.load_of(work, kind, rules, revising=any(each.revise for each in work))
-        load = Load(load.tokens + coming * ITEM_TOKENS[kind], load.pieces + coming // 4, load.smallest)
-        if load.tokens:
-            reading = load.tokens // ITEM_TOKENS[kind] * 3 * tokens_per_requirement
-            phases.append(_Phase(AGENT[STAGE_OF[kind]], load, load.tokens + math.ceil(reading)))
-        if kind is ItemType.FEATURE:
-            coming = sum(len(each.cover) for each in work)
-        else:
-            coming = load.tokens // ITEM_TOKENS[kind] * len(backlog.themes)
-    return phases
+        work = _joined([*owed[kind], *hidden[kind]])
+        if not work:
+            continue
+        revising = any(each.revise for each in work) and all(f.description for f in children[None])
+        load = schedule.load_of(work, kind, rules, revising=revising, per_requirement=per_requirement)
+        parents = sum(schedule.new_items(each, kind, rules) for each in work)
+        requirements = sum(len(each.cover) for each in work)
+        for part in [load, *schedule.loads_below(kind, parents, requirements, rules, per_requirement)]:
+            rounds[part.stage].append(part)
+    return [_together(rounds[stage]) for stage in Stage if stage in rounds]
+
+
+def _joined(work: list[Assignment]) -> list[Assignment]:
+    """One assignment for each parent."""
+    joined: dict[str | None, Assignment] = {}
+    for each in work:
+        earlier = joined.get(each.parent_key, each)
+        joined[each.parent_key] = replace(each, revise=earlier.revise | each.revise)
+    return [each for each in joined.values() if each.owed]
+
+
+def _together(loads: list[Load]) -> Load:
+    return Load(
+        loads[0].stage,
+        sum(load.tokens for load in loads),
+        sum(load.reading for load in loads),
+        sum(load.pieces for load in loads),
+        max(load.smallest for load in loads),
+    )
