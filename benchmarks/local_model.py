@@ -31,11 +31,9 @@ SPEC = """\
 # Library loans
 
 - R1: A member can borrow a book for 14 days.
-- R2: A librarian can record the return of a book.
 """
 _WORKFLOW = Path(__file__).parents[1] / "workflow.py"
-_CONTEXT_TOKENS = 8192
-_REPLY_TOKENS = 3000
+_LIMITS = {"LLAMA_ARG_CTX_SIZE": "8192", "LLAMA_ARG_N_PREDICT": "3000"}
 _SECONDS_TO_LOAD = 300
 
 
@@ -51,10 +49,10 @@ def serving(program: Path, model: Path, log: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", port, "--jinja", "-np", 1, "--seed", 1]
-    command += ["-c", _CONTEXT_TOKENS, "-n", _REPLY_TOKENS]
+    settings = _LIMITS | _environment()
     with (
         log.open("wb") as output,
-        subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, env=_environment()) as server,
+        subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, env=settings) as server,
     ):
         try:
             _await_health(f"http://127.0.0.1:{port}", server, log)
@@ -132,7 +130,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default=DEFAULT_MODEL, help="a .gguf file, or a name on the hub")
     parser.add_argument("--server", default="llama-server", help="by default, the one on PATH")
-    parser.add_argument("--spec", type=Path, help="by default, one of two requirements")
+    parser.add_argument("--spec", type=Path, help="by default, a spec with one requirement")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the history and the report here")
     arguments = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the server is ended too.

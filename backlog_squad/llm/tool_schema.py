@@ -103,7 +103,7 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
         (fields, "requirement_ids", ids),
         (fields, "depends_on", [*ids, *brief.other_requirements]),
         (arguments, "keep", [key for group in groups for key in group.revise]),
-        (arguments, "remove", keys if any(group.request or group.revise for group in groups) else []),
+        (arguments, "remove", keys if any(group.request for group in groups) else []),
     ):
         if name in holder and choices:
             unique = list(dict.fromkeys(choices))
@@ -125,7 +125,17 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
             # Otherwise a small model leaves the key out, and its revision is taken for a new item.
             content = [name for name in _REQUIRED[kind] if name not in ("parent_id", "theme")]
             arguments["items"]["items"]["required"] = ["key", *content]
-    return schema
+    return _undescribed(schema)
+
+
+def _undescribed(schema: Schema) -> Schema:
+    """A small model copies a field's description as its value. The prompts explain every field anyway."""
+    bare = {name: value for name, value in schema.items() if name != "description"}
+    if "items" in bare:
+        bare["items"] = _undescribed(bare["items"])
+    if "properties" in bare:
+        bare["properties"] = {name: _undescribed(field) for name, field in bare["properties"].items()}
+    return bare
 
 
 def _revisable(group: Group) -> list[str]:

@@ -48,6 +48,7 @@ def test_exactly_the_missing_tasks_are_asked_for(exchanges):
         assert [n for n in range(12) if allowed({"items": reply["items"][:1] * n})] == [count]
 
 
-def test_a_revision_must_name_its_item(exchanges):
+def test_a_revision_must_name_its_item_and_cannot_remove_it(exchanges):
     _, reply, allowed = next(each for each in exchanges if each[0].groups[0].revise)
     assert not allowed({"items": [{n: v for n, v in reply["items"][0].items() if n != "key"}]})
+    assert "remove" not in allowed.__self__.schema["properties"]
