@@ -11,12 +11,25 @@ from itertools import pairwise, zip_longest
 from typing import Literal
 
 from backlog_squad.intake.inline import IMAGE, plain
-from backlog_squad.intake.vocabulary import Part, dangles, is_field, obliges, only_presents, part_named
+from backlog_squad.intake.vocabulary import (
+    Part,
+    dangles,
+    is_field,
+    is_metadata,
+    narrates,
+    obliges,
+    only_presents,
+    part_named,
+)
 
 FIELD = re.compile(r"([^\W\d][\w ,/()-]{0,40}):(?:\s|$)")
 """A name and its colon, as in "Priority: High"."""
 
 _HEADING = re.compile(r"(#{1,6})(?:\s+|(?<=##)(?=\w))(\S.*)")
+_WIKI_HEADING = re.compile(r"^h([1-6])\. (?=\S)")
+_SCENARIO = re.compile(r"(?:Scenario|Cen[aá]rio|Escenario|Esquema d\w+ \w+)(?: Outline| \d+)?:")
+_STEP = re.compile(r"(?:Given|When|Then|And|But|Dad[oa]s?|[QC]uando|Ent[aã]o|Entonces|E|Y|Mas|Pero) ")
+_WRAPPER = re.compile(r"\s*(`{3,})(markdown|md|text|txt|)[ \t]*\n(.*)\n\1\s*", re.DOTALL)
 _FENCE = re.compile(r"(`{3,}+)[^`]*|(~{3,}+)[^~]*")
 _RULE = re.compile(r"([-=_*~^])(?: ?\1){2,}+")
 _ITEM = re.compile(
@@ -107,12 +120,18 @@ def names_a_section(line: str) -> bool:
 
 
 def read_blocks(text: str) -> list[Block]:
+    # Copied from a chat, a whole spec comes inside one code fence.
+    fenced = _WRAPPER.fullmatch(text)
+    if fenced and (fenced[2] in ("markdown", "md") or fenced[1] not in fenced[3]):
+        text = fenced[3]
     return _Scanner(text).scan()
 
 
 class _Scanner:
     def __init__(self, text: str) -> None:
-        self._lines = text.split("\n")
+        self._lines = [
+            _WIKI_HEADING.sub(lambda found: "#" * int(found[1]) + " ", line) for line in text.split("\n")
+        ]
         self._at = 0
         self._blocks: list[Block] = []
         self._open: list[str] = []
@@ -123,7 +142,9 @@ class _Scanner:
         self._last_line_of = {line.strip(): number for number, line in enumerate(self._lines) if line.strip()}
         headings = sum(line.startswith("#") for line in self._lines)
         self._unmarked = headings < 2
-        self._line_by_line = not headings and not _is_wrapped(self._lines)
+        self._last_comment_end = text.count("\n", 0, text.rfind("-->") + 1) if "-->" in text else -1
+        self._wrapped = _is_wrapped(self._lines)
+        self._line_by_line = not headings and not self._wrapped
         """As text pasted from a word processor is: each line a paragraph."""
 
     def scan(self) -> list[Block]:
@@ -173,7 +194,7 @@ class _Scanner:
             self._blocks.append(Block("paragraph", "\n".join(lines[1 : self._at]), aside=Part.TITLE_BLOCK))
 
     def _comment(self, line: str) -> bool:
-        if not line.startswith("<!--"):
+        if not line.startswith("<!--") or self._last_comment_end < self._at - 1:
             return False
         lines = [line[4:]]
         while "-->" not in lines[-1] and self._at < len(self._lines):
@@ -247,8 +268,8 @@ class _Scanner:
         for number, row in enumerate(rows):
             cells = tuple(map(plain, row))
             block = Block("row", "\n".join(filter(None, cells)), cells=cells, table=table, columns=columns)
-            if header and number == 0 and len(rows) > 1 and _names_columns(cells):
-                block.is_header, columns = True, cells
+            if header and number == 0 and len(rows) > 1 and _names_columns(cells, plain(rows[1][0])):
+                block.is_header, columns = True, cells if any(cells) else ()
             elif any(cell.startswith("~~") for cell in cells[:1]):
                 block.aside = Part.STRUCK
             self._add(block, indent)
@@ -300,6 +321,9 @@ class _Scanner:
         if not above and _BOLD_LINE.fullmatch(line):
             alone = alone or self._peek().lstrip("*[")[:1].isupper()
         fresh = self._line_by_line and not _runs_on(above, line)
+        fresh = fresh or (not self._wrapped and _is_entry(above) and _is_entry(line) and not self._items)
+        if above and _SCENARIO.match(self._open[0]) and _STEP.match(line):
+            fresh = False
         if clause or alone or fresh or not self._open:
             self._add(Block("paragraph", ""), indent)
         self._open.append(line)
@@ -309,6 +333,11 @@ class _Scanner:
 
 def _runs_on(above: str, line: str) -> bool:
     return bool(_LOWER_CASE_START.match(line)) or dangles(above)
+
+
+def _is_entry(line: str) -> bool:
+    """One line of a list that was typed with no bullets."""
+    return line[:1].isupper() and ":" not in line and len(line) < 40 and looks_like_title(line)
 
 
 def _is_wrapped(lines: list[str]) -> bool:
@@ -321,15 +350,24 @@ def _cells(row: str) -> list[str]:
     return _CELL_BREAK.split(row.removeprefix("|").removesuffix("|"))
 
 
-def _names_columns(cells: tuple[str, ...]) -> bool:
+def _names_columns(cells: tuple[str, ...], below: str) -> bool:
     """Markdown makes every first row a header, but a form or a Word table may start with data."""
-    return len(cells) > 1 and all(len(cell) <= 60 and not re.search(r"\d", cell) for cell in cells)
+    properties = [is_metadata(f"{cell}:") for cell in (*cells, below)] == [True, False, True]
+    return len(cells) > 1 and not properties and not any(map(_is_data, cells))
+
+
+def _is_data(cell: str) -> bool:
+    states = narrates(f"{cell.rstrip('.')}.") or (
+        len(cell.split()) > 3 and (cell[-1] == "." or obliges(cell))
+    )
+    return states or len(cell) > 60 or bool(re.search(r"\d", cell))
 
 
 def _aside_by_form(raw: str, text: str) -> Part | None:
     if _ANCHOR_LINK.fullmatch(raw) or _CONTENTS_LINE.search(text[-12:]):
         return Part.CONTENTS
-    if IMAGE.search(text) and len(caption := IMAGE.sub("", text)) < 40 and not obliges(caption):
+    caption = IMAGE.sub("", text).strip()
+    if caption != text and (only_presents(caption) or (len(caption.split()) < 4 and not obliges(caption))):
         return Part.IMAGE
     if text.startswith("~~") and text.rstrip(".").endswith("~~") and text.count("~~") == 2:
         return Part.STRUCK

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from backlog_squad.intake.blocks import FIELD, Block, unwrap
-from backlog_squad.intake.labels import CLAUSE, ID_FIELD, Label, label_after, label_at
+from backlog_squad.intake.labels import CLAUSE, ID_FIELD, USUAL, Label, label_after, label_at, without_ids
 from backlog_squad.intake.outline import Section
 from backlog_squad.intake.vocabulary import EXCLUDED, LISTINGS, Part, obliges
 
-_USUAL = re.compile(r"RN?F|RN|RNG|REQ|N?FR|BR|SRS|UR|US|HU|UC|CU|.*(?:REQUI|REQUER|RULE|REG[RL]A).*")
 _STORIES = re.compile(r".*(?:STORY|HIST[OÓ]RIA|USE CASE|CASO DE USO).*")
 _NOT_AN_ID = re.compile(r"[PQVHv]\d(?:\.\d+)*")
 """Priorities, quarters, versions and half-years come in series too."""
@@ -57,20 +56,29 @@ def _candidates(blocks: list[Block], sections: list[Section]) -> list[_Candidate
     found: list[_Candidate] = []
     heading: Block | None = None
     item: Block | None = None
+    excluded = {
+        label.id
+        for block, section in zip(blocks, sections, strict=True)
+        if section.part in EXCLUDED and (label := _label_of(block))
+    }
     for at, (block, section) in enumerate(zip(blocks, sections, strict=True)):
         if heading and block.kind == "heading" and block.level <= heading.level:
             heading = None
         if item and not item.holds(block):
             item = None
         label = None if block.aside or section.part in EXCLUDED else _label_of(block)
-        if not label or (section.part in LISTINGS and not _outlives_listing(block, label, section)):
+        if not label:
+            continue
+        if section.part in LISTINGS and (
+            label.id in excluded or not _outlives_listing(block, label, section)
+        ):
             continue
         if label.family == CLAUSE and (heading or item or not _is_clause(block, label, section)):
             continue
         named = (
             at + 1 < len(blocks) and len(label.rest) < 80 and label.firm and blocks[at + 1].kind != "heading"
         )
-        if section.part in _NUMBERED_TOO and not _USUAL.fullmatch(label.family):
+        if section.part in _NUMBERED_TOO and not USUAL.fullmatch(label.family):
             continue
         following = (
             blocks[at + 1].text if named and (block.kind != "item" or block.holds(blocks[at + 1])) else ""
@@ -84,7 +92,9 @@ def _candidates(blocks: list[Block], sections: list[Section]) -> list[_Candidate
 
 
 def _outlives_listing(block: Block, label: Label, section: Section) -> bool:
-    """A heading that we cannot see may have ended the glossary."""
+    """A heading that we cannot see may have ended the glossary, and a matrix may be the only list."""
+    if block.kind == "row" and section.part is Part.TRACEABILITY and USUAL.fullmatch(label.family):
+        return any(len(re.findall(r"[^\W\d]+", without_ids(cell))) > 3 for cell in block.cells)
     sentence = block.kind != "row" and label.rest.endswith(".") and section.part is not Part.HISTORY
     return label.firm and (sentence or obliges(label.rest, firmly=True))
 
@@ -150,7 +160,7 @@ def _without_mentions(candidates: list[_Candidate]) -> list[_Candidate]:
         if any(one.block.kind != "row" or obliges(one.opening) for one in outside):
             firm = [one for one in firm if not one.inside or one.block.kind == "heading" or _restates(one)]
         family = firm[0].label.family
-        if len(firm) > 1 and not _USUAL.fullmatch(family):
+        if len(firm) > 1 and not USUAL.fullmatch(family):
             # AC1 under every story and step 2.1 of every use case belong to what they are in.
             firm = [] if family == CLAUSE and len(firm) > 2 else [one for one in firm if not one.inside]
         kept += firm
@@ -170,7 +180,7 @@ def _is_series(family: str, members: list[_Candidate]) -> bool:
     ids = Counter(member.label.id for member in members)
     firm = [member for member in members if member.label.firm or (member.label.trailing and len(ids) > 1)]
     obliging = sum(obliges(member.opening) for member in members)
-    if _USUAL.fullmatch(family) or _STORIES.fullmatch(family) or any(one.label.as_field for one in members):
+    if USUAL.fullmatch(family) or _STORIES.fullmatch(family) or any(one.label.as_field for one in members):
         return bool(firm) or len(ids) > 1 or obliging > 0
     if family == CLAUSE:
         return len(ids) > 1

@@ -1,8 +1,9 @@
 """From a document's text to its Spec."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from backlog_squad.core.spec import Requirement, SetAside, Spec
+from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside, Spec
 from backlog_squad.intake.blocks import read_blocks
 from backlog_squad.intake.bodies import gather
 from backlog_squad.intake.definitions import find_definitions
@@ -12,7 +13,9 @@ from backlog_squad.intake.naming import name_bodies, name_passages
 from backlog_squad.intake.outline import find_headings, find_sections
 from backlog_squad.intake.passages import Passage, cut
 from backlog_squad.intake.title import take_title
-from backlog_squad.intake.vocabulary import Part
+from backlog_squad.intake.vocabulary import Part, obliges, part_named, product_acts
+
+_CONTEXT = (Part.BACKGROUND, Part.PEOPLE, Part.RISKS)
 
 
 def extract(text: str) -> Spec:
@@ -24,10 +27,9 @@ def extract(text: str) -> Spec:
     bodies, taken = gather(blocks, sections, find_definitions(blocks, sections))
     passages = list(cut(blocks, sections, taken))
     if not bodies:
-        # Where nothing has an id, features may be named only in the schedule or the introduction.
-        passages = _restored(passages, Part.SCHEDULE)
+        passages = _restored(passages, _may_be_the_only_mention)
         if all(passage.aside for _, passage in passages):
-            passages = _restored(passages, Part.BACKGROUND)
+            passages = _restored(passages, _says_something)
 
     placed = sorted([*name_bodies(bodies), *name_passages(passages)], key=lambda pair: pair[0])
     language = language_of("\n".join(block.text for block in blocks if block.kind != "code"))
@@ -46,5 +48,23 @@ def extract(text: str) -> Spec:
     )
 
 
-def _restored(passages: list[tuple[int, Passage]], part: Part) -> list[tuple[int, Passage]]:
-    return [(at, replace(found, aside=None) if found.aside is part else found) for at, found in passages]
+def _restored(
+    passages: list[tuple[int, Passage]], wanted: Callable[[Passage], bool]
+) -> list[tuple[int, Passage]]:
+    return [(at, replace(found, aside=None) if wanted(found) else found) for at, found in passages]
+
+
+def _may_be_the_only_mention(passage: Passage) -> bool:
+    """Where nothing has an id, a feature may be named only in the schedule or the introduction."""
+    if passage.aside not in _CONTEXT:
+        return passage.aside is Part.SCHEDULE
+    heading = passage.section.rpartition(SECTION_SEPARATOR)[2]
+    if passage.aside is Part.BACKGROUND and not part_named(heading):
+        return True
+    return product_acts(passage.text) or (passage.aside is Part.PEOPLE and obliges(passage.text))
+
+
+def _says_something(passage: Passage) -> bool:
+    """The last resort before a spec is refused."""
+    sentence = passage.text.endswith(".") and len(passage.text.split()) > 3
+    return passage.aside is Part.BACKGROUND or (passage.aside is Part.LAYOUT and sentence)

@@ -30,7 +30,7 @@ _IMAGE = re.compile(rf"!\[([^\[\]]*)\]{_TARGET}|!\[\[([^\[\]]*)\]\]|<img\b[^<>]*
 _LINK = re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*\])*+)\]{_TARGET}")
 _TAG = re.compile(
     r"</?(?:a|b|i|u|p|em|strong|span|font|div|center|sub|sup|small|mark|ins|code|kbd|details|summary|ul|ol)"
-    r"(?:\s[^<>]*)?/?>"
+    r"(?:\s[^<>]*)?/?>|<!--\s*-->"
 )
 _BREAK = re.compile(r"<(?:br|li) ?/?>|</li>", re.IGNORECASE)
 _EMPHASIS = re.compile(

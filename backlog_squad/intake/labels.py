@@ -5,19 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from backlog_squad.intake.blocks import Block
+from backlog_squad.intake.inline import plain
 from backlog_squad.intake.vocabulary import dangles
 
 CLAUSE = "§"
 """The family of bare numbers such as 3.2.1, and A.2 in an appendix."""
+USUAL = re.compile(r"RN?F|RN|RNG|REQ|N?FR|BR|SRS|UR|US|HU|UC|CU|.*(?:REQUI|REQUER|RULE|REG[RL]A).*")
+"""The families that are ids wherever they stand."""
 ID_FIELD = (
-    r"(?i:(?:(?:req(?:uirement|\.)? )?id(?:entifier|entificador|entifica[cç][aã]o)?"
-    r"|c[oó]d(?:igo|e|\.)|ref\.?)(?: d[eo]l? requisito)?)"
+    r"(?i:(?:(?:(?:req(?:uirement|\.)?|story|use case) )?"
+    r"id(?:entifier|entificador|entifica[cç](?:[aã]o|i[oó]n))?"
+    r"|c[oó]d(?:igo|e|\.)|ref\.?|n[uú]mero(?= d))"
+    r"(?: d[eoa]l? (?:requisito|requerimi?ento|caso de uso|hist[oó]ria|reg[rl]a))?)"
 )
 
 _NUMBER = r"\d{1,5}(?:[._-]\d{1,4}){0,6}"
 _CODE = (
-    r"(?:[a-z]?[A-Z]{1,12}|[Rr]eq|rn?f|rn|n?fr)(?:[-_.][A-Z][A-Za-z0-9]{0,15}(?=[-_.][A-Z\d])|[-_.][A-Z]{1,12}){0,4}"
-    rf"(?:[-_.# ]| - (?=0)|(?<=\.[A-Z])\. )?{_NUMBER}(?:[a-z]|[A-Z]|\.[a-z])?"
+    r"(?:[a-z]?[A-Z]{1,12}|[Rr]eq|[Rr]n?f|[Rr]n|n?fr)"
+    r"(?:[-_.][A-Z][A-Za-z0-9]{0,15}(?=[-_.][A-Z\d])|[-_.][A-Z]{1,12}){0,4}"
+    rf"(?:[-–_.# ]| [-–] (?=0)|(?<=[RN]F) [-–] (?=\d{{1,3}} ?[-–:])|(?<=\.[A-Z])\. )?"
+    rf"{_NUMBER}(?:[a-z]|[A-Z]|\.[a-z])?"
 )
 _WORDED = (
     r"(?i:(?:(?:non-)?functional |business )?(?:requirement|rule)|(?:user )?story|use case|caso de uso"
@@ -61,7 +68,8 @@ class Label:
     @property
     def family(self) -> str:
         """What the ids of one series share: RF for RF-01, and for RF-AUT-02."""
-        letters = re.match(r"[^\W\d_]+(?: [^\W\d_]{2,})*", self.id)
+        undotted = re.sub(r"^R\.(N\.)?F", lambda found: found[0].replace(".", ""), self.id)
+        letters = re.match(r"[^\W\d_]+(?: [^\W\d_]{2,})*", undotted)
         return letters[0].upper() if letters and not re.match(r"[A-Z]\.\d", self.id) else CLAUSE
 
     @property
@@ -101,6 +109,8 @@ def without_ids(text: str) -> str:
 
 def split_at_labels(block: Block) -> Iterator[Block]:
     """Requirements typed one under another share a paragraph, and after reflowing even a line."""
+    if block.kind == "code" and _lists_requirements(block.text):
+        block = replace(block, kind="paragraph", text=plain(block.text))
     if block.kind not in ("paragraph", "item") or block.aside:
         yield block
         return
@@ -113,7 +123,16 @@ def split_at_labels(block: Block) -> Iterator[Block]:
         if _starts_anew(label, current, text[max(0, place.start() - 20) : place.start()], place[0] == "\n"):
             yield replace(block, text=text[start : place.start()], bold=False)
             start, current = place.end(), label
+            block = replace(block, marker=block.marker and "-")
     yield replace(block, text=text[start:], bold=False) if start else block
+
+
+def _lists_requirements(code: str) -> bool:
+    """Some authors fence their list only to keep its line breaks."""
+    labels = [label_at(line) for line in code.split("\n") if line[:1].strip()]
+    return len(labels) > 1 and all(
+        label and label.marked and USUAL.fullmatch(label.family) for label in labels
+    )
 
 
 def put_ids_first(blocks: list[Block]) -> None:

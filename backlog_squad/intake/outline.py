@@ -11,10 +11,13 @@ from backlog_squad.intake.vocabulary import (
     EXCLUDED,
     LISTINGS,
     Part,
+    denies,
     is_field,
     may_name_a_feature,
+    narrates,
     obliges,
     part_named,
+    refers_back,
 )
 
 NUMBERED = re.compile(
@@ -143,24 +146,34 @@ def _ends_at(heading: Block, section: Section) -> bool:
 def _resumes(block: Block, before: Block, section: Section) -> bool:
     """A bold "Out of scope" between two requirements covers its list, and not the next requirement."""
     after_list = block.kind == "paragraph" and block.depth == 0 and before.depth > 0
-    return (
-        section.level == _UNNUMBERED
-        and section.part in EXCLUDED
-        and after_list
-        and bool(label_at(block.text))
-    )
+    if section.level != _UNNUMBERED or section.part not in EXCLUDED or not after_list:
+        return False
+    remark = block.text.endswith(":") or refers_back(block.text) or denies(block.text)
+    return bool(label_at(block.text)) or not remark
 
 
 def _part_at(blocks: list[Block], at: int, parent: Section) -> Part | None:
     """What a heading names. "History" or "Approvals" may be a feature, and then its text shows it."""
     named = part_named(blocks[at].text)
-    if named in (None, Part.REQUIREMENTS) or not may_name_a_feature(blocks[at].text):
+    if named in (None, Part.REQUIREMENTS):
         return named
     end = at + 1
     while end < len(blocks) and blocks[end].kind != "heading":
         end += 1
     texts = [block.text for block in blocks[at + 1 : end] if not block.aside]
     prose = [block.text for block in blocks[at + 1 : end] if block.kind != "row" and not block.aside]
+    told = sum(narrates(text) and not (named in EXCLUDED and denies(text)) for text in prose)
+    narrated = 2 * told > len(texts)
+    if not may_name_a_feature(blocks[at].text):
+        # A wiki has a "Revision history" feature, and a course a "Glossary".
+        lists_nothing = all(block.kind == "paragraph" for block in blocks[at + 1 : end])
+        possible = parent.part is Part.REQUIREMENTS or (
+            named in (Part.HISTORY, Part.CONTENTS) and lists_nothing
+        )
+        introduces = end < len(blocks) and blocks[end].level > blocks[at].level
+        return None if narrated and possible and named not in EXCLUDED and not introduces else named
+    if narrated and named is not Part.RISKS:
+        return None
     if named is Part.HISTORY:
         genuine = any(_DATED.search(text) and not obliges(text) and not label_at(text) for text in texts)
     elif named in (Part.RISKS, Part.PEOPLE):

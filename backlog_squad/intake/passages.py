@@ -14,6 +14,7 @@ from backlog_squad.intake.vocabulary import (
     is_field,
     obliges,
     part_named,
+    product_acts,
     refers_back,
 )
 
@@ -76,11 +77,12 @@ def _form_end(blocks: list[Block], start: int, taken: set[int]) -> int:
 
 
 def _aside(text: str, section: Section) -> Part | None:
-    """An introduction may slip a requirement in. A glossary or a list of exclusions does not."""
+    """An introduction may slip a requirement in. A glossary seldom does, and a list of exclusions never."""
     part = section.part
     if part in (None, Part.REQUIREMENTS):
         return None
     certain = part in EXCLUDED or part in LISTINGS or part is Part.QUESTIONS
+    certain = certain and not (part is Part.GLOSSARY and product_acts(text))
     return part if certain or not obliges(text, firmly=True) else None
 
 

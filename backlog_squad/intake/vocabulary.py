@@ -51,7 +51,8 @@ _NAMES = {
         r"(?:(?:items|itens|features|requirements|requisitos|funcionalidades|explicitly|what is"
         r"|o que esta) )?"
         r"(?:out of scope|outside (?:the )?scope|not in scope|non ?goals?|non ?requirements?|not included"
-        r"|exclusions|scope exclusions|won ?t (?:have|do)|fora d[eo] escopo|fora d[eo] ambito|nao escopo"
+        r"|exclusions|scope exclusions|won ?t (?:have|do)|not doing"
+        r"|fora d[eo] escopo|fora d[eo] ambito|nao escopo"
         r"|escopo negativo|escopo nao contemplado|nao (?:objetivos|requisitos|inclui|inclus[oa]s?|contempla)"
         r"|nao faz(?:em)? parte do escopo|exclusoes(?: d[eo] escopo)?|requisitos (?:inversos|excluidos)"
         r"|fuera del? (?:alcance|ambito)|no (?:objetivos|incluye|incluidos?)|exclusiones"
@@ -60,9 +61,10 @@ _NAMES = {
     ),
     Part.FUTURE: (
         r"future (?:work|enhancements?|improvements?|features|requirements|considerations|releases|versions"
-        r"|scope|ideas|extensions)|(?:deferred|postponed) (?:requirements|features|items)"
+        r"|scope|ideas|extensions|phases)|(?:deferred|postponed) (?:requirements|features|items)"
+        r"|future|futuro|deferred|post? mvp(?: features)?"
         r"|(?:requisitos|trabalhos|trabajos?|melhorias|mejoras|funcionalidades|evolucoes|versoes|versiones"
-        r"|lineas) futur[oa]s?|futuras (?:melhorias|mejoras|versoes|versiones|funcionalidades)"
+        r"|lineas|fases) futur[oa]s?|futuras (?:melhorias|mejoras|versoes|versiones|funcionalidades)"
     ),
     Part.GLOSSARY: (
         r"glossary(?: of terms)?|glos+ario(?: de term(?:in)?os)?|definitions|definicoes|definiciones"
@@ -117,6 +119,7 @@ _ALSO_A_FEATURE = re.compile(
     r"|aut(?:hors|ores)|revis\w+|definicoes|exclus\w+|risks|riscos|riesgos|milestones|sign ?offs?"
     r"|approvals?|aprovacoes|aprobaciones|contents|references|referencias|marcos|hitos"
     r"|rastreabilidade|trazabilidad|traceability|.* (?:alteracoes|mudancas|cambios)|(?:version|change) \w+"
+    r"|sumario|conven\w+|futur[eo]|deferred"
 )
 _FIELD = re.compile(
     r"(?:descri(?:ption|cao|pcion)|a[ct]+or(?:e?s)?|(?:pre|pos|post) ?condi\w+|fluxos?|flujos?|trigger"
@@ -131,11 +134,13 @@ _METADATA = re.compile(
     r"(?:(?:document|doc|last|ultima|data d[ae]|fecha de|feature|product|nome do) )?"
     r"(?:vers(?:ion|ao)|date|data|fecha|aut(?:hors?|ora?|ores)|status|estado|created|updated|modified|owner"
     r"|revis(?:ion|ao)|branch|proje[ct]+o?|proyecto|cliente?|name|title|titulo|responsa[bv]\w+|reviewers?"
-    r"|atualizacao|actualizacion|criacao|(?:prepared|approved|reviewed) by|(?:elaborado|aprovado) por)"
+    r"|atualizacao|actualizacion|criacao|(?:prepared|approved|reviewed) by|(?:elaborado|aprovado) por"
+    r"|target release|epic|designer|developers|qa)"
     r"(?: ?[:|]| v?\d)"
 )
 _MUST = (
-    r"shall|must|should|i want|deve(?:m|ra|rao|ria)?|quero|gostaria|obrigatori[oa]|quiero"
+    r"shall|must|should|i (?:want|need|would like)|eu preciso|necesito|quisiera"
+    r"|deve(?:m|ra|rao|ria)?|quero|gostaria|obrigatori[oa]|quiero"
     r"|debe(?:n|ra|ran|ria)?|(?:tem|tiene|tienen|tendra) que|required to|permitira"
 )
 _MAY = (
@@ -146,8 +151,17 @@ _FIRM_OBLIGATION = re.compile(rf"\b(?:{_MUST})\b")
 _OBLIGATION = re.compile(rf"\b(?:{_MUST}|{_MAY})\b")
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?:this|[en]+s[st][ea]|en est[ea]|[oae]l? presente) "
-    r"(?:(?:sub)?section|chapter|appendix|prd|srs|documento?|secao|seccion|capitulo|anexo)\b[^.]*\.?"
+    r"(?:(?:sub)?section|chapter|appendix|prd|srs|documento?|secao|seccion|capitulo|anexo)\b[^.]{0,40}?"
+    r"\b(?:descri|descre|specif|e?specific|defin|a?present|list|cont[aei]|cover|provid|outlin|deta[il]|document"
+    r"|summar|analy|mostrar|resum|explain|explic|introdu|organi|is |tem |tiene )[^.]*\.?"
 )
+_PRODUCT_ACTS = re.compile(
+    r"(?:^|[.:;,] )(?:the|o|a|el|la) (?:new |nov[oa] |nuev[oa] )?"
+    r"(?:system|app|application|platform|software|sistema|aplicativo|aplicacao|aplicacion|plataforma) "
+    r"(?!a[ct]+ual|legado|antig|is |was |e |es |era )|\b(?:we will|we.ll|vamos|iremos) "
+)
+_SUBJECT = re.compile(r"(?:the|an?|each|every|all|users|os?|as|uma?|cada|tod[oa]s?|el|l[ao]s?|una?) [a-z]")
+_DENIAL = re.compile(r"\b(?:not?|never|nao|nunca|nem|fora|fuera|outside|out of|exclu\w+)\b|n['’]t\b")
 _CAPTION = re.compile(r"(?:figur[ea]|fig\.|table|tab[e]?la|quadro|imagem?) \d+(?:[-.]\w+)*(?:$|[.:]| [-–—])")
 _DANGLING = re.compile(
     r"(?:[,(/&]|\b(?:and|or|of|in|to|by|see|per|the|with|from|for|than|as|under|on|at|a|an|e|ou|de|d[oa]s?|em"
@@ -201,6 +215,20 @@ def is_metadata(text: str) -> bool:
 def obliges(text: str, *, firmly: bool = False) -> bool:
     """Whether it says what must or may happen. Many requirements do not, so its absence proves little."""
     return bool((_FIRM_OBLIGATION if firmly else _OBLIGATION).search(fold(text)))
+
+
+def narrates(text: str) -> bool:
+    """Whether it is a sentence such as "The clerk scans each box.", and not a name or a citation."""
+    return text.endswith(".") and len(text.split()) > 3 and bool(_SUBJECT.match(fold(text[:20])))
+
+
+def product_acts(text: str) -> bool:
+    """Whether it tells what will be built, as in "The app sends a reminder" or "We will add search"."""
+    return bool(_PRODUCT_ACTS.search(fold(text)))
+
+
+def denies(text: str) -> bool:
+    return bool(_DENIAL.search(fold(text)))
 
 
 def only_presents(text: str) -> bool:
