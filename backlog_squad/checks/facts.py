@@ -106,15 +106,14 @@ class _SpecWords:
 
 class _StoryText:
     def __init__(self, story: Item, mentions: Mentions) -> None:
-        self._text = mentions.removed(
-            "\n".join([story.title, story.description, story.criteria, story.contract])
-        )
+        self._prose = mentions.removed("\n".join([story.title, story.description, story.criteria]))
+        self._text = f"{self._prose}\n{mentions.removed(story.contract)}"
         self.contract_fields = set(_JSON_NAME.findall(story.contract))
 
     @cached_property
     def quantities(self) -> Quantities:
         # Read both as written and as a requirement is, where "5" may end a line and "s" start the next.
-        return Quantities("\n".join(dict.fromkeys([*self._text.splitlines(), *statements(self._text)])))
+        return Quantities("\n".join(dict.fromkeys([*self._text.splitlines(), *statements(self._prose)])))
 
     @cached_property
     def stems(self) -> set[str]:
@@ -139,7 +138,9 @@ def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) 
     said = spec.statements[requirement.id]
     for quantity in filter(_is_fact, read_quantities("\n".join(said))):
         firm = bool(quantity.dimension or quantity.noun or states_limit(quantity))
-        yield Fact(quantity.text, any(quantity in text.quantities for text in texts), firm)
+        holding = [text.quantities for text in texts if quantity in text.quantities]
+        kept = not all(quantities.only_measures(quantity) for quantities in holding)
+        yield Fact(quantity.text, kept, firm and not holding)
 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
     in_english = spec.language.startswith("en") and not spec.translated

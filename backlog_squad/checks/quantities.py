@@ -50,6 +50,7 @@ _UNITS = {
         ("length", 1): "cm,centimetre,centimeter,centimetro",
         ("length", 100): "metre,meter,metro",
         ("length", 100_000): "km,kilometre,kilometer,quilometro,kilometro",
+        ("pixels", 1): "px,pixel,pixei,pixele",
         ("mass", 1): "g,gram,grama,gramo",
         ("mass", 1000): "kg,kilogram,quilo,kilo",
     }.items()
@@ -75,6 +76,7 @@ _QUANTITY = re.compile(
 _DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d(?:t[\d:.]+z?)?|\d\d?/\d\d?/\d{2,4})\b")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _NOUN = re.compile(r"[ -]([^\W\d_]{2,})")
+_NOT_COUNTED = FILLER - {"user", "users", "usuario", "usuarios"}
 _RESPONSE_LINE = re.compile(r"\W*(?:response )?([1-5]\d\d)(?:[a-z ()]{0,30}:|$)")
 
 
@@ -105,10 +107,13 @@ class Quantities:
         self.amounts: set[tuple[str, Decimal]] = set()
         self.numbers: set[Decimal] = set()
         self._bare: set[Decimal] = set()
+        self._counts: set[Decimal] = set()
         self._statuses: set[Decimal] = set()
         for quantity in read_quantities(text):
             self.amounts |= quantity.amounts
             (self._statuses if quantity.dimension == "status" else self.numbers).update(quantity.values)
+            if not quantity.dimension:
+                self._counts |= quantity.values
             if not (quantity.dimension or quantity.noun or quantity.spelled):
                 self._bare |= quantity.values
 
@@ -121,6 +126,10 @@ class Quantities:
         return bool(
             quantity.values & self.numbers or (not quantity.noun and quantity.values & self._statuses)
         )
+
+    def only_measures(self, quantity: Quantity) -> bool:
+        """Whether a count is here only as a measure: "5 minutes" hardly keeps "5 photos"."""
+        return bool(quantity.noun) and quantity in self and not quantity.values & self._counts
 
 
 def read_quantities(text: str) -> Iterator[Quantity]:
@@ -148,7 +157,7 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
     elif match[0] in statuses:
         dimension = "status"
     following = _NOUN.match(match.string, match.end())
-    noun = following[1] if following and not dimension and following[1] not in FILLER else ""
+    noun = following[1] if following and not dimension and following[1] not in _NOT_COUNTED else ""
     folded = f"{match[0]} {noun}".strip()
     quoted = " ".join(written[: folded.count(" ") + 1]).strip(".,;:()[]`\"'")
     return Quantity(

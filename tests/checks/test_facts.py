@@ -40,6 +40,7 @@ def messages(backlog, kind="error", code="lost_fact"):
         ("pt", "Fotos de no máximo 10 MB.", "Fotos pequenas", "10 MB"),
         ("pt", "Usa até 2 estágios.", "Usa estágios", "2 estágios"),
         ("pt", "O pedido passa a EM_ANALISE.", "O pedido muda de estado", "EM_ANALISE"),
+        ("en", "It fits screens from 360 px.", "It fits 360 rooms", "360 px"),
         ("es", "Se bloquea tras 3 intentos.", "Se bloquea tras varios intentos", "3 intentos"),
     ],
 )
@@ -87,6 +88,17 @@ def test_a_faithful_rewording_costs_no_repair(language, requirement, written):
 def test_a_doubtful_loss_is_only_a_warning():
     backlog = backlog_of("Take media such as photos, films and songs.", "Take photos and songs")
     assert '"films"' in messages(backlog, "warning")[0]
+
+
+def test_a_status_in_the_contract_does_not_keep_a_count():
+    backlog = backlog_of("It serves 200 users.", "It is quick", contract="GET /rooms\n200: {}")
+    assert '"200 users"' in messages(backlog)[0]
+
+
+def test_a_count_that_is_left_only_as_a_measure_is_a_warning():
+    backlog = backlog_of("Attach up to 5 photos.", "Attach photos in 5 minutes")
+    assert messages(backlog) == []
+    assert '"5 photos"' in messages(backlog, "warning")[0]
 
 
 def test_the_stories_of_a_requirement_share_its_facts():
