@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 Level = Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
+UserPath = Annotated[Path, BeforeValidator(os.path.expanduser)]
 Dollars = Annotated[float, Field(ge=0, le=10_000)]
 
 # Azure Pipelines leaves $(NAME) as it is when no such variable exists.
@@ -66,11 +67,11 @@ class Settings(BaseModel):
     """Keys and addresses, by the names in `llm.access.SETTING_NAMES`."""
 
     log_level: Level = "INFO"
-    backlog_squad_home: Path | None = None
+    backlog_squad_home: UserPath | None = None
     backlog_squad_flow: str | None = None
     backlog_squad_port: int = Field(8765, ge=0, le=65_535)
     backlog_squad_passphrase: SecretStr | None = None
-    backlog_squad_passphrase_file: Path | None = None
+    backlog_squad_passphrase_file: UserPath | None = None
     backlog_squad_audit_level: Level = "INFO"
     backlog_squad_audit_max_bytes: int = Field(5_000_000, ge=1024)
     backlog_squad_audit_backups: int = Field(3, ge=1, le=100)
@@ -79,10 +80,8 @@ class Settings(BaseModel):
     def load(cls) -> Self:
         """From the environment, then from ./.env. An empty setting counts as unset."""
         names = {*map(str.upper, cls.model_fields), *SETTING_NAMES}
-        dotenv = Path(".env")
-        saved = _read(dotenv) if dotenv.is_file() else ""
         values: dict[str, str] = {}
-        for source in (dotenv_values(stream=io.StringIO(saved), interpolate=False), os.environ):
+        for source in (_dotenv(names), os.environ):
             values |= {name: text for name in names if (text := _unquoted(source.get(name) or ""))}
         if unmapped := sorted(name for name, text in values.items() if _UNEXPANDED.fullmatch(text)):
             raise UsageError(
@@ -98,7 +97,7 @@ class Settings(BaseModel):
 
     @property
     def home(self) -> Path:
-        return (self.backlog_squad_home or user_data_path("backlog-squad", False)).expanduser().absolute()
+        return (self.backlog_squad_home or user_data_path("backlog-squad", False)).absolute()
 
     @property
     def model(self) -> ModelName | None:
@@ -144,7 +143,7 @@ class Settings(BaseModel):
             return _plain(self.backlog_squad_passphrase)
         if self.backlog_squad_passphrase:
             raise UsageError("Set BACKLOG_SQUAD_PASSPHRASE or BACKLOG_SQUAD_PASSPHRASE_FILE, not both.")
-        if passphrase := _read(path.expanduser()).strip():
+        if passphrase := _read(path).strip():
             return passphrase
         raise UsageError(f"BACKLOG_SQUAD_PASSPHRASE_FILE names {path}, which is empty.")
 
@@ -215,6 +214,17 @@ def create_board(settings: Settings, local: bool, clock: Clock, listener: Listen
         timeout=settings.azure_timeout,
         settle_seconds=settings.azure_settle_seconds,
     )
+
+
+def _dotenv(names: set[str]) -> dict[str, str | None]:
+    """Other programs may share the file, so a broken line is an error only if it names our setting."""
+    path = Path(".env")
+    lines = list(parse_stream(io.StringIO(_read(path) if path.is_file() else "")))
+    for line in lines:
+        words = re.findall(r"\w+", line.original.string)
+        if line.error and (name := next((word for word in words if word in names), None)):
+            raise UsageError(f"The {name} line of .env cannot be read. Write it as {name}=value.")
+    return {line.key: line.value for line in lines if line.key}
 
 
 def _read(path: Path) -> str:

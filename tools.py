@@ -15,17 +15,20 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.core.assignment import Assignment, Order
 from backlog_squad.core.backlog import cited
-from backlog_squad.core.draft import Draft
+from backlog_squad.core.draft import KEY, Draft
 from backlog_squad.core.formats import explain
 from backlog_squad.core.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
 from backlog_squad.core.revising import revised, with_stale_tasks
 from backlog_squad.core.text import fold, listed, shorten
-from backlog_squad.llm.arguments import Call, as_ids, as_lines, as_text, as_type, renamed
+from backlog_squad.llm.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
 from backlog_squad.llm.tool_schema import TOOL_DESCRIPTION, TOOL_NAME, tool_schema, writable
 
 Text = Annotated[str, BeforeValidator(as_text)]
 Lines = Annotated[tuple[str, ...], BeforeValidator(as_lines)]
 Ids = Annotated[tuple[str, ...], BeforeValidator(as_ids)]
+Prose = Annotated[str, BeforeValidator(as_prose)]
+
+_MAKE_IT_WHOLE = {"title", "requirement_ids", "description", "criteria", "estimate", "priority"}
 
 
 class WorkItemInput(BaseModel):
@@ -39,9 +42,9 @@ class WorkItemInput(BaseModel):
     theme: Text = ""
     title: Annotated[str, BeforeValidator(lambda value: " ".join(as_text(value).split()))] = ""
     requirement_ids: Ids = ()
-    description: Text = ""
-    criteria: Text = ""
-    contract: Text = ""
+    description: Prose = ""
+    criteria: Prose = ""
+    contract: Prose = ""
     estimate: float | None = Field(None, gt=0, le=1000)
     priority: int | None = Field(None, ge=1, le=4)
     depends_on: Lines = ()
@@ -55,6 +58,10 @@ class Refused(Exception):
     """Says what is wrong with one item, and what would be valid."""
 
 
+class Duplicate(Refused):
+    """The one refusal that leaves nothing to send again."""
+
+
 class WorkItemRegistry:
     """Holds one request's assignments. The work is done when it says so, never when the model does."""
 
@@ -65,6 +72,8 @@ class WorkItemRegistry:
         self._work = {work.parent_key: work for work in order.work}
         self._problems: list[str] = []
         self._accepted: dict[str, Item] = {}
+        self._refused: list[dict[str, str]] = []
+        self._second_chances: set[str | None] = set()
 
     def remaining(self) -> list[Assignment]:
         return [work for work in self._work.values() if work.owed]
@@ -72,7 +81,7 @@ class WorkItemRegistry:
     def submit(self, call: Call) -> str:
         """Save whatever is valid, and answer with what is not."""
         with self._draft.lock:
-            self._problems, self._accepted = [], {}
+            self._problems, self._accepted, self._refused = [], {}, []
             dismissed = self._set_aside(call.set_aside)
             self._each(call.remove, self._remove)
             offered: dict[str | None, list[WorkItemInput]] = defaultdict(list)
@@ -93,15 +102,19 @@ class WorkItemRegistry:
                 take(entry)
             except (Refused, ValidationError) as error:
                 cause = explain(error) if isinstance(error, ValidationError) else str(error)
-                self._problems.append(f'Refused "{shorten(_label(entry), 60)}": {cause}')
+                names = _names(entry)
+                self._problems.append(f'Refused "{shorten(names["title"] or names["key"], 60)}": {cause}')
+                self._refused += [] if isinstance(error, Duplicate) else [names]
 
     def _sort(self, raw: Any, offered: dict[str | None, list[WorkItemInput]]) -> None:
         """Revise at once. New items wait, because their count is judged as a group."""
         given = WorkItemInput.model_validate(raw)
         if given.type not in (None, self._kind):
             raise Refused(f"this job creates items of type {self._kind}, not {given.type}.")
-        # A model may number its new items. A key means a revision only where there is something to revise.
-        if given.key and (self._draft.get(given.key) or any(map(self._revisable, self._work.values()))):
+        # A model may give its new items keys of its own. A mistyped key of ours must not make a copy.
+        if self._draft.get(given.key) or (
+            KEY.fullmatch(given.key) and any(map(self._revisable, self._work.values()))
+        ):
             return self._revise(self._existing(given.key), given)
         work = self._assignment(given.parent_id)
         twin = self._sibling(work.parent_key, given.title)
@@ -138,7 +151,10 @@ class WorkItemRegistry:
             if not least <= len(inputs) <= most:
                 wanted = f"exactly {most}" if least == most else f"{least} to {most}"
                 where = f" under {work.parent_key}" if work.parent else ""
-                self._problems.append(f"Refused the {len(inputs)} new items{where}: there must be {wanted}.")
+                cause = (
+                    f"there must be {wanted}" if most else "it is full, so revise an existing one by `key`"
+                )
+                self._problems.append(f"Refused the {len(inputs)} new items{where}: {cause}.")
                 return
         # Themes are taken in order only if no Task names one, so that a guess never displaces a name.
         if len(inputs) == len(work.themes) and not any(self._theme(work, given) for given in inputs):
@@ -168,14 +184,17 @@ class WorkItemRegistry:
         return next((theme for theme in work.themes if fold(theme) == fold(given.theme)), "")
 
     def _revise(self, item: Item, given: WorkItemInput) -> None:
-        names = (writable(self._kind) - {"key", "parent_id", "theme"}) & given.model_fields_set
+        names = writable(self._kind) - {"key", "parent_id", "theme"}
+        # Models leave out what is empty, so in a whole item an absent field is a cleared one.
+        if not given.model_fields_set >= names & _MAKE_IT_WHOLE:
+            names &= given.model_fields_set
         item = item.but(**{name: getattr(given, name) for name in names})
         if not item.title:
             raise Refused("title is missing.")
         if (length := title_length(item.title)) > TITLE_LIMIT:
             raise Refused(f"the title has {length} characters, and the limit is {TITLE_LIMIT}.")
         if (twin := self._sibling(item.parent_key, item.title)) and twin.key != item.key:
-            raise Refused(f"it duplicates {twin.key}, which has the same title and parent.")
+            raise Duplicate(f"it duplicates {twin.key}, which has the same title and parent.")
         if not item.description and not self._order.grouping_only:
             raise Refused("description is missing.")
         if self._kind is ItemType.STORY and not item.criteria:
@@ -184,6 +203,8 @@ class WorkItemRegistry:
             item = item.but(requirement_ids=self._requirement_ids(item))
         if "description" in names:
             item = item.but(outline=self._order.outline)
+        elif item.outline and item.rework and not self._order.outline:
+            raise Refused("it is only a placeholder, so send it with all its fields.")
         if "criteria" in names and not item.outline:
             item = item.but(criteria=read_criteria(item.criteria, self._draft.head.language).source)
         self._accepted[item.key] = revised(item)
@@ -200,8 +221,14 @@ class WorkItemRegistry:
         raise Refused(f"{cause}. Valid: {listed(list(valid if work.parent else work.cover or valid), 60)}.")
 
     def _keep(self, key: str) -> None:
-        if key not in self._accepted and any(key in work.revise for work in self._work.values()):
-            self._revise(self._existing(key), WorkItemInput())
+        if key in self._accepted or not any(key in work.revise for work in self._work.values()):
+            return
+        item = self._existing(key)
+        # A refused revision shows that the item is not right as it is.
+        if not any(
+            key == names["key"] or fold(item.title) == fold(names["title"]) for names in self._refused
+        ):
+            self._revise(item, WorkItemInput())
 
     def _remove(self, key: str) -> None:
         item = self._existing(key)
@@ -215,7 +242,10 @@ class WorkItemRegistry:
         if item and item.parent_key in self._work and key in self._revisable(self._work[item.parent_key]):
             return item
         valid = [key for work in self._work.values() for key in self._revisable(work)]
-        raise Refused(f"{shorten(key, 30)} cannot be revised in this job. Valid: {listed(valid) or 'none'}.")
+        raise Refused(
+            f"{shorten(key, 30)} cannot be revised in this job. Valid: {listed(valid) or 'none'}. "
+            "A new item has no `key`."
+        )
 
     def _revisable(self, work: Assignment) -> list[str]:
         children = self._draft.children(work.parent_key)
@@ -276,6 +306,22 @@ class WorkItemRegistry:
                 request=work.request if self._problems else "",
                 written=(*work.written, *(item.key for item in touched)),
             )
+            if touched or parent_key in self._second_chances:
+                self._work[parent_key] = self._with_second_chance(self._work[parent_key])
+
+    def _with_second_chance(self, work: Assignment) -> Assignment:
+        """A refused item whose requirements its siblings cover would vanish, so it gets one more try."""
+        if work.parent_key in self._second_chances:
+            return replace(work, count=work.count and (0, work.count[1]))
+        parents = ("", work.parent_key) if len(self._work) == 1 else (work.parent_key,)
+        lost = sum(
+            n["parent_id"] in parents and not self._draft.get(n["key"]) for n in self._refused if n["title"]
+        )
+        room = work.count[1] if work.count else lost
+        if work.owed or not lost or not room:
+            return work
+        self._second_chances.add(work.parent_key)
+        return replace(work, count=(1, room))
 
     def _resolve_dependencies(self) -> None:
         """A Story may name another of the same call by title. What names nothing is a finding later."""
@@ -315,6 +361,8 @@ def create_tool(draft: Draft, order: Order) -> tuple[AzureDevOpsTool, Callable[[
     return AzureDevOpsTool(registry=registry, args_schema=tool_schema(order.kind)), registry.remaining
 
 
-def _label(entry: Any) -> str:
+def _names(entry: Any) -> dict[str, str]:
+    """What identifies an entry that may be anything at all."""
     fields = vars(entry) if isinstance(entry, WorkItemInput) else renamed(entry)
-    return as_text(fields.get("title") or fields.get("key") or "?" if isinstance(fields, dict) else entry)
+    fields = fields if isinstance(fields, dict) else {"key": entry}
+    return {name: as_text(fields.get(name, "")) for name in ("key", "title", "parent_id")}

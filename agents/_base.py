@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import count
 from typing import Any, ClassVar
 
 from langchain_classic.agents import AgentExecutor
@@ -25,6 +26,8 @@ from backlog_squad.service.job import Job
 
 TRIES = 4
 """Requests that one batch may take: the first, and three for what is missing."""
+_BAD_BATCHES_SPLIT = 6
+"""Enough to single out one item among dozens, and a bound on a model that answers nothing."""
 
 Batch = list[Assignment]
 CreateTool = Callable[[Draft, Order], tuple[BaseTool, Callable[[], Batch]]]
@@ -38,6 +41,7 @@ class ToolAgent:
         self.stage = STAGE_OF[self.kind]
         self.name = AGENT[self.stage]
         self._llm = llm
+        self._bad_batches = count()
         self._create_tool = create_tool
         self._system = SystemMessage(system_prompt(self.name, job))
         self._briefing = Briefing(job.draft, job.spec.title, self.kind)
@@ -120,13 +124,13 @@ class ToolAgent:
         executor = AgentExecutor(agent=agent, tools=[tool], max_iterations=TRIES)
         try:
             executor.invoke({})
-        except TooLarge as error:
-            if halves := _halves(remaining()):
+        except BadReply as error:
+            # A blocked or malformed reply may be down to one item, which must not hold back the others.
+            halves = _halves(remaining())
+            if halves and (isinstance(error, TooLarge) or next(self._bad_batches) < _BAD_BATCHES_SPLIT):
                 job.listener(Notice(f"{error} Asking for half as much at a time."))
                 return halves
-            job.difficulties.append(str(error))
-        except BadReply as error:
-            job.difficulties.append(str(error))
+            job.difficulties.append(f"{error} If that keeps happening, try another LLM_MODEL.")
         else:
             if remaining():
                 last = " ".join(answers[-1].splitlines()[1:3])

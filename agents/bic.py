@@ -1,5 +1,6 @@
 """Bic, the senior architect: reads the whole spec and writes the note that the others build on."""
 
+import re
 from collections.abc import Sequence
 
 from langchain_core.language_models import BaseChatModel
@@ -15,8 +16,10 @@ from backlog_squad.core.text import printable
 from backlog_squad.llm.brief import Brief
 from backlog_squad.service.job import Job
 
-_SHARES_OF_SPEC = (1, 4, 16)
-"""All of it, unless the model's context is too small; then the start of every paragraph."""
+_SHARES_OF_SPEC = (1, 1, 4, 16)
+"""After a reply that does not fit, he is asked to be brief; then he reads the start of each paragraph."""
+_BE_BRIEF = "\n\nYour last note did not fit. Keep this one under 300 words."
+_FENCED = re.compile(r"```(?:markdown|md)?\n((?:(?!```).)*)```", re.DOTALL)
 
 
 class Bic:
@@ -33,7 +36,11 @@ class Bic:
 
     def _write(self, request: str) -> None:
         job, head = self.job, self.job.draft.head
-        for share in _SHARES_OF_SPEC:
+        for attempt, share in enumerate(_SHARES_OF_SPEC):
+            if share > 1:
+                job.listener(
+                    Notice("The spec does not fit Bic's model, so he reads it abridged.", warning=True)
+                )
             brief = Brief(
                 stage=Stage.ARCHITECTURE,
                 language=head.language,
@@ -42,14 +49,16 @@ class Bic:
                 spec=_abridged(job.spec.text, share),
                 request=request,
             )
+            text = brief.as_text() + (_BE_BRIEF if attempt else "")
             try:
-                note = self._chain.invoke({"system": system_prompt("bic", job), "job": brief.as_text()})
+                note = printable(
+                    self._chain.invoke({"system": system_prompt("bic", job), "job": text})
+                ).strip()
                 break
-            except TooLarge as error:
+            except TooLarge:
                 if share == _SHARES_OF_SPEC[-1]:
                     raise
-                job.listener(Notice(f"{error} Bic will read an abridged spec.", warning=True))
-        if not (note := printable(note).strip()):
+        if not (note := (fenced[1] if (fenced := _FENCED.fullmatch(note)) else note).strip()):
             raise BadReply("Bic's model answered with no text. Run the same command again.")
         job.draft.put(note=note, outline_note=job.crew.is_outline("bic"))
 

@@ -13,6 +13,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from backlog_squad.cli.summary import discard
 from backlog_squad.core import events
 from backlog_squad.core.item import Stage
 from backlog_squad.core.text import printable, shorten
@@ -78,9 +79,15 @@ class Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warning = record.levelno >= logging.WARNING
         line = printable(self._scrub(record.getMessage()))
-        self._console.print(
-            Text(f"Warning: {line}" if warning else line, style="yellow" if warning else "dim")
-        )
+        line = f"Warning: {line}" if warning else line
+        try:
+            if self._console.is_terminal:
+                self._console.print(Text(line, style="yellow" if warning else "dim"))
+            else:
+                print(line, file=sys.stderr, flush=True)
+        except OSError:
+            # Nobody reads the progress any more, which is no reason to leave the board half written.
+            discard(sys.stderr)
 
     def pause(self) -> None:
         """Take the live line away, before a question or the summary."""
@@ -133,4 +140,3 @@ def session(command: typer.Context) -> Iterator[tuple[Context, Progress]]:
         log.removeHandler(progress)
         logging.root.removeHandler(silence)
         logging.captureWarnings(False)
-        sys.stderr.flush()

@@ -1,9 +1,11 @@
 """How a run ended, on standard output: the tree as the board has it, then the counts."""
 
 import json
+import os
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 import typer
 from rich.console import Console
@@ -38,29 +40,56 @@ _KINDS = {
 
 
 def finish(result: RunResult, as_json: bool, extra: Mapping[str, str] | None = None) -> NoReturn:
+    """The work is done by now, so a reader that has gone away does not change the status."""
+    try:
+        _print_result(result, as_json, extra or {})
+        sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            problems = (*result.problems, f"The result could not be printed: {error.strerror}.")
+            result = result.but(exit_status=result.exit_status or 3, problems=problems)
+    label = "Error" if result.status == "failed" else "Incomplete"
+    lines = [f"{label}: {printable(problem)}" for problem in result.problems]
+    if result.exit_status == 3 and not any("same command" in problem for problem in result.problems):
+        lines.append("Nothing finished is lost: the same command continues from here.")
+    try:
+        sys.stderr.writelines(f"{line}\n" for line in lines)
+    except OSError:
+        discard(sys.stderr)
+    raise typer.Exit(result.exit_status)
+
+
+def discard(stream: IO[str]) -> None:
+    """Python flushes its streams on exit, and would fail with a status of its own."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _print_result(result: RunResult, as_json: bool, extra: Mapping[str, str]) -> None:
     if as_json:
         print_json(result.summary())
     elif result.status != "failed":
-        tree = _undone(result) if result.command == "undo" else tree_lines(result)
-        facts = {**dict(_facts(result)), **(extra or {})}
-        show([*tree, Text(), *(Text.assemble((f"{name:<10}", "bold"), text) for name, text in facts.items())])
-    label = "Error" if result.status == "failed" else "Incomplete"
-    for problem in result.problems:
-        typer.echo(f"{label}: {printable(problem)}", err=True)
-    if result.exit_status == 3 and not any("same command" in problem for problem in result.problems):
-        typer.echo("Nothing finished is lost: the same command continues from here.", err=True)
-    raise typer.Exit(result.exit_status)
+        show(
+            _undone(result) if result.command == "undo" else tree_lines(result),
+            cropped=result.command != "undo",
+        )
+        facts = {**dict(_facts(result)), **extra}
+        show([Text(), *(Text.assemble((f"{name:<10}", "bold"), text) for name, text in facts.items())])
 
 
 def print_json(document: Any) -> None:
     typer.echo(json.dumps(document, indent=2))
 
 
-def show(lines: list[Text], *, err: bool = False) -> None:
+def show(lines: list[Text], *, err: bool = False, cropped: bool = False) -> None:
+    if not lines:
+        return
     console = Console(stderr=err, highlight=False, soft_wrap=True)
     for line in lines:
         line.plain = printable(line.plain)
     if console.is_terminal:
+        for line in lines if cropped else ():
+            line.truncate(console.width, overflow="ellipsis")
         console.print(Text("\n").join(lines))
     else:
         typer.echo("\n".join(line.plain for line in lines), err=err)
@@ -93,6 +122,9 @@ def tree_lines(result: RunResult) -> list[Text]:
             last = item is children[parent][-1]
             branch, below = ("", "") if parent is None else ("└─ ", "   ") if last else ("├─ ", "│  ")
             yield Text(indent + branch, style="") + _item_line(item, result, changes.get(item.key))
+            placed = result.placed.get(item.key)
+            if parent is None and placed and placed.url.startswith("http"):
+                yield Text(placed.url, "dim")
             yield from walk(item.key, indent + below)
 
     return list(walk(None, ""))
@@ -104,16 +136,14 @@ def _item_line(item: Item, result: RunResult, change: Change | None) -> Text:
     line.append(item.type.title(), _STYLES[item.type])
     if placed:
         line.append(f" #{placed.id}", Style(link=placed.url or None, dim=True))
-    line.append(f" {shorten((placed or item).title, 120)}")
-    if item.type is ItemType.STORY:
-        line.append(f"  [{listed(item.requirement_ids, 8)}]", "dim")
     if change and (result.preview or change.action not in ("create", "unchanged")):
         detail = change.reason or ", ".join(change.fields)
-        line.append(f"  {change.action}{f': {detail}' if detail else ''}", _ACTIONS.get(change.action, ""))
+        line.append(f" ({change.action}{f': {detail}' if detail else ''})", _ACTIONS.get(change.action, ""))
     elif item.status == "obsolete":
-        line.append("  obsolete", "dim")
-    if placed and item.type is ItemType.FEATURE and placed.url.startswith("http"):
-        line.append(f"  {placed.url}", "dim")
+        line.append(" (obsolete)", "dim")
+    if item.type is ItemType.STORY and item.requirement_ids:
+        line.append(f" [{listed(item.requirement_ids, 4)}]", "dim")
+    line.append(f" {shorten((placed or item).title, 120)}")
     return line
 
 
@@ -144,12 +174,18 @@ def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
     backlog, coverage = result.backlog, result.backlog.coverage()
     missing = f"; missing {listed(coverage.missing)}" if coverage.missing else ""
     deleted = f" (a person deleted the items for {listed(coverage.deleted)})" if coverage.deleted else ""
-    aside = len(backlog.set_aside) + len(backlog.dismissed)
+    aside = len(backlog.set_aside)
     yield (
         "Coverage",
         f"{coverage.covered} of {coverage.total} requirements are in a Story{missing}{deleted}"
         + (f"; {aside} other passages set aside" if aside else ""),
     )
+    if backlog.dismissed:
+        passages = f"{len(backlog.dismissed)} of {len(backlog.requirements)} passages"
+        yield (
+            "Left out",
+            f"Mimi judged that {passages} ask for nothing to be built. Read her reasons in the report.",
+        )
     kinds: Counter[str] = Counter(finding.kind for finding in result.findings)
     found = [f"{label}: {kinds[kind]}" for kind, label in _KINDS.items() if kinds[kind]]
     found += ["some were not assessed"] if kinds["not_assessed"] else []

@@ -11,6 +11,9 @@ from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.text import digest, fold
 from backlog_squad.core.tidy import tidy
 
+KEY = re.compile("[FST]-[0-9a-f]{6}")
+"""The form of the keys that `Draft.new_key` makes."""
+
 Save = Callable[[Backlog | None, Sequence[Item]], None]
 """Gets everything but the items when that has changed, and the items that have."""
 

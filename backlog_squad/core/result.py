@@ -107,6 +107,7 @@ class RunResult(Value):
             "coverage": {"total": coverage.total, "covered": coverage.covered, "missing": coverage.missing},
             "usage": self.usage.model_dump(),
             "report": self.report,
+            "set_aside_by_agent": [{"id": id_, "reason": why} for id_, why in self.backlog.dismissed.items()],
             "problems": self.problems,
             "findings": [finding.model_dump(mode="json") for finding in self.findings],
         }

@@ -67,6 +67,14 @@ def as_text(value: Any) -> str:
     return printable(text.replace("\r\n", "\n")).strip()
 
 
+def as_prose(value: Any) -> str:
+    """A model that escapes twice sends one long line. In JSON, or just once, a \\n is meant as it stands."""
+    text = as_text(value)
+    if "\n" in text or text.startswith("{") or text.count("\\n") < 2:
+        return text
+    return text.replace("\\n", "\n").replace('\\"', '"').strip()
+
+
 def as_lines(value: Any) -> tuple[str, ...]:
     value = _decoded(value)
     entries = value if isinstance(value, list | tuple) else as_text(value).splitlines()

@@ -89,3 +89,11 @@ def test_local_ignores_whatever_is_set_for_azure(program, servers):
 def test_a_data_folder_that_cannot_be_made_is_explained(program):
     outcome = program(stdin=spec_text(2), BACKLOG_SQUAD_HOME=program.write("a-file", "") + "/home")
     assert (outcome.status, "BACKLOG_SQUAD_HOME" in outcome.err) == (1, True)
+
+
+def test_a_reader_that_goes_away_changes_neither_the_work_nor_the_status(program):
+    with program.start(program.write("spec.md", spec_text(2))) as process:
+        process.stdout.close()
+        process.stderr.close()
+    assert process.returncode == 0
+    assert program("spec.md", "--json").json["changes"]["unchanged"] == 11

@@ -63,3 +63,12 @@ def test_the_docs_name_every_setting():
         re.findall(r"[A-Z_]{6,}", "".join(p.read_text("utf-8") for p in (ROOT / "docs").glob("*.md")))
     )
     assert {*map(str.upper, Settings.model_fields), *SETTING_NAMES} - documented == {"PROVIDERS"}
+
+
+@pytest.mark.parametrize("line", ["AZURE_PAT: s3cret-value", 'AZURE_PAT="s3cret-value'])
+def test_a_broken_line_of_ours_is_an_error_and_another_programs_is_not(program, line):
+    program.write(".env", f"{line}\n")
+    outcome = program("history")
+    assert (outcome.status, "AZURE_PAT=value" in outcome.err, "s3cret" in outcome.err) == (2, True, False)
+    program.write(".env", "THEIRS: x\n")
+    assert program("history").status == 0

@@ -142,9 +142,9 @@ def test_a_batch_that_is_cut_off_however_small_ends_the_run_incomplete(scripted)
 
 
 def test_bic_reads_an_abridged_spec_only_when_the_whole_does_not_fit(scripted):
-    outcome, _, gemini = scripted(faults=["overflow"])
+    outcome, _, gemini = scripted(faults=["overflow", "overflow"])
     assert outcome.status == 0
-    assert len(gemini.requests[1].user) < len(gemini.requests[0].user) / 2
+    assert len(gemini.requests[2].user) < len(gemini.requests[0].user) / 2
     assert "abridged" in outcome.err
 
 
@@ -164,3 +164,19 @@ def test_a_model_rewrites_an_outline_in_place(program, scripted):
     assert outcome.json["changes"]["updated"] == len(outlined["items"])
     assert "No language model" not in program("export").out
     assert scripted()[1].briefs == []
+
+
+def test_bic_is_asked_to_be_brief_when_his_note_is_cut_off_and_a_fence_around_it_is_dropped(scripted):
+    fenced = at(Stage.ARCHITECTURE, lambda brief, reply: f"```markdown\n{reply}\n```")
+    outcome, squad, gemini = scripted(fenced, faults=["max_tokens"])
+    assert gemini.requests[1].user.startswith(gemini.requests[0].user + "\n\nYour last note did not fit")
+    assert (outcome.status, squad.briefs[-1].architecture_note) == (0, NOTE)
+
+
+def test_one_story_that_gets_only_empty_replies_does_not_hold_back_its_batch(scripted):
+    def silent(brief, reply):
+        return "" if any(requirement.id == "RF03" for requirement in brief.requirements) else reply
+
+    outcome, _, _ = scripted(at(Stage.TASKS, silent))
+    assert (outcome.status, types(outcome)["task"]) == (3, 36)
+    assert "another LLM_MODEL" in outcome.err

@@ -281,3 +281,58 @@ def test_whatever_a_model_sends_gets_an_answer_and_leaves_a_valid_draft(kind, ar
     bench = Bench(kind, PAY, SHIP, STORY.but(rework="Look again." if kind is ItemType.STORY else ""))
     assert bench.tool.invoke({"calls": [arguments]}).startswith("Saved ")
     assert mistakes(bench.draft.backlog()) == []
+
+
+@pytest.mark.parametrize("names", [{"key": "S-1"}, {}])
+def test_keep_does_not_cover_for_a_refused_revision_of_the_same_item(names):
+    bench = Bench("story", PAY, STORY.but(changed={"RF01": "Before"}))
+    bench.send(story(priority=5, **names), keep=["S-1"])
+    assert bench.draft.get("S-1").outdated
+    assert list(bench.remaining()[0].revise) == ["S-1"]
+
+
+def test_a_new_item_may_bring_a_key_of_its_own_but_not_a_mistyped_one_of_ours():
+    bench = Bench("story", PAY, STORY.but(requirement_ids=("RF01",)))
+    new = story(title="Refund", requirement_ids=["RF02"])
+    assert "A new item has no `key`" in bench.send(new | {"key": "S-0a1b2c"})
+    assert bench.send(new | {"key": "S-new1"}) == "Saved 1 items."
+    assert [item.title for item in bench.saved] == ["Pay by card", "Refund"]
+
+
+def test_a_full_feature_is_told_to_extend_a_story_and_can():
+    bench = Bench("story", PAY)
+    bench.send(*(story(title=f"Part {n}", requirement_ids=["RF01"]) for n in range(5)))
+    assert "revise an existing one by `key`" in bench.send(story(requirement_ids=["RF02"]))
+    bench.send({"key": bench.saved[0].key, "requirement_ids": ["RF01", "RF02"]})
+    assert bench.remaining() == []
+
+
+@pytest.mark.parametrize(("mended", "saved"), [(["RF02"], 2), (["RF99"], 1)])
+def test_a_refused_story_gets_one_more_try_even_if_its_siblings_cover_everything(mended, saved):
+    bench = Bench("story", PAY)
+    assert "send what was refused" in bench.send(story(), story(title="Reject", requirement_ids=["RF99"]))
+    bench.send(story(title="Reject", requirement_ids=mended))
+    assert (len(bench.saved), bench.remaining()) == (saved, [])
+
+
+def test_a_whole_revision_clears_the_fields_that_it_leaves_out_and_a_partial_one_does_not():
+    old = STORY.but(rework="Look again.", assumptions=("The limit is 9 kg.",))
+    whole, partial = Bench("story", PAY, old), Bench("story", PAY, old)
+    whole.send(story(key="S-1", estimate=3, priority=2))
+    partial.send({"key": "S-1", "title": "New"})
+    assert (whole.saved[0].assumptions, partial.saved[0].assumptions) == ((), old.assumptions)
+
+
+def test_a_placeholder_cannot_be_kept():
+    bench = Bench("story", PAY, STORY.but(outline=True, rework="Write it."))
+    assert "only a placeholder" in bench.send(keep=["S-1"])
+
+
+@pytest.mark.parametrize(
+    ("sent", "saved"),
+    [(r"One\n- two\n- three", "One\n- two\n- three"), (r"In C:\new", r"In C:\new"), (r'{"a": "\n\n"}',) * 2],
+)
+def test_line_breaks_that_were_escaped_twice_are_read_as_line_breaks(sent, saved):
+    bench = Bench("story", PAY)
+    bench.send(story(description=sent))
+    assert bench.saved[0].description == saved

@@ -106,4 +106,5 @@ def test_a_passage_that_mimi_sets_aside_shows_in_the_report_with_her_reason(scri
     )
     assert (outcome.status, outcome.json["coverage"]) == (0, {"total": 6, "covered": 6, "missing": []})
 
+    assert [aside["reason"] for aside in outcome.json["set_aside_by_agent"]] == ["It only thanks the team."]
     assert "It only thanks the team." in Path(outcome.json["report"]).read_text(encoding="utf-8")
