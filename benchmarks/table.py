@@ -1,4 +1,4 @@
-"""How long a message takes to reach agents that listen over MCP.
+"""How long a message takes to reach agents that listen over MCP, and a long topic takes to open.
 
 python -m benchmarks.table [--agents 20] [--messages 10000] [--rate 50]
 
@@ -6,12 +6,15 @@ Each agent is the official client with a server process of its own, waiting in a
 posts as the person, on a fixed schedule, into one topic: to each agent in turn, and every 50th message to
 @all. A delivery is timed from when its message was due until the client has the result, so a sender that
 falls behind counts against the figure. The run fails if any delivery is missing, repeated or out of order.
+
+That topic is then opened in new Chromium profiles, timed from navigation until its last message is on screen.
 """
 
 import argparse
 import asyncio
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -21,17 +24,19 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
+from playwright.sync_api import Browser
 
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import Table
+from tests.support.browser import chromium
 
 TOPIC = "load"
 TO_ALL_EVERY = 50
 TARGET_SECONDS = 0.25
 FILLER = "The refund must reach the customer's card within five working days. " * 3
-SERVE = (
-    "import pathlib, sys; from backlog_squad.mcp_server.server import serve; serve(pathlib.Path(sys.argv[1]))"
-)
+OPENING_TARGET_SECONDS = 1
+OPENINGS = 5
+WORKFLOW = str(Path(__file__).parent.parent / "workflow.py")
 
 
 def addressee(number: int, names: list[str]) -> str:
@@ -69,7 +74,7 @@ async def listen(client: Client, name: str, expected: list[int]) -> list[float]:
 async def measure_delivery(home: Path, agents: int, messages: int, rate: float) -> list[float]:
     names = [f"agent-{number}" for number in range(agents)]
     server = StdioServerParameters(
-        command=sys.executable, args=["-c", SERVE, str(home)], cwd=Path(__file__).parent.parent
+        command=sys.executable, args=[WORKFLOW, "mcp"], env={"BACKLOG_SQUAD_HOME": str(home)}, cwd=home
     )
     async with AsyncExitStack() as stack:
         listeners = []
@@ -87,6 +92,29 @@ async def measure_delivery(home: Path, agents: int, messages: int, rate: float) 
     return [delay for of_one_agent in delays for delay in of_one_agent]
 
 
+def measure_opening(home: Path) -> list[float]:
+    settings = {"BACKLOG_SQUAD_HOME": str(home), "BACKLOG_SQUAD_PORT": "0"}
+    command = [sys.executable, WORKFLOW, "table"]
+    with subprocess.Popen(command, env=os.environ | settings, cwd=home, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout
+            url = server.stdout.readline().decode().split()[-1]
+            link = f"{url}#token={(home / 'table.token').read_text()}"
+            with chromium() as browser:
+                return [time_opening(browser, link) for _ in range(OPENINGS)]
+        finally:
+            server.terminate()
+
+
+def time_opening(browser: Browser, link: str) -> float:
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(link, wait_until="commit")
+        painted = "new Promise((done) => requestAnimationFrame(() => done(performance.now())))"
+        page.locator(".message").last.wait_for()
+        return float(page.evaluate(painted)) / 1000
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--agents", type=int, default=20)
@@ -98,9 +126,7 @@ def main() -> None:
         delays = asyncio.run(
             measure_delivery(Path(folder), arguments.agents, arguments.messages, arguments.rate)
         )
-        started = time.perf_counter()
-        page = table.messages(TOPIC)
-        reading = time.perf_counter() - started
+        openings = measure_opening(Path(folder))
 
     cuts = statistics.quantiles(delays, n=100, method="inclusive")
     print(
@@ -109,7 +135,10 @@ def main() -> None:
     )
     for label, seconds in (("p50", cuts[49]), ("p95", cuts[94]), ("p99", cuts[98]), ("max", max(delays))):
         print(f"delivery {label}: {seconds * 1000:.0f} ms")
-    print(f"reading the newest {len(page.messages)} messages from the store: {reading * 1000:.0f} ms")
+    opening = statistics.median(openings)
+    print(f"opening the topic: median {opening * 1000:.0f} ms, slowest {max(openings) * 1000:.0f} ms")
+    if opening >= OPENING_TARGET_SECONDS:
+        sys.exit(f"Opening the topic is over the target of {OPENING_TARGET_SECONDS} s.")
     if cuts[94] >= TARGET_SECONDS:
         sys.exit(f"The 95th percentile is over the target of {TARGET_SECONDS * 1000:.0f} ms.")
 

@@ -16,10 +16,12 @@ ROOT = Path(__file__).parents[2]
 
 def server_command(home):
     """The one place that says how the tests start the server."""
-    code = "import os, pathlib; from backlog_squad.mcp_server.server import serve; "
-    code += "serve(pathlib.Path(os.environ['BACKLOG_SQUAD_HOME']))"
+    # Started in the data folder, so that it reads no .env of the checkout.
     return StdioServerParameters(
-        command=sys.executable, args=["-c", code], env={"BACKLOG_SQUAD_HOME": str(home)}, cwd=ROOT
+        command=sys.executable,
+        args=[str(ROOT / "workflow.py"), "mcp"],
+        env={"BACKLOG_SQUAD_HOME": str(home)},
+        cwd=home,
     )
 
 

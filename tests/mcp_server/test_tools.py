@@ -12,23 +12,29 @@ from mcp import Client
 
 from backlog_squad import mcp_server
 from backlog_squad.mcp_server.server import build_server
+from backlog_squad.service.setup import Context
+from backlog_squad.service.table.jobs import Workshop
 from backlog_squad.table.person import Person
-from backlog_squad.table.table import Table
 from tests.mcp_server.agent_process import ROOT, ToolFailed
 
 
 @pytest.fixture
-def table(tmp_path):
-    table = Table(tmp_path / "home")
-    yield table
-    table.close()
+def workshop(program):
+    workshop = Workshop(Context(program.setup()))
+    yield workshop
+    workshop.close()
 
 
 @pytest.fixture
-def connection(table):
+def table(workshop):
+    return workshop.table
+
+
+@pytest.fixture
+def connection(workshop):
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(build_server(table))) as client,
+        portal.wrap_async_context_manager(Client(build_server(workshop))) as client,
     ):
         yield portal, client
 
@@ -59,13 +65,14 @@ def test_the_manual_lists_exactly_the_tools(connection):
 
 def test_the_server_never_imports_the_persons_powers():
     imported = {
-        node.module
+        name
         for path in Path(mcp_server.__file__).parent.glob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.ImportFrom)
+        for name in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
     }
     assert "backlog_squad.table.agent" in imported
-    assert "backlog_squad.table.person" not in imported
+    assert not imported & {"backlog_squad.table.person", "backlog_squad.service.table.approvals"}
 
 
 def test_no_second_id_can_grant_a_request(table, call):
