@@ -56,7 +56,7 @@ class RunScreen(Screen[None]):
         self._clock = Clock()
         self._decisions: SimpleQueue[Decision] = SimpleQueue()
         self._question: Question | None = None
-        self._has_ended = False
+        self._has_begun = self._has_ended = False
         self._warnings: list[str] = []
         self._panes = {
             step: StepPane("note" if step is Stage.ARCHITECTURE else str(step), number)
@@ -113,6 +113,7 @@ class RunScreen(Screen[None]):
     async def on_run_screen_happened(self, message: Happened) -> None:
         match message.event:
             case events.StepStarted(step, agent):
+                self._has_begun = True
                 self._open(self._panes[step]).begin()
                 self._report(f"{agent.title()} is working…")
             case events.StepFinished(step, text) if text:
@@ -127,7 +128,8 @@ class RunScreen(Screen[None]):
                 self._report(f"Waiting {seconds:.0f} s: {reason}")
             case events.Notice(text, warning):
                 self._report(text.strip())
-                if warning or self._is_before_first_step():
+                # What is said before any step, such as that no model is used, stays for the first checkpoint.
+                if warning or not self._has_begun:
                     self._warn(text)
             case events.Written(done, total):
                 self._say(f"Board: {done} of {total} written")
@@ -156,7 +158,7 @@ class RunScreen(Screen[None]):
             pane.show_items(question.backlog, Stage(question.step))
         self._question, onward = question, "writes to the board" if question.writes else "continues"
         self._say(f"Checkpoint: Enter {onward}. ↑ ↓ PgUp PgDn read the work.")
-        self.query_one("#continue", Button).label = "Write to the board" if question.writes else "Continue"
+        self.query_one("#continue", Button).label = "Write" if question.writes else "Continue"
         self.query_one("#checkpoint").display = True
         box = self.query_one(Input)
         box.placeholder = f"Or type a correction for {question.agent.title()}"
@@ -176,6 +178,7 @@ class RunScreen(Screen[None]):
         if self._question:
             self._close_checkpoint()
             self._say("Working…")
+            self._warnings, self.query_one("#warnings").display = [], False
             self._decisions.put(decision)
 
     def _close_checkpoint(self) -> None:
@@ -220,10 +223,6 @@ class RunScreen(Screen[None]):
         tabs.active, self._current = pane.id or "", pane
         return pane
 
-    def _is_before_first_step(self) -> bool:
-        """What is said then, such as that no language model is used, holds for the whole run."""
-        return all(pane.disabled for pane in list(self._panes.values())[1:])
-
     def _report(self, line: str) -> None:
         self._say(line)
         self._current.stream(f"{self._work.setup.scrub(line)}\n")
@@ -239,7 +238,7 @@ class RunScreen(Screen[None]):
 
 
 def _summary(result: RunResult) -> str:
-    counts = ", ".join(f"{count} {name}" for name, count in result.counts().items() if count) or "no changes"
-    changes = f"Dry run, with nothing written. It would have: {counts}" if result.preview else counts
+    counts = ", ".join(f"{count} {name}" for name, count in result.counts().items() if count)
+    changes = f"nothing written; a real run would give {counts}" if result.preview and counts else counts
     report = [f"Report: {result.report}"] if result.report else []
-    return "\n".join([*result.problems[:3], f"{result.board}: {changes}", *report])
+    return "\n".join([*result.problems[:3], f"{result.board}: {changes or 'nothing written'}", *report])

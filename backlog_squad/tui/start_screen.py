@@ -8,10 +8,10 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Button, Checkbox, Footer, Input, Label, Select, Static, TextArea
+from textual.widgets import Button, Footer, Input, Label, Select, Static, TextArea
 
 from backlog_squad.core.errors import SquadError, UsageError
 from backlog_squad.core.text import shorten
@@ -24,10 +24,11 @@ from backlog_squad.tui.work import Work, backlog_work, council_work
 
 
 class StartScreen(Screen[None]):
+    # With priority, a key would overtake the characters typed just before it.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+r", "start", "Start", priority=True),
-        Binding("ctrl+p", "recall(1)", "Earlier prompt", priority=True),
-        Binding("ctrl+n", "recall(-1)", "Later prompt", priority=True),
+        Binding("ctrl+r", "start", "Start"),
+        Binding("ctrl+p", "recall(1)", "Earlier prompt"),
+        Binding("ctrl+n", "recall(-1)", "Later prompt"),
     ]
 
     @dataclass
@@ -51,13 +52,14 @@ class StartScreen(Screen[None]):
         with Vertical(id="backlog"):
             yield Label("Spec")
             yield Input(self._spec, placeholder="The path of a Markdown, text, Word, PDF or HTML file")
-            yield Checkbox("Dry run: write nothing", compact=True)
             yield Static(plain(self._board()), id="board")
         with Vertical(id="council"):
             yield Label("Prompt")
             yield TextArea(placeholder="What should the council work on?")
         yield Static(id="problem")
-        yield Button("Start", variant="primary", compact=True)
+        with Horizontal(id="buttons"):
+            yield Button("Start", variant="primary", compact=True)
+            yield Button("Dry run", id="dry-run", compact=True)
         yield Footer()
 
     def on_select_changed(self, event: Select.Changed) -> None:
@@ -65,6 +67,7 @@ class StartScreen(Screen[None]):
             self._offer = event.value
         for kind in ("backlog", "council"):
             self.query_one(f"#{kind}").display = kind == self._offer.kind
+        self.query_one("#dry-run").display = self._offer.kind == "backlog"
         self.query_one("Input" if self._offer.kind == "backlog" else "TextArea").focus()
         self.show_problem("")
         self.refresh_bindings()
@@ -72,8 +75,8 @@ class StartScreen(Screen[None]):
     def on_input_submitted(self) -> None:
         self.action_start()
 
-    def on_button_pressed(self) -> None:
-        self.action_start()
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.action_start(dry_run=event.button.id == "dry-run")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "recall" or self._offer.kind == "council"
@@ -81,9 +84,9 @@ class StartScreen(Screen[None]):
     def show_problem(self, text: str) -> None:
         self.query_one("#problem", Static).update(plain(self._setup.scrub(text)))
 
-    def action_start(self) -> None:
+    def action_start(self, dry_run: bool = False) -> None:
         try:
-            work = self._chosen_work()
+            work = self._chosen_work(dry_run)
         except SquadError as error:
             self.show_problem(str(error))
             return
@@ -114,14 +117,13 @@ class StartScreen(Screen[None]):
         self._history = earlier_prompts(Context(self._setup))
         self._prompts, self._position = [""], 0
 
-    def _chosen_work(self) -> Work:
+    def _chosen_work(self, dry_run: bool) -> Work:
         if self._offer.kind == "council":
             return council_work(self._setup, self._offer.choice, self.query_one(TextArea).text)
         # A file that is dropped on a terminal arrives in quotes.
         if not (typed := self.query_one(Input).value.strip().strip("'\"")):
             raise UsageError("Type the path of a spec.")
         spec = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
-        dry_run = self.query_one(Checkbox).value
         return backlog_work(self._setup, self._offer.choice, spec, local=self._local, dry_run=dry_run)
 
     def _board(self) -> str:

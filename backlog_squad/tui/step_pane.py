@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
-from textual.widgets import Log, Markdown, Static, TabPane, Tree
+from textual.widgets import Markdown, Static, TabPane, Tree
 from textual.widgets.tree import TreeNode
 
 from backlog_squad.core.backlog import Backlog
@@ -12,6 +12,7 @@ from backlog_squad.core.text import listed, printable
 from backlog_squad.tui.text import plain
 
 _STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
+_LIVE_CHARACTERS = 4000
 _VIEWS = ("live", "prose", "items")
 
 
@@ -24,7 +25,8 @@ class StepPane(TabPane):
 
     def compose(self) -> ComposeResult:
         yield Static(classes="heading")
-        yield Log(classes="live")
+        with VerticalScroll(classes="live"):
+            yield Static()
         with VerticalScroll(classes="prose"):
             yield Markdown(open_links=False)
         tree: Tree[Item] = Tree("", classes="items")
@@ -38,23 +40,17 @@ class StepPane(TabPane):
         self.set_heading("")
 
     def begin(self) -> None:
-        self.query_one(Log).clear()
         self.text = ""
         self._show("live")
+        self.stream("")
         self.set_heading("")
 
     def stream(self, text: str) -> None:
-        """Lines are folded as they come, because a log scrolls sideways otherwise."""
-        if self._view != "live":
-            return
-        log, width = self.query_one(Log), max(self.app.size.width - 4, 20)
-        column = len(self.text) - self.text.rfind("\n") - 1
-        for line in printable(text).splitlines(keepends=True):
-            room = width - column % width
-            pieces = [line[:room], *(line[n : n + width] for n in range(room, len(line), width))]
-            log.write("\n".join(pieces).replace("\n\n", "\n"))
-            column = 0
-        self.text += printable(text)
+        """Only the end is drawn, since it is all drawn again for every piece that arrives."""
+        if self._view == "live":
+            self.text += printable(text)
+            self.query_one(".live Static", Static).update(plain(self.text[-_LIVE_CHARACTERS:]))
+            self.query_one(".live").scroll_end(animate=False)
 
     def set_heading(self, text: str) -> None:
         heading = self.query_one(".heading", Static)
