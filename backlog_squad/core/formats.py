@@ -18,7 +18,7 @@ def load_versioned(model: type[Model], text: str | bytes, newest: int) -> Model:
     except (ValueError, RecursionError) as error:
         raise FormatError(f"is not valid JSON: {error}") from error
     version = data.get("version") if isinstance(data, dict) else None
-    if not isinstance(version, int):
+    if type(version) is not int or version < 1:
         raise FormatError('has no "version" number, so it is not a file of this kind')
     if version > newest:
         raise FormatError(f"has format version {version}, from a newer backlog-squad. Upgrade backlog-squad")

@@ -54,7 +54,7 @@ class Marker:
 
 
 def decode_marker(text: str) -> Marker | None:
-    """None for text that is not a marker, or one that someone has mangled."""
+    """None for text that is not a marker, or one that someone has mangled. Unknown parts are ignored."""
     if not text.startswith(_PREFIX):
         return None
     try:
@@ -64,7 +64,7 @@ def decode_marker(text: str) -> Marker | None:
                 f"This board has items from a newer backlog-squad (marker format {version}). "
                 "Upgrade backlog-squad before you run it here."
             )
-        parts = dict(pair.split("=", 1) for pair in pairs)
+        parts = dict(pair.partition("=")[::2] for pair in pairs)
         return Marker(
             backlog=parts["b"],
             key=parts["k"],
@@ -79,4 +79,4 @@ def decode_marker(text: str) -> Marker | None:
 
 
 def _fingerprints(text: str) -> dict[Field, str]:
-    return {_FIELD[part[0]]: part[1:] for part in text.split(",") if part}
+    return {_FIELD[part[0]]: part[1:] for part in text.split(",") if part[:1] in _FIELD}

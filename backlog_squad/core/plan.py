@@ -1,16 +1,16 @@
 """A plan: a drafted backlog that a person can review and edit, and the board it is meant for."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from pydantic import Field
 
-from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.backlog import Backlog, cited
 from backlog_squad.core.board import Placement
-from backlog_squad.core.dependencies import resolve_dependencies
 from backlog_squad.core.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
 from backlog_squad.core.result import Change
 from backlog_squad.core.spec import Value
-from backlog_squad.core.text import digest, fold, printable
+from backlog_squad.core.text import digest, fold, listed, printable
 
 PLAN_VERSION = 1
 
@@ -34,21 +34,31 @@ class Plan(Value):
         return self.model_dump_json(indent=2, exclude_defaults=True) + "\n"
 
 
-def mistakes(backlog: Backlog) -> list[str]:
-    """Everything in an edited backlog that the registry would have refused from an agent."""
+def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
+    """Everything in an edited backlog that the registry would have refused from an agent.
+
+    Two items whose keys are `published` may share a title: reviving or reopening one can do that.
+    """
     items = backlog.by_key()
     known = {requirement.id for requirement in backlog.requirements}
+    placed = cited(backlog.live(ItemType.FEATURE)) | backlog.dismissed.keys()
     keys = Counter(item.key for item in backlog.items)
     found = [f"{key}: this key is used {count} times" for key, count in keys.items() if count > 1]
     titles: dict[tuple[str | None, str], str] = {}
     for item in backlog.items:
         found += [f"{item.key}: {mistake}" for mistake in _item_mistakes(item, items, known)]
-        if item.editable and titles.setdefault((item.parent_key, fold(item.title)), item.key) != item.key:
+        if not item.editable:
+            continue
+        first = titles.setdefault((item.parent_key, fold(item.title)), item.key)
+        if first != item.key and not (first in published and item.key in published):
             found.append(f"{item.key}: another item under the same parent has this title")
+        parent = items.get(item.parent_key or "")
+        if item.type is ItemType.STORY and parent and parent.type is ItemType.FEATURE:
+            held = parent.requirement_ids if parent.status == "active" else ()
+            # The next run would move such a Story to the Feature that holds its requirements.
+            if foreign := [id_ for id_ in item.requirement_ids if id_ in placed and id_ not in held]:
+                found.append(f"{item.key}: its feature {parent.key} must also cite {listed(foreign)}")
     found += [f"dismissed: {id_} is not a passage without an id" for id_ in _wrongly_dismissed(backlog)]
-    if not found:
-        dependencies = resolve_dependencies(backlog)
-        found += [f"{key}: depends on {name}, which is not in the plan" for key, name in dependencies.unknown]
     return found
 
 

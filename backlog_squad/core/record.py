@@ -25,6 +25,11 @@ class Record(Value):
     """The items known to have been created. One of these that is missing was deleted by a person."""
     plan: str = ""
     """The fingerprint of the plan file that was applied, if one was."""
+    earlier: tuple[str, ...] = ()
+    """The file ids of the records that led to this one."""
+    floor: int = 0
+    """The generation in which the note or the set of Features last changed. Every Feature gets that one
+    or a later one, so that when a Feature is deleted with all it holds, another knows that it existed."""
 
     def pack(self) -> bytes:
         return gzip.compress(self.model_dump_json(exclude_defaults=True).encode(), compresslevel=5, mtime=0)

@@ -13,6 +13,8 @@ from backlog_squad.core.item import AGENT, Stage
 from backlog_squad.core.plan import PLAN_VERSION, Plan, mistakes
 from backlog_squad.core.result import RunResult
 from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.tidy import tidy
+from backlog_squad.intake.encoding import decoded
 from backlog_squad.service.drafting import Planned, crew_for, preview, run_squad
 from backlog_squad.service.job import Job
 from backlog_squad.service.options import Options
@@ -32,7 +34,9 @@ def read_plan(path: Path) -> Plan:
             content = file.read(PLAN_SIZE_LIMIT + 1)
         if len(content) > PLAN_SIZE_LIMIT:
             raise FormatError(f"is larger than {PLAN_SIZE_LIMIT // 2**20} MB")
-        return load_versioned(Plan, content, PLAN_VERSION)
+        if (text := decoded(content)) is None:
+            raise FormatError("is not text. Save it as UTF-8")
+        return load_versioned(Plan, text, PLAN_VERSION)
     except OSError as error:
         raise UsageError(f"Cannot read the plan {path}: {error.strerror}.") from error
     except FormatError as error:
@@ -109,10 +113,10 @@ def _validate(plan: Plan, board: Board) -> None:
     if plan.board != board.address:
         remedy = "Pass --local" if plan.board == LOCAL_BOARD else "Set AZURE_ORG and AZURE_PROJECT to match"
         raise UsageError(
-            f"This plan is meant for {shorten(plan.board, 200)}, and the configured board is {board.address}. "
-            f"{remedy}, or make the plan again."
+            f"This plan is meant for {shorten(plan.board, 200)}, and the configured board is "
+            f"{board.address}. {remedy}, or make the plan again."
         )
-    if found := mistakes(plan.backlog):
+    if found := mistakes(plan.backlog, plan.seen):
         more = [f"and {len(found) - 20} more"] if found[20:] else []
         raise UsageError("\n- ".join(["The plan cannot be applied:", *found[:20], *more]))
 
@@ -124,19 +128,20 @@ def _load(run: Run, plan: Plan) -> bool:
     resuming = bool(seen.record and seen.record.plan == plan.fingerprint())
     if not resuming and seen.base != plan.base:
         raise UsageError(f"This plan is stale: another run has changed the backlog since. {_PLAN_AGAIN}")
-    run.backlog = publishable(adopt(_with_dropped(plan.backlog, seen), seen, layout), seen)
+    run.backlog = publishable(adopt(tidy(_with_dropped(plan.backlog, seen)), seen, layout), seen)
     return resuming
 
 
 def _with_dropped(backlog: Backlog, seen: Survey) -> Backlog:
     """A published item that was taken out of the plan becomes obsolete. It is never forgotten."""
     planned = backlog.by_key()
-    published = [item for item in seen.record.backlog.items if item.key in seen.ids] if seen.record else []
+    recorded = seen.record.backlog.items if seen.record else ()
+    published = [item for item in recorded if item.key in seen.ids]
     if retyped := [item.key for item in published if planned.get(item.key, item).type is not item.type]:
         raise UsageError(f"The plan changes the type of {listed(retyped)}, which is fixed once published.")
     dropped = (
         item.but(status="obsolete") if item.status == "active" else item
-        for item in published
+        for item in recorded
         if item.key not in planned
     )
     return backlog.but(items=(*backlog.items, *dropped), awaiting=())

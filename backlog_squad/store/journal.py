@@ -22,10 +22,16 @@ class Entry:
     marker_before: Marker | None
     """None for a create."""
     values_before: Values
+    """All of the item's fields, for an update that changed more than the marker's bookkeeping."""
     item_id: int | None
     """None for a create that has not been seen on the board."""
     rest: str | None
     """`BoardItem.rest` as we left it. None if a person had touched the item before we first saw it."""
+
+
+def changes(marker: Marker, before: Marker) -> bool:
+    """Whether going from one marker to the other writes a field or changes the obsolete tag."""
+    return (marker.written, marker.obsolete) != (before.written, before.obsolete)
 
 
 class Journal:
@@ -68,7 +74,9 @@ class Journal:
         with self._database.transaction() as connection:
             for write in writes:
                 item = write.item if isinstance(write, Update) else None
-                before = {name: item.values.get(name, "") for name in write.values} if item else {}
+                before = (
+                    dict(item.values) if item and item.marker and changes(write.marker, item.marker) else {}
+                )
                 cursor = connection.execute(
                     "INSERT INTO writes VALUES (NULL, ?, ?, 'sent', ?, ?, ?, ?, ?, ?)",
                     (

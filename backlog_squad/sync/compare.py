@@ -1,6 +1,6 @@
 """A three-way comparison, field by field: what we want, what we last wrote, and what is there."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from backlog_squad.core.backlog import Backlog
@@ -10,15 +10,10 @@ from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.marker import Field, Marker
 from backlog_squad.core.result import Change
 from backlog_squad.core.text import digest
+from backlog_squad.sync.edits import HTML, LINKS, Edits, Unedited, keys_by_id, live_fingerprint
 from backlog_squad.sync.phrases import comment, phrase
 from backlog_squad.sync.render import fingerprint, render, text_html
 from backlog_squad.sync.survey import Survey
-
-LINKS = (Field.PARENT, Field.PREDECESSORS)
-_HTML = (Field.DESCRIPTION, Field.CRITERIA)
-_DEFAULT_PRIORITY = "2"
-
-Unedited = Callable[[BoardItem, ItemType], Collection[Field]]
 
 
 @dataclass(frozen=True)
@@ -33,12 +28,10 @@ class Step:
 
 
 class Comparison:
-    """Reads nothing itself, except through `unedited`, and only to rule out a false conflict."""
-
     def __init__(self, backlog: Backlog, layout: Layout, unedited: Unedited) -> None:
         self.backlog = backlog
         self._layout = layout
-        self._unedited = unedited
+        self._edits = Edits(backlog, unedited)
         self._requirements = {requirement.id: requirement for requirement in backlog.requirements}
         self._predecessors = resolve_dependencies(backlog).predecessors
 
@@ -50,8 +43,8 @@ class Comparison:
             linkable.update(item.key for item in self.backlog.items if item.editable)
         steps = {}
         for item in self.backlog.items if only is None else only:
-            if found := seen.items.get(item.key):
-                steps[item.key] = self._existing(item, found, seen.marker(item.key), keys, linkable)
+            if item.key in seen.items:
+                steps[item.key] = self._existing(item, seen, keys, linkable)
             elif item.editable and item.key not in seen.ids:
                 steps[item.key] = Step(Change(key=item.key, action="create", title=item.title))
         return steps
@@ -70,12 +63,11 @@ class Comparison:
         return all(
             fingerprint(name, value) in (marker.written.get(name, ""), marker.told.get(name))
             for name, value in self.wanted(item, ()).items()
-            if name in _HTML
+            if name in HTML
         )
 
-    def _existing(
-        self, item: Item, found: BoardItem, marker: Marker | None, keys: dict[str, str], linkable: set[str]
-    ) -> Step:
+    def _existing(self, item: Item, seen: Survey, keys: dict[str, str], linkable: set[str]) -> Step:
+        found, marker = seen.items[item.key], seen.marker(item.key)
         unchanged = Change(key=item.key, action="unchanged", title=item.title)
         if not marker or found.closed or item.status == "superseded":
             return Step(unchanged)
@@ -85,7 +77,7 @@ class Comparison:
                 return Step(unchanged)
             marked = replace(marker, obsolete=True)
             return Step(unchanged.but(action="obsolete"), {}, marked, comment("obsolete", language))
-        if item.outdated:
+        if item.outdated or not item.editable:
             return Step(unchanged)
 
         values, conflicts = {}, {}
@@ -94,7 +86,7 @@ class Comparison:
             wanted = fingerprint(name, value)
             if wanted == marker.written.get(name, "") or wanted == live_fingerprint(found, name, keys):
                 continue
-            if name in edited(found, item.type, [name], keys, self._unedited):
+            if self._edits.among([name], found, item.type, seen, keys):
                 conflicts[name] = value
                 told[name] = wanted or "-"
             else:
@@ -120,13 +112,9 @@ class Comparison:
         for name, value in conflicts.items():
             if name in LINKS:
                 value = ", ".join(f"#{id_}" for id_, key in keys.items() if key in value.split(","))
-            body = value if name in _HTML else text_html(value)
+            body = value if name in HTML else text_html(value)
             parts.append(f"<h3>{phrase(name, language)}</h3>{body or '<p>—</p>'}")
         return "".join(parts)
-
-
-def keys_by_id(seen: Survey) -> dict[str, str]:
-    return {str(id_): key for key, id_ in seen.ids.items()}
 
 
 def with_ids(values: Values, seen: Survey) -> Values:
@@ -136,32 +124,6 @@ def with_ids(values: Values, seen: Survey) -> Values:
         return ",".join(map(str, sorted(seen.ids[key] for key in keys.split(",") if key)))
 
     return {name: ids(value) if name in LINKS else value for name, value in values.items()}
-
-
-def live_fingerprint(item: BoardItem, name: Field, keys: dict[str, str]) -> str:
-    value = item.values.get(name, "")
-    if name in LINKS:
-        value = ",".join(sorted(keys.get(id_, id_) for id_ in value.split(",")))
-    return fingerprint(name, value)
-
-
-def edited(
-    item: BoardItem, kind: ItemType, names: Collection[Field], keys: dict[str, str], unedited: Unedited
-) -> list[Field]:
-    """Those of the named fields that a person has changed since we wrote them."""
-    written = item.marker.written if item.marker else {}
-    changed = [
-        name
-        for name in names
-        if live_fingerprint(item, name, keys) != written.get(name, "")
-        # The server gives a priority to an item that is created without one.
-        and not (name is Field.PRIORITY and name not in written and item.values[name] == _DEFAULT_PRIORITY)
-    ]
-    if any(name in _HTML for name in changed):
-        # A server may rewrite HTML in a way that the fingerprint does not allow for.
-        ours = unedited(item, kind)
-        return [name for name in changed if name not in ours]
-    return changed
 
 
 def state_fingerprint(item: BoardItem) -> str:

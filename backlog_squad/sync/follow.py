@@ -13,6 +13,8 @@ from backlog_squad.core.text import id_pattern
 from backlog_squad.core.tidy import tidy
 from backlog_squad.sync.matching import match
 
+_PARTLY_BACK = "Its requirements left the spec, and only those it now cites came back."
+
 
 def follow(backlog: Backlog, requirements: Sequence[Requirement]) -> Backlog:
     old = {requirement.id: requirement for requirement in backlog.requirements}
@@ -83,7 +85,9 @@ def _carried(
     if item.type is ItemType.TASK:
         return carried
     if not kept:
-        return item.but(status="obsolete", requirement_ids=(), lost=tuple(gone), changed={}, rework="")
+        # If it is ever revived, it still owes whatever it owes now.
+        owed = item.rework or ("Its requirements changed before they left the spec." if item.changed else "")
+        return item.but(status="obsolete", requirement_ids=(), lost=tuple(gone), changed={}, rework=owed)
     earlier = {id_: old[id_].text for id_ in item.requirement_ids if id_ in changed} | item.changed
     removals = [f"This was removed from the spec, so take it out: {lost.text}" for lost in gone]
     return carried.but(
@@ -115,7 +119,7 @@ def _revive(items: dict[str, Item], added: list[Requirement]) -> None:
                 for id_, gone in back.items()
                 if wording(returned[wording(gone.text)].text) != wording(gone.text)
             },
-            rework="" if intact else "Its requirements left the spec, and only those it now cites came back.",
+            rework=item.rework if intact else _PARTLY_BACK,
         )
         parent = items.get(item.parent_key or "")
         if parent and (extra := [id_ for id_ in back if id_ not in parent.requirement_ids]):

@@ -16,7 +16,7 @@ from backlog_squad.core.text import shorten
 from backlog_squad.sync.compare import Comparison, Step, with_ids
 from backlog_squad.sync.render import fingerprint
 from backlog_squad.sync.survey import Site, Survey, survey
-from backlog_squad.sync.writer import ROUNDS, Writer, batches
+from backlog_squad.sync.writer import ROUNDS, Writer, batches, worth_another_try
 
 
 def publishable(backlog: Backlog, seen: Survey) -> Backlog:
@@ -75,7 +75,7 @@ class Publisher:
             return
         if self._pending or self._backlog.content_digest() != self.seen.base or recorded != self.seen.ids:
             self._site.journal.begin(before, self._backlog.content_digest())
-            self._announce()
+            self._announce(self._plan)
         touched = set(self._pending)
         for kind in ItemType:
             self._create(kind)
@@ -86,10 +86,7 @@ class Publisher:
         if self.seen.items:
             self._announce()
             new = {key for key, id_ in self.seen.ids.items() if recorded.get(key) != id_}
-            new_feature = any(item.key in new for item in self._backlog.children()[None])
-            # A new Feature may be deleted with all it holds, and then another must know that it existed.
-            everywhere = new_feature or not before or before.backlog.note != self._backlog.note
-            anchors = self.writer.anchors(self._backlog, touched | new, everywhere=everywhere)
+            anchors = self.writer.anchors(touched | new)
             if anchors:
                 self._site.journal.begin(before, self._backlog.content_digest())
             self._update(anchors, anchors=True)
@@ -111,10 +108,10 @@ class Publisher:
         ]
         return found + twin_problems(self.seen.twins)
 
-    def _announce(self) -> None:
+    def _announce(self, plan: str = "") -> None:
         keys = self._backlog.by_key()
         ids = {key: id_ for key, id_ in self.seen.ids.items() if key in keys}
-        self.writer.announce(self._backlog, ids, self._plan)
+        self.writer.announce(self._backlog, ids, plan)
 
     def _create(self, kind: ItemType) -> None:
         items = [i for i in self._backlog.items if i.type is kind and _creates(self.preview.get(i.key))]
@@ -142,14 +139,13 @@ class Publisher:
         # Predecessors follow as updates, once every Story has an id.
         wanted = self._comparison.wanted(item, [item.parent_key] if item.parent_key else [])
         wanted = {name: value for name, value in wanted.items() if value}
+        values, feature = dict(with_ids(wanted, self.seen)), item.type is ItemType.FEATURE
+        if feature and self.placement.parent:
+            wanted[Field.PARENT] = values[Field.PARENT] = str(self.placement.parent)
         written = {name: mark for name, value in wanted.items() if (mark := fingerprint(name, value))}
         marker = self.writer.stamped(Marker(backlog_id(self._site.name), item.key, written=written))
-        values = dict(with_ids(wanted, self.seen))
-        if item.type is not ItemType.FEATURE:
-            return Create(item.type, values, marker, self.placement)
-        if self.placement.parent:
-            values[Field.PARENT] = str(self.placement.parent)
-        return Create(item.type, values, marker, self.placement, self.writer.files(item.type))
+        files = self.writer.files(item.type) if feature else {}
+        return Create(item.type, values, marker, self.placement, files)
 
     def _update(self, items: list[Item], *, anchors: bool) -> None:
         """Whatever became of an attempt, reading the item and comparing again says what is left."""
@@ -172,9 +168,9 @@ class Publisher:
                     else:
                         self.progress.failures.pop(item.key, None)
                 outcomes = self.writer.send([write for _, write in sent.values()])
-                for (item, _), outcome in zip(sent.values(), outcomes, strict=True):
+                for (item, write), outcome in zip(sent.values(), outcomes, strict=True):
                     self._settle(item, steps[item.key].change, outcome)
-                    again += [item] if outcome.result in ("stale", "unknown") else []
+                    again += [item] if worth_another_try(write, outcome, attempt) else []
                 self._report()
             items = again
 

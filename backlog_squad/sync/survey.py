@@ -9,7 +9,7 @@ from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener, Waiting
 from backlog_squad.core.formats import FormatError
-from backlog_squad.core.item import Item
+from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.marker import Field, Marker
 from backlog_squad.core.record import RECORD_FILE, Record, unpack_record
 from backlog_squad.core.result import Placed
@@ -57,21 +57,24 @@ class Survey:
         self.ids[key] = item.id
 
     def with_standing(self, backlog: Backlog) -> Backlog:
-        """An item that lost its marker or left the project is a person's, as a closed one is."""
-        deleted: set[str | None] = set()
+        """An item that lost its marker or left the project is a person's, as a closed one is.
+
+        Nothing is created under a deleted item, and a closed Story's Tasks are neither added to nor
+        rewritten.
+        """
+        standings: dict[str | None, str] = {}
 
         def standing(item: Item) -> str:
+            above = standings.get(item.parent_key)
+            done = above == "closed" and item.type is ItemType.TASK
             if found := self.items.get(item.key):
-                return "open" if self.marker(item.key) and not found.closed else "closed"
-            if item.key in self.ids or item.parent_key in deleted:
-                deleted.add(item.key)
-                return "deleted"
-            return "open"
+                return "open" if self.marker(item.key) and not found.closed and not done else "closed"
+            return "deleted" if item.key in self.ids or above == "deleted" or done else "open"
 
-        items = (
-            item if (now := standing(item)) == item.standing else item.but(standing=now)
-            for item in backlog.in_spec_order().items
-        )
+        items = []
+        for item in backlog.in_spec_order().items:
+            now = standings[item.key] = standing(item)
+            items.append(item if now == item.standing else item.but(standing=now))
         return backlog.but(items=tuple(items))
 
     def placed(self) -> dict[str, Placed]:
@@ -116,13 +119,14 @@ def fetch_record(board: Board, marker: Marker) -> Record:
 def _look(site: Site) -> Survey:
     wanted = backlog_id(site.name)
     file_id, record = site.journal.record() or ("", None)
-    created = {entry.marker.key: entry.item_id for entry in site.journal.creates("saved") if entry.item_id}
-    asked = {*created.values(), *(record.ids.values() if record else ())}
+    created = {entry.item_id for entry in site.journal.creates("saved") if entry.item_id}
+    asked = {*created, *(record.ids.values() if record else ())}
     found = site.board.find(wanted, asked)
 
     markers = [item.marker for item in found.values() if item.marker and item.marker.backlog == wanted]
     newest = max(markers, key=lambda marker: (marker.generation, marker.record), default=None)
-    if newest and (newest.generation, newest.record) > (record.generation if record else 0, file_id):
+    # The stored record outlives the Feature that held it, but never overrules one that it has not heard of.
+    if newest and not (record and newest.record in (file_id, *record.earlier)):
         file_id, record = newest.record, fetch_record(site.board, newest)
         site.journal.keep_record(file_id, record)
         found |= site.board.read(set(record.ids.values()) - found.keys() - asked)
@@ -131,7 +135,7 @@ def _look(site: Site) -> Survey:
     for _, item in sorted(found.items()):
         if item.marker and item.marker.backlog == wanted:
             holders[item.marker.key].append(item)
-    _claim_late_arrivals(site.journal, holders, set(created.values()))
+    _claim_late_arrivals(site.journal, holders)
     if not record:
         return Survey()
 
@@ -140,9 +144,15 @@ def _look(site: Site) -> Survey:
     since = {
         entry.marker.key: entry.item_id
         for entry in site.journal.creates("saved")
-        if entry.item_id and entry.marker.record == file_id and entry.marker.key in known
+        if entry.item_id
+        and entry.marker.key in known
+        and (entry.marker.record == file_id or entry.item_id in found)
     }
     seen = Survey(record, file_id, ids=since | record.ids)
+    features = {seen.ids.get(item.key) for item in record.backlog.children()[None]}
+    if not found and features.isdisjoint(created):
+        # Only the machine that made a backlog knows that its absence is not the work of an undo.
+        return Survey()
     for key in known:
         holder = found.get(seen.ids.get(key, 0)) or next(iter(holders[key]), None)
         if holder:
@@ -152,9 +162,11 @@ def _look(site: Site) -> Survey:
     return seen
 
 
-def _claim_late_arrivals(journal: Journal, holders: dict[str, list[BoardItem]], claimed: set[int]) -> None:
+def _claim_late_arrivals(journal: Journal, holders: dict[str, list[BoardItem]]) -> None:
+    unconfirmed = journal.creates("sent", "unseen")
+    claimed = {entry.item_id for entry in journal.creates("saved", "removed")} if unconfirmed else set()
     landed = []
-    for entry in journal.creates("sent", "unseen"):
+    for entry in unconfirmed:
         for item in holders[entry.marker.key]:
             if item.id not in claimed and item.marker and item.marker.record == entry.marker.record:
                 claimed.add(item.id)

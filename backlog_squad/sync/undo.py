@@ -1,21 +1,22 @@
 """Takes back one run's writes, and spares whatever a person has touched since."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.board import BoardItem, Update
 from backlog_squad.core.events import Written
-from backlog_squad.core.item import Item, ItemType
+from backlog_squad.core.item import ItemType
 from backlog_squad.core.marker import Field
-from backlog_squad.core.result import Change
+from backlog_squad.core.result import Action, Change
 from backlog_squad.core.tidy import tidy
-from backlog_squad.store.journal import Entry
-from backlog_squad.sync.compare import LINKS, edited, keys_by_id
+from backlog_squad.store.journal import Entry, changes
+from backlog_squad.sync.edits import LINKS, Edits, keys_by_id
 from backlog_squad.sync.follow import follow
 from backlog_squad.sync.phrases import comment
 from backlog_squad.sync.survey import Site, Survey
-from backlog_squad.sync.writer import ROUNDS, Writer, batches
+from backlog_squad.sync.writer import ROUNDS, Writer, batches, worth_another_try
 
 
 class Undo:
@@ -28,233 +29,192 @@ class Undo:
         self.problems: list[str] = []
         self._site = site
         self._seen = seen
+        self._backlog = seen.record.backlog if seen.record else Backlog(name=site.name, language="en")
+        self._edits = Edits(self._backlog, site.board.unedited)
         self._before, self._published = site.journal.publication(run)
         self._entries: dict[int, list[Entry]] = defaultdict(list)
         for entry in site.journal.entries(run):
-            if entry.item_id:
+            if entry.item_id and (not entry.marker_before or changes(entry.marker, entry.marker_before)):
                 self._entries[entry.item_id].append(entry)
-        self._created = {id_: made[0] for id_, made in self._entries.items() if not made[0].marker_before}
-        self._updated = {
-            id_: first
-            for id_, made in self._entries.items()
-            if id_ not in self._created and (first := next(filter(_changed_something, made), None))
+        first = {id_: made[0] for id_, made in self._entries.items()}
+        self._updated = {id_: entry for id_, entry in first.items() if entry.marker_before}
+        self._created = {
+            id_: entry
+            for kind in reversed(ItemType)
+            for id_, entry in first.items()
+            if entry.kind is kind and not entry.marker_before
         }
-        self._keys = keys_by_id(seen) | {str(id_): made[0].marker.key for id_, made in self._entries.items()}
-        self._unlinked: set[str] = set()
+        """Leaves first."""
+        self._keys = keys_by_id(seen) | {str(id_): entry.marker.key for id_, entry in first.items()}
 
     def preview(self) -> list[Change]:
         live = self._site.board.read(self._entries.keys())
-        changes = [self._judge_update(live[id_]) for id_ in self._updated if id_ in live]
-        going = {str(id_) for id_ in self._created if id_ not in live}
-        for kind in reversed(ItemType):
-            for id_ in self._of_kind(kind):
-                if id_ in live:
-                    changes.append(self._judge_creation(live[id_], going))
-                    going |= {str(id_)} if changes[-1].action == "remove" else set()
-        return [change for change in changes if change.action != "unchanged"]
+        updates = {id_: self._judge_update(live[id_]) for id_ in self._updated if id_ in live}
+        found = [change for change in updates.values() if change.action != "unchanged"]
+        leaving = {id_ for id_, change in updates.items() if Field.PARENT in change.fields}
+        for id_ in filter(live.__contains__, self._created):
+            found.append(self._judge_creation(live[id_], leaving))
+            if found[-1].action == "remove":
+                leaving.add(id_)
+        return found
 
     def run(self, expected: list[Change]) -> None:
         """Does no more than `expected`, which is what the person agreed to."""
-        record = self._seen.record
-        agreed = {change.key for change in expected if change.action in ("remove", "update")}
+        agreed = {change.key for change in expected if change.action != "spare"}
         self.changes = {change.key: change for change in expected if change.action == "spare"}
+        if not self._seen.record:
+            return
         ids = {
             key: id_
             for key, id_ in self._seen.ids.items()
             if id_ not in self._created or (key in self._seen.items and key not in agreed)
         }
-        self._site.journal.removed([i for i, entry in self._created.items() if entry.marker.key not in ids])
-        if record:
-            self._seal(record.backlog, ids, set())
+        staying = set(ids.values())
+        self._site.journal.removed([id_ for id_ in self._created if id_ not in staying])
+        self._seal(self._backlog, ids)
         if self.problems:
             return
         self._revert([id_ for id_, entry in self._updated.items() if entry.marker.key in agreed])
-        self._remove(agreed)
-        if self.problems or not record:
+        going = [id_ for id_, entry in self._created.items() if entry.marker.key in agreed]
+        for done, id_ in enumerate(going, 1):
+            self._remove(id_)
+            self._site.listener(Written(done, len(going)))
+        if self.problems:
             return
-        ids |= {key: item.id for key, item in self._seen.items.items()}
-        if ids:
-            reverted = {key for key, change in self.changes.items() if change.action == "update"}
-            backlog = self._restored(record.backlog, ids, reverted)
-            self._seal(backlog, ids, reverted, everywhere=backlog.note != record.backlog.note)
+        if ids := ids | {key: item.id for key, item in self._seen.items.items()}:
+            self._seal(self._restored(ids), ids, {entry.marker.key for entry in self._updated.values()})
         else:
             self._site.journal.forget_record()
 
-    def _of_kind(self, kind: ItemType) -> list[int]:
-        return [id_ for id_, entry in self._created.items() if entry.kind is kind]
-
-    def _objection(self, item: BoardItem, names: list[Field]) -> str:
-        entries = self._entries[item.id]
-        ours = entries[0].marker
-        if (
-            not item.in_project
-            or not item.marker
-            or (item.marker.backlog, item.marker.key) != (ours.backlog, ours.key)
-        ):
+    def _objection(self, item: BoardItem, names: Iterable[Field]) -> str:
+        entries, marker = self._entries[item.id], item.marker
+        first, ours = entries[0], (entries[0].marker.backlog, entries[0].marker.key)
+        if not (item.in_project and marker and (marker.backlog, marker.key) == ours):
             return "it no longer has our marker in this project"
         if item.closed:
             return f"it is {item.state}"
-        if item.rest != (entries[0].rest if item.id in self._created else self._updated[item.id].rest):
+        if item.rest != first.rest:
             return "a person has started, assigned or otherwise changed it"
-        if changed := edited(item, entries[0].kind, names, self._keys, self._site.board.unedited):
-            return f"a person edited the {', '.join(changed)}"
-        now = (item.marker.written, item.marker.obsolete)
-        if all(now != (entry.marker.written, entry.marker.obsolete) for entry in entries):
-            return "a later run changed it"
-        return ""
+        if edited := self._edits.among(names, item, first.kind, self._seen, self._keys):
+            return f"a person edited the {', '.join(edited)}"
+        return "a later run changed it" if all(changes(marker, entry.marker) for entry in entries) else ""
 
-    def _judge_creation(self, item: BoardItem, going: set[str]) -> Change:
-        entry = self._created[item.id]
-        names = [name for name in Field if name is not Field.PARENT or entry.kind is not ItemType.FEATURE]
-        if item.marker and Field.PREDECESSORS in item.marker.written and self._lost_a_link(item):
-            names.remove(Field.PREDECESSORS)
-        objection = self._objection(item, names)
-        if not objection and not going.issuperset(map(str, item.children)):
+    def _judge_creation(self, item: BoardItem, leaving: Collection[int] = ()) -> Change:
+        objection = self._objection(item, Field)
+        if not objection and any(child not in leaving for child in item.children):
             objection = "it has a child that stays"
-        return _change(entry, item, "spare" if objection else "remove", objection)
-
-    def _lost_a_link(self, item: BoardItem) -> bool:
-        """Deleting a Story takes the links to it along, and that is no edit of those that waited for it."""
-        linked = set(filter(None, item.values.get(Field.PREDECESSORS, "").split(",")))
-        return linked <= self._keys.keys()
+        return _change(self._created[item.id], item, "spare" if objection else "remove", objection)
 
     def _judge_update(self, item: BoardItem) -> Change:
         entry = self._updated[item.id]
-        marker, before = item.marker, entry.marker_before
-        if marker and before and (marker.written, marker.obsolete) == (before.written, before.obsolete):
+        assert entry.marker_before
+        if item.marker and not changes(item.marker, entry.marker_before):
             return _change(entry, item, "unchanged")
-        objection = self._objection(item, list(entry.values_before))
-        change = _change(entry, item, "spare" if objection else "update", objection)
-        return change if objection else change.but(fields=tuple(entry.values_before))
+        before, now = entry.marker_before.written, item.marker.written if item.marker else {}
+        written = tuple(name for name in Field if before.get(name) != now.get(name))
+        # An edit that a person made before the run is no reason to keep what the run wrote.
+        since = (name for name in Field if item.values.get(name) != entry.values_before.get(name))
+        if objection := self._objection(item, dict.fromkeys([*written, *since])):
+            return _change(entry, item, "spare", objection)
+        return _change(entry, item, "update").but(fields=written)
 
     def _revert(self, ids: list[int]) -> None:
-        for _ in range(ROUNDS):
+        failures: dict[int, str] = {}
+        for attempt in range(ROUNDS):
             again = []
             for batch in batches(ids):
                 sent = []
+                for id_ in batch:
+                    failures.pop(id_, None)
                 for item in self._site.board.read(batch).values():
                     change = self._judge_update(item)
                     if change.action == "update":
-                        sent.append((change, self._reversal(item)))
+                        sent.append((change, self._reversal(item, change.fields)))
                     else:
                         done = change.but(action="update") if change.action == "unchanged" else change
                         self.changes[change.key] = done
-                for (change, write), outcome in zip(
-                    sent, self.writer.send([w for _, w in sent]), strict=True
-                ):
+                outcomes = self.writer.send([write for _, write in sent])
+                for (change, write), outcome in zip(sent, outcomes, strict=True):
                     if outcome.result == "saved":
                         self.changes[change.key] = change
-                    elif outcome.result == "refused":
-                        self.problems.append(f"#{write.item.id} could not be reverted: {outcome.message}")
                     else:
-                        again.append(write.item.id)
+                        failures[write.item.id] = outcome.message
+                    again += [write.item.id] if worth_another_try(write, outcome, attempt) else []
             ids = again
-        self.problems += [f"#{id_} could not be reverted: the board did not confirm it." for id_ in ids]
+        self.problems += [f"#{id_} could not be reverted: {cause}" for id_, cause in failures.items()]
 
-    def _reversal(self, item: BoardItem) -> Update:
+    def _reversal(self, item: BoardItem, names: Iterable[Field]) -> Update:
         entry = self._updated[item.id]
         assert item.marker and entry.marker_before
         before = entry.marker_before
-        values = dict(entry.values_before)
+        values = {name: entry.values_before.get(name, "") for name in names}
         for name in values.keys() & set(LINKS):
             existing = self._site.board.read([int(id_) for id_ in values[name].split(",") if id_])
             values[name] = ",".join(map(str, sorted(existing)))
         marker = replace(item.marker, written=before.written, obsolete=before.obsolete)
-        language = self._seen.record.backlog.language if self._seen.record else "en"
-        note = comment("obsolete" if before.obsolete else "revived", language)
+        note = comment("obsolete" if before.obsolete else "revived", self._backlog.language)
         return Update(
             item, entry.kind, marker, values, note if marker.obsolete != item.marker.obsolete else ""
         )
 
-    def _remove(self, agreed: set[str]) -> None:
-        gone: set[str] = set()
-        for kind in reversed(ItemType):
-            gone |= {
-                str(id_) for id_ in self._of_kind(kind) if self._created[id_].marker.key not in agreed
-            } - {str(item.id) for item in (*self._seen.items.values(), *self._seen.twins)}
-            for batch in batches([i for i in self._of_kind(kind) if self._created[i].marker.key in agreed]):
-                live = self._site.board.read(batch)
-                for id_ in batch:
-                    if id_ not in live or self._delete(live[id_], gone):
-                        gone.add(str(id_))
-                        key = self._created[id_].marker.key
-                        if key in self._seen.items and self._seen.items[key].id == id_:
-                            del self._seen.items[key]
-                self._site.listener(Written(len(agreed & self.changes.keys()), len(agreed)))
-
-    def _delete(self, item: BoardItem, gone: set[str]) -> bool:
-        change = self._judge_creation(item, gone)
-        for _ in range(ROUNDS if change.action == "remove" else 0):
+    def _remove(self, id_: int) -> None:
+        """A delete cannot test the revision, so the item is judged again at the last moment."""
+        key = self._created[id_].marker.key
+        for attempt in range(ROUNDS):
             self._site.clock.check()
+            if not (item := self._site.board.read([id_]).get(id_)):
+                break
+            change = self.changes[key] = self._judge_creation(item)
+            if change.action == "spare":
+                return
             self.writer.wrote = True
             outcome = self._site.board.delete(item)
-            if outcome.result != "unknown":
+            if outcome.result == "saved":
                 break
-        if change.action == "remove" and outcome.result != "saved":
-            self.problems.append(f"#{item.id} could not be removed: {outcome.message}")
-            return False
-        self.changes[change.key] = change
-        return change.action == "remove"
+            if outcome.result == "refused" or attempt + 1 == ROUNDS:
+                del self.changes[key]
+                self.problems.append(f"#{id_} could not be removed: {outcome.message}")
+                return
+        if key in self._seen.items and self._seen.items[key].id == id_:
+            del self._seen.items[key]
 
-    def _restored(self, current: Backlog, ids: dict[str, int], reverted: set[str]) -> Backlog:
-        """The backlog as if the run had not happened, plus what had to be spared."""
-        latest = current.content_digest() == self._published
-        if not self._before:
-            # The rest stays as work to be created again, around what was spared.
-            return current
+    def _restored(self, ids: dict[str, int]) -> Backlog:
+        """The backlog as the run found it, plus what had to be spared.
+
+        With no earlier backlog, or with a later one, the record stays, and what was undone is owed again.
+        """
+        if not self._before or self._backlog.content_digest() != self._published:
+            return self._backlog
         before = self._before.backlog
-        head = before if latest else current
-        earlier = follow(before, head.requirements).by_key()
-        later = follow(current, head.requirements).by_key()
-        items: dict[str, Item] = dict(earlier) if latest else {}
-        created = {entry.marker.key for entry in self._created.values()}
-        for key, item in reversed(later.items()):
-            if key in reverted and key in earlier:
-                items[key] = earlier[key]
-            elif key not in items and (key in ids or not (latest or key in created)):
-                items[key] = item
-        for kind in (ItemType.TASK, ItemType.STORY):
-            for item in [item for item in items.values() if item.type is kind and item.parent_key]:
-                key = item.parent_key or ""
-                items.setdefault(key, later.get(key) or earlier[key])
-        for key in later.keys() - items.keys():
-            story = items.get(later[key].parent_key or "")
-            if story and story.type is ItemType.STORY and story.key in created:
-                items[story.key] = story.but(needs_tasks=True)
-        return tidy(head.but(items=tuple(items.values())))
+        items = before.by_key()
+        later = follow(self._seen.with_standing(self._backlog), before.requirements).by_key()
+        for key in ids.keys() - items.keys():
+            item = later.get(key)
+            while item and item.key not in items:
+                items[item.key] = item.but(needs_tasks=item.type is ItemType.STORY)
+                item = later.get(item.parent_key or "")
+        return tidy(before.but(items=tuple(items.values()))) if len(items) > len(before.items) else before
 
-    def _seal(
-        self, backlog: Backlog, ids: dict[str, int], touched: set[str], everywhere: bool = False
-    ) -> None:
+    def _seal(self, backlog: Backlog, ids: dict[str, int], touched: Collection[str] = ()) -> None:
         self.writer.announce(backlog, ids)
         for _ in range(ROUNDS):
-            anchors = self.writer.anchors(backlog, touched, everywhere=everywhere)
-            self.writer.refresh([item.key for item in anchors])
-            writes = [
-                Update(
-                    self._seen.items[i.key],
-                    i.type,
-                    self.writer.stamped(marker),
-                    files=self.writer.files(i.type),
-                )
-                for i in anchors
-                if (marker := self._seen.marker(i.key)) and not self.writer.carries(i)
-            ]
-            outcomes = [outcome for batch in batches(writes) for outcome in self.writer.send(batch)]
-            if all(outcome.result == "saved" for outcome in outcomes):
+            anchors = [item for item in self.writer.anchors(set(touched)) if not self.writer.carries(item)]
+            if not anchors:
                 self.writer.keep()
                 return
+            for batch in batches(anchors):
+                self.writer.refresh([item.key for item in batch])
+                writes = [
+                    Update(found, item.type, self.writer.stamped(marker), files=self.writer.files(item.type))
+                    for item in batch
+                    if (marker := self._seen.marker(item.key))
+                    and not (found := self._seen.items[item.key]).closed
+                    and not self.writer.carries(item)
+                ]
+                self.writer.send(writes)
         self.problems.append("The backlog's record on the board could not be updated.")
 
 
-def _changed_something(entry: Entry) -> bool:
-    return bool(
-        entry.values_before or (entry.marker_before and entry.marker_before.obsolete != entry.marker.obsolete)
-    )
-
-
-def _change(entry: Entry, item: BoardItem, action: str, reason: str = "") -> Change:
+def _change(entry: Entry, item: BoardItem, action: Action, reason: str = "") -> Change:
     title = item.values.get(Field.TITLE, "")
-    return Change.model_validate(
-        {"key": entry.marker.key, "action": action, "title": title, "reason": reason}
-    )
+    return Change(key=entry.marker.key, action=action, title=title, reason=reason)

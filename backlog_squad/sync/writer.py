@@ -7,7 +7,7 @@ from typing import TypeVar
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.board import WRITES_PER_CALL, Create, Outcome, Update
 from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Marker
+from backlog_squad.core.marker import Field, Marker
 from backlog_squad.core.record import NOTE_FILE, RECORD_FILE, RECORD_VERSION, Record
 from backlog_squad.sync.survey import Site, Survey
 
@@ -20,6 +20,13 @@ Entry = TypeVar("Entry")
 def batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
     for start in range(0, len(entries), WRITES_PER_CALL):
         yield entries[start : start + WRITES_PER_CALL]
+
+
+def worth_another_try(write: Update, outcome: Outcome, attempt: int) -> bool:
+    # A dependency that changes direction is refused as a cycle until the other Story has let go.
+    if outcome.result == "refused":
+        return attempt == 0 and Field.PREDECESSORS in write.values
+    return outcome.result != "saved"
 
 
 class Writer:
@@ -36,17 +43,23 @@ class Writer:
 
     def announce(self, backlog: Backlog, ids: dict[str, int], plan: str = "") -> None:
         """Make this the record that the markers written from now on point at."""
-        record = self._record
-        if record and (record.ids, record.backlog.content_digest()) == (ids, backlog.content_digest()):
-            return
-        generation = record.generation + 1 if record else 1
-        record = Record(version=RECORD_VERSION, generation=generation, backlog=backlog, ids=ids, plan=plan)
+        old = self._record
+        if old and old.backlog.content_digest() == backlog.content_digest():
+            plan = plan or old.plan
+            if (old.ids, old.plan) == (ids, plan):
+                return
+        generation = old.generation + 1 if old else 1
+        record = Record(
+            version=RECORD_VERSION,
+            generation=generation,
+            backlog=backlog,
+            ids=ids,
+            plan=plan,
+            earlier=(*old.earlier, self._file_id) if old else (),
+            floor=old.floor if old and _shared(old.backlog, old.ids) == _shared(backlog, ids) else generation,
+        )
         self._file_id = self.site.board.upload(RECORD_FILE, record.pack())
         self._record = record
-
-    def anchored(self, items: Sequence[Item]) -> bool:
-        """Whether one of these carries the announced record. A server may discard an unattached file."""
-        return any(self.carries(item) for item in items)
 
     def carries(self, item: Item) -> bool:
         marker = self.seen.marker(item.key)
@@ -97,21 +110,27 @@ class Writer:
                 self.seen.note(write.marker.key, outcome.item)
         return outcomes
 
-    def anchors(self, backlog: Backlog, touched: set[str], *, everywhere: bool = False) -> list[Item]:
+    def anchors(self, touched: set[str]) -> list[Item]:
         """The items that should take the announced record: the Features above what was touched.
 
-        Failing those, any open item will do, so that the record never stays off the board.
+        Failing those, any open item will do, because a server may discard a file that is not attached.
         """
-        items = backlog.by_key()
+        assert self._record, "announce comes first"
+        items, floor = self._record.backlog.by_key(), self._record.floor
         roots = set()
         for key in touched & items.keys():
             while parent := items[key].parent_key:
                 key = parent
             roots.add(key)
-        writable = [i for i in backlog.items if self.seen.marker(i.key) and not self.seen.items[i.key].closed]
+        markers = {key: marker for key in items if (marker := self.seen.marker(key))}
+        writable = [items[key] for key in markers if not self.seen.items[key].closed]
         features = [item for item in writable if item.type is ItemType.FEATURE]
-        chosen = [item for item in features if everywhere or item.key in roots]
-        holders = [item for item in backlog.items if item.type is ItemType.FEATURE or not features]
-        if not chosen and (touched or not self.anchored(holders)):
-            return (features or writable)[:1]
-        return chosen
+        if chosen := [item for item in features if item.key in roots or markers[item.key].generation < floor]:
+            return chosen
+        holders = [item for item in items.values() if item.type is ItemType.FEATURE or not features]
+        return (features or writable)[:1] if touched or not any(map(self.carries, holders)) else []
+
+
+def _shared(backlog: Backlog, ids: dict[str, int]) -> tuple[str, set[int]]:
+    """What every Feature must know."""
+    return backlog.note, {ids[item.key] for item in backlog.children()[None] if item.key in ids}

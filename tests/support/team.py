@@ -1,0 +1,259 @@
+"""A team that keeps one backlog on one board: its machines, its people and a scripted squad.
+
+with team_on("azure", folder) as team:
+    team.run(spec_text(6))
+    team.people.close(team.story("RF01").id)
+    team.change_machine()
+    assert team.run(spec_text(6)).exit_status == 0
+"""
+
+import sqlite3
+from collections import Counter
+from contextlib import ExitStack, closing, contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+from unittest import mock
+
+from jinja2 import Environment
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+from backlog_squad.boards.local import LocalBoard
+from backlog_squad.core.board import Placement
+from backlog_squad.intake.reader import parse_spec
+from backlog_squad.llm.tool_schema import TOOL_NAME
+from backlog_squad.service.drafting import plan_spec, run_spec
+from backlog_squad.service.options import Options
+from backlog_squad.service.plans import apply_plan
+from backlog_squad.service.setup import Context
+from backlog_squad.service.undoing import undo_run
+from tests.support.azure.server import AzureStandIn
+from tests.support.clock import FakeClock
+from tests.support.people import people_at
+from tests.support.program import Program
+from tests.support.squad import Squad
+
+
+class Crash(BaseException):
+    """Stands for the death of the process: nothing in the program catches it."""
+
+
+@contextmanager
+def team_on(kind, folder, process="Agile"):
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.object(Environment, "compile", _compile_once))
+        if kind == "azure":
+            yield Team(folder, stack.enter_context(AzureStandIn(process)))
+        else:
+            yield Team(folder, stack.enter_context(closing(LocalBoard(folder / "board.sqlite3"))))
+
+
+class Team:
+    def __init__(self, folder, place):
+        self.folder = folder
+        self.azure = place if isinstance(place, AzureStandIn) else None
+        self.people = people_at(place)
+        self.squad = Squad()
+        self.machine = 0
+        self.writes = self.requests = 0
+        """Those of the last command."""
+        self.actions = {}
+        self._machines = 1
+        settings = {"GEMINI_API_KEY": "never-sent-anywhere", "LLM_BASE_URL": "http://127.0.0.1:9"}
+        self._setup = replace(
+            Program(folder).setup(**settings), create_llm=self._model, create_board=self._board
+        )
+
+    @property
+    def home(self):
+        return self.folder / f"machine-{self.machine}"
+
+    def change_machine(self):
+        """To one with no store."""
+        self.machine, self._machines = self._machines, self._machines + 1
+
+    def snapshot(self):
+        """Gives a function that takes the board and this machine back to how they are now."""
+        machine, project = self.machine, deepcopy(vars(self.azure.project)) if self.azure else {}
+        saved = {self.home / "store.sqlite3": self.folder / "saved-store.sqlite3"}
+        saved |= {} if self.azure else {self.folder / "board.sqlite3": self.folder / "saved-board.sqlite3"}
+        self.home.mkdir(exist_ok=True)
+        for path, copy in saved.items():
+            _copy_database(path, copy)
+
+        def rewind():
+            self.machine = machine
+            for path, copy in saved.items():
+                _copy_database(copy, path)
+            if self.azure:
+                vars(self.azure.project).update(deepcopy(project))
+
+        return rewind
+
+    def context(self):
+        self.writes = self.requests = 0
+        return Context(replace(self._setup, home=self.home), clock=FakeClock())
+
+    def run(self, text, **options):
+        return run_spec(self.context(), options_for(text, **options))
+
+    def plan(self, text, **options):
+        return plan_spec(self.context(), options_for(text, **options))
+
+    def apply(self, plan):
+        return apply_plan(self.context(), plan)
+
+    def undo(self, run=None, confirm=lambda target, changes: True):
+        return undo_run(self.context(), run, confirm)
+
+    @contextmanager
+    def at_write(self, position, action, *, committed=False):
+        """Do something once, just before or just after that write position of the next command."""
+        self.actions[position, committed] = action
+        try:
+            yield
+        finally:
+            self.actions.clear()
+
+    def crash(self, command, position, *, committed=False):
+        """Whether the command got as far as that position."""
+
+        def die():
+            raise Crash
+
+        with self.at_write(position, die, committed=committed):
+            try:
+                command()
+            except Crash:
+                return True
+        return False
+
+    def story(self, requirement_id):
+        """The newest that quotes the requirement."""
+        return [card for card in self.people.items("story") if f"[{requirement_id}]" in card.description][-1]
+
+    def tasks(self, story):
+        return [card for card in self.people.items("task") if card.parent == story.id]
+
+    def board(self):
+        return {card.id: card for card in self.people.items()}
+
+    def content(self):
+        """What the board says, without ids, revisions, comments and markers."""
+        cards = self.board()
+
+        def text(html):
+            return " ".join(html.split())
+
+        def title(id_):
+            return cards[id_].title if id_ else ""
+
+        return sorted(
+            (
+                *(
+                    card.type,
+                    card.title,
+                    text(card.description),
+                    text(card.criteria),
+                    card.estimate or 0,
+                    card.tags,
+                ),
+                *(title(card.parent), sorted(map(title, card.predecessors))),
+            )
+            for card in cards.values()
+        )
+
+    def duplicates(self):
+        cards = [card for card in self.people.items() if card.marker]
+        keys = Counter((card.marker.backlog, card.key) for card in cards)
+        return sum(keys.values()) - len(keys)
+
+    def _model(self, *arguments, **options):
+        def answer(user):
+            self.requests += 1
+            return self.squad("", user, [])
+
+        return _Scripted(answer=answer)
+
+    def _board(self, local, clock, listener):
+        if self.azure:
+            return _Watched(self.azure.board(clock=clock, listener=listener), self)
+        return _Watched(LocalBoard(self.folder / "board.sqlite3"), self)
+
+
+def options_for(text, parent=None, **options):
+    return Options(parse_spec(text.encode(), "spec.md"), placement=Placement(parent=parent), **options)
+
+
+def with_dependencies(brief, reply, attempt):
+    """A Squad's `change`: each Story waits for the rule numbered just before its first."""
+    for item in reply["items"] if brief.stage == "stories" else ():
+        if "key" not in item and (number := int(item["requirement_ids"][0][2:])) > 1:
+            item["depends_on"] = [f"RF{number - 1:02}"]
+    return reply
+
+
+def _copy_database(source, target):
+    with closing(sqlite3.connect(source)) as reading, closing(sqlite3.connect(target)) as writing:
+        reading.backup(writing)
+
+
+_compile, _compiled = Environment.compile, {}
+
+
+def _compile_once(environment, *arguments, **options):
+    """Compiling the report's templates again would take most of each small run."""
+    key = repr((environment.autoescape, arguments, options))
+    if key not in _compiled:
+        _compiled[key] = _compile(environment, *arguments, **options)
+    return _compiled[key]
+
+
+class _Scripted(BaseChatModel):
+    answer: Any
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, stop=None, run_manager=None, **options):
+        reply = self.answer(messages[-1].text)
+        calls = [] if isinstance(reply, str) else [{"name": TOOL_NAME, "args": reply, "id": "1"}]
+        message = AIMessage("" if calls else reply, tool_calls=calls)
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+class _Watched:
+    """The real board. Each upload, delete and entry of a batch is one write position."""
+
+    def __init__(self, board, team):
+        self._real = board
+        self._team = team
+
+    def __getattr__(self, name):
+        return getattr(self._real, name)
+
+    def upload(self, name, content):
+        return self._position(lambda: self._real.upload(name, content))
+
+    def delete(self, item):
+        return self._position(lambda: self._real.delete(item))
+
+    def write(self, writes):
+        if not self._team.actions:
+            self._team.writes += len(writes)
+            return self._real.write(writes)
+        return [self._position(lambda write=write: self._real.write([write])[0]) for write in writes]
+
+    def _position(self, write):
+        team = self._team
+        position = team.writes = team.writes + 1
+        team.actions.pop((position, False), lambda: None)()
+        outcome = write()
+        team.actions.pop((position, True), lambda: None)()
+        return outcome

@@ -1,0 +1,167 @@
+import json
+
+import pytest
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.item import Stage
+from backlog_squad.service.plans import read_plan
+from tests.support.azure.server import AzureStandIn
+from tests.support.squad import Squad, rule_text, spec_text
+from tests.support.team import with_dependencies
+
+SPEC = spec_text(3)
+CHANGED = spec_text(3, changes={2: rule_text(2).replace("3 hours", "48 hours")})
+
+
+def edited(team, plan, edit):
+    """The plan after `edit` has changed the list of items in its file."""
+    document = json.loads(plan.to_json())
+    edit(document["backlog"]["items"])
+    path = team.folder / "plan.json"
+    path.write_text(json.dumps(document))
+    return read_plan(path)
+
+
+def test_a_preview_shows_every_kind_of_change_and_the_next_run_makes_them_for_free(team):
+    team.squad = Squad(with_dependencies)
+    team.run(spec_text(4))
+    team.people.edit(team.story("RF02").id, "description", "Our own words")
+    spec = spec_text(5, changes={2: rule_text(2) + " Twice.", 4: None})
+    board = team.board()
+    preview = team.plan(spec).result
+    assert {c.action for c in preview.changes} == {"create", "update", "unchanged", "conflict", "obsolete"}
+    assert (team.writes, team.board()) == (0, board) and team.requests
+    assert team.run(spec).changes == preview.changes and team.requests == 0
+
+
+def test_the_commands_plan_and_apply_on_another_machine_with_no_model(program, tmp_path):
+    spec = program.write("spec.md", SPEC)
+    with AzureStandIn() as azure:
+        drafting = azure.env() | {"LLM_MODEL": "outline"}
+        dry = program(spec, "--dry-run", "--json", **drafting).json
+        assert program("plan", spec, "-o", "plan.json", **drafting).status == 0
+        assert azure.counts.positions == 0
+        applied = program(
+            "apply", "plan.json", "--json", **azure.env(), BACKLOG_SQUAD_HOME=str(tmp_path / "b")
+        )
+        assert (applied.status, applied.json["usage"]["requests"]) == (0, 0)
+        assert sorted(item.title for item in azure.items.values()) == sorted(i["title"] for i in dry["items"])
+    elsewhere = program("apply", "plan.json")
+    assert elsewhere.status == 2 and "is meant for" in elsewhere.err
+
+
+def test_edits_are_written_and_later_runs_keep_them(team):
+    def edit(items):
+        items[1] |= {"title": "Entregar a encomenda", "estimate": 8}
+        items[2] = {"key": "mine", "type": "task", "title": "Call the vendor", "parent_key": items[1]["key"]}
+
+    plan = edited(team, team.plan(SPEC).plan, edit)
+    assert (team.apply(plan).exit_status, team.requests) == (0, 0)
+    story = team.story("RF01")
+    assert (story.title, story.estimate) == ("Entregar a encomenda", 8)
+    assert len(team.tasks(story)) == 4 and "Call the vendor" in [task.title for task in team.tasks(story)]
+    assert (team.apply(plan).exit_status, team.writes) == (0, 0)
+    assert (team.run(SPEC).exit_status, team.requests, team.writes) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_plan_saved_by_a_windows_editor_reads_the_same(local, encoding):
+    plan = local.plan(spec_text(1, title="Devolução à vista")).plan
+    path = local.folder / "plan.json"
+    path.write_bytes(plan.to_json().replace("\n", "\r\n").encode(encoding))
+    assert read_plan(path) == plan
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"version": 1,\n}', "line 2"),
+        (b"", "not valid JSON"),
+        (b"[]", 'no "version"'),
+        (b'{"version": true}', 'no "version"'),
+        (b'{"version": 2}', "Upgrade"),
+        (b'{"version": 1, "bord": "x"}', "bord"),
+    ],
+)
+def test_a_file_that_is_no_plan_is_refused_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "plan.json").write_bytes(content)
+    with pytest.raises(UsageError, match=cause):
+        read_plan(tmp_path / "plan.json")
+
+
+def test_every_mistake_in_an_edited_plan_is_listed_and_nothing_is_written(local):
+    def edit(items):
+        items[1]["parent_key"] = items[6]["key"]
+        items[2]["parent_key"] = "invented"
+        items[3]["title"] = "x" * 256
+        items[4]["title"] = items[5]["title"]
+        items[7]["requirement_ids"] = ["RF99"]
+        items.append(items[-1])
+
+    plan = edited(local, local.plan(SPEC).plan, edit)
+    with pytest.raises(UsageError) as refusal:
+        local.apply(plan)
+    for cause in ("must also cite RF01", "invented", "255", "this title", "RF99", "used 2 times"):
+        assert cause in str(refusal.value)
+    assert local.writes == 0
+
+
+def test_a_dependency_that_the_model_left_dangling_does_not_block_its_plan(local):
+    def change(brief, reply, attempt):
+        for item in reply["items"] if brief.stage is Stage.STORIES else ():
+            item["depends_on"] = ["the payment gateway"]
+        return reply
+
+    local.squad = Squad(change)
+    result = local.apply(local.plan(SPEC).plan)
+    assert result.exit_status == 0 and any("payment gateway" in f.message for f in result.findings)
+
+
+def test_a_published_item_taken_out_of_a_plan_becomes_obsolete(local):
+    local.run(SPEC)
+    result = local.apply(edited(local, local.plan(SPEC).plan, lambda items: items.pop(2)))
+    assert (result.exit_status, result.counts()["obsolete"], len(local.board())) == (0, 1, 18)
+
+
+def test_a_story_made_obsolete_in_a_plan_takes_its_tasks_along_and_leaves_a_gap(local):
+    result = local.apply(
+        edited(local, local.plan(SPEC).plan, lambda items: items[1].update(status="obsolete"))
+    )
+    assert (result.exit_status, result.backlog.coverage().missing) == (3, ("RF01",))
+    assert len(local.board()) == 13 and not any("could not" in problem for problem in result.problems)
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        lambda team: team.run(spec_text(4)),
+        lambda team: team.people.edit(team.story("RF02").id, "title", "Ours now"),
+        lambda team: team.people.close(team.story("RF02").id),
+        lambda team: team.people.delete(team.story("RF02").id),
+    ],
+    ids=["another run", "edited", "closed", "deleted"],
+)
+def test_a_stale_plan_is_refused(local, event):
+    local.run(SPEC)
+    plan = local.plan(CHANGED).plan
+    event(local)
+    result = local.apply(plan)
+    assert (result.exit_status, local.writes) == (2, 0) and "stale" in result.problems[0]
+
+
+def test_an_edit_to_an_item_that_the_plan_leaves_alone_does_not_make_it_stale(local):
+    local.run(SPEC)
+    plan = local.plan(CHANGED).plan
+    local.people.edit(local.story("RF01").id, "title", "Ours now")
+    assert local.apply(plan).counts()["updated"] == 6
+
+
+@pytest.mark.parametrize("begun_by_a_run", [False, True])
+def test_an_interrupted_apply_is_finished_by_the_same_command_on_any_machine(team, begun_by_a_run):
+    if begun_by_a_run:
+        assert team.crash(lambda: team.run(SPEC), 3, committed=True)
+        assert team.crash(lambda: team.run(SPEC), 2)
+    plan = team.plan(SPEC).plan
+    assert team.crash(lambda: team.apply(plan), 8, committed=True)
+    team.change_machine()
+    assert (team.apply(plan).problems, len(team.board()), team.duplicates()) == ((), 18, 0)

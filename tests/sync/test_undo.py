@@ -1,0 +1,186 @@
+import pytest
+
+from backlog_squad.core.errors import UsageError
+from tests.support.azure.project import PREDECESSOR
+from tests.support.squad import Squad, rule_text, spec_text
+from tests.support.team import with_dependencies
+
+SPEC = spec_text(3)
+CHANGED = spec_text(3, changes={2: rule_text(2).replace("3 hours", "48 hours")})
+REWORKED = spec_text(4, changes={2: rule_text(2).replace("3 hours", "48 hours"), 3: None})
+
+
+def spared(result):
+    return {change.key: change.reason for change in result.changes if change.action == "spare"}
+
+
+def test_undo_removes_leaves_first_and_a_run_then_creates_the_backlog_again(azure):
+    azure.squad = Squad(with_dependencies)
+    azure.run(SPEC)
+    content, types = azure.content(), {id_: card.type for id_, card in azure.board().items()}
+    assert azure.undo().counts()["removed"] == 18 and azure.board() == {}
+    assert [types[id_] for id_ in azure.azure.project.recycled] == ["task"] * 12 + ["story"] * 3 + [
+        "feature"
+    ] * 3
+    assert (azure.run(SPEC).exit_status, azure.requests, azure.content()) == (0, 0, content)
+
+
+def test_undoing_a_sync_brings_back_the_backlog_of_the_earlier_spec(team):
+    team.squad = Squad(with_dependencies)
+    team.run(SPEC)
+    first = team.content()
+    team.run(REWORKED)
+    second = team.content()
+    assert team.undo().exit_status == 0 and team.content() == first
+    team.change_machine()
+    assert (team.run(SPEC).exit_status, team.requests, team.writes) == (0, 0, 0)
+    team.machine = 0
+    assert (team.run(REWORKED).exit_status, team.requests, team.content()) == (0, 0, second)
+    team.undo()
+    assert spared(team.undo()) == {} and team.board() == {}
+
+
+@pytest.mark.parametrize(
+    "touch",
+    [
+        lambda people, id_: people.edit(id_, "title", "Ours now"),
+        lambda people, id_: people.start(id_),
+        lambda people, id_: people.comment(id_, "Who takes this?"),
+        lambda people, id_: people.add_child(id_),
+        lambda people, id_: people.unmark(id_),
+    ],
+    ids=["edited", "started", "commented", "child", "unmarked"],
+)
+def test_what_a_person_touched_is_spared_with_its_parent(team, touch):
+    team.run(spec_text(2))
+    story = team.story("RF02")
+    touch(team.people, story.id)
+    result = team.undo()
+    assert result.exit_status == 0 and len(spared(result)) == 2 and spared(result)[story.key]
+    assert {id_ for id_, card in team.board().items() if "own task" not in card.title} == {
+        story.id,
+        story.parent,
+    }
+    team.change_machine()
+    assert team.run(spec_text(2)).exit_status == 0 and team.duplicates() == 0
+    assert len(team.people.items("story")) == 2 and team.story("RF02").id == story.id
+
+
+def test_an_item_in_another_project_is_spared(azure):
+    azure.run(SPEC)
+    task = azure.people.items("task")[0]
+    azure.people.move_to_another_project(task.id)
+    assert "this project" in spared(azure.undo())[task.key] and task.id in azure.board()
+
+
+def test_a_dependency_that_a_person_added_is_an_edit(azure):
+    azure.squad = Squad(with_dependencies)
+    azure.run(SPEC)
+    story = azure.story("RF03")
+    azure.people.link(story.id, PREDECESSOR, azure.azure.project.item_url(azure.story("RF01").id))
+    assert spared(azure.undo())[story.key] == "a person edited the predecessors"
+
+
+def test_a_feature_is_spared_only_if_a_person_gave_it_its_parent(team):
+    ours, theirs = team.people.add("epic", "Given with --parent"), team.people.add("epic", "Chosen later")
+    team.run(SPEC, parent=ours)
+    feature = team.people.items("feature")[0]
+    team.people.move(feature.id, theirs)
+    assert spared(team.undo()) == {feature.key: "a person edited the parent"}
+
+
+def test_the_tasks_of_a_deleted_story_go_too(team):
+    team.run(SPEC)
+    team.people.delete(team.story("RF02").id)
+    assert spared(team.undo()) == {} and team.board() == {}
+
+
+@pytest.mark.parametrize("edited_after", [True, False])
+def test_an_update_is_spared_only_for_an_edit_made_since(team, edited_after):
+    team.run(SPEC)
+    story = team.story("RF02")
+    steps = [lambda: team.people.edit(story.id, "title", "Ours now"), lambda: team.run(CHANGED)]
+    for step in reversed(steps) if edited_after else steps:
+        step()
+    assert (story.key in spared(team.undo())) == edited_after
+    now = team.people.item(story.id)
+    assert now.title == "Ours now" and ("48 hours" in now.description) == edited_after
+
+
+def test_an_item_started_while_the_undo_runs_is_spared(team):
+    team.run(SPEC)
+    task = team.people.items("task")[-1]
+    with team.at_write(8, lambda: team.people.start(task.id)):
+        result = team.undo()
+    assert result.exit_status == 0 and len(spared(result)) == len(team.board()) == 3
+    assert team.run(SPEC).counts()["created"] == 15
+
+
+def test_a_new_feature_goes_once_its_stories_have_moved_back(team):
+    team.run(SPEC)
+    content, plan = team.content(), team.plan(SPEC).plan
+    feature, story, *rest = plan.backlog.items
+    items = (feature.but(key="F-new", title="Regrouped"), story.but(parent_key="F-new"), *rest)
+    assert team.apply(plan.but(backlog=plan.backlog.but(items=items))).counts()["created"] == 1
+    assert spared(team.undo()) == {} and team.content() == content
+
+
+def test_an_earlier_run_can_be_named_and_later_work_stays(local):
+    first = local.run(SPEC)
+    local.run(CHANGED)
+    content = local.content()
+    result = local.undo(first.run)
+    assert set(spared(result).values()) == {"a later run changed it"} and len(local.board()) == 6
+    assert (local.run(CHANGED).exit_status, local.requests, local.content()) == (0, 0, content)
+    with pytest.raises(UsageError, match="already undone"):
+        local.undo(first.run)
+    with pytest.raises(UsageError, match="cannot be undone"):
+        local.undo(result.run)
+
+
+def test_declining_writes_nothing(local):
+    local.run(SPEC)
+    result = local.undo(confirm=lambda run, changes: False)
+    assert (result.problems, local.writes, len(local.board())) == (("Nothing was undone.",), 0, 18)
+
+
+def test_previews_and_idle_runs_are_passed_over_and_undo_needs_the_store(local):
+    local.run(SPEC)
+    local.run(SPEC)
+    local.plan(CHANGED)
+    local.change_machine()
+    with pytest.raises(UsageError, match="needs the data folder"):
+        local.undo()
+    local.machine = 0
+    assert local.undo().counts()["removed"] == 18
+
+
+def test_a_colleague_who_saw_the_backlog_can_create_it_again_after_an_undo(team):
+    team.run(SPEC)
+    team.change_machine()
+    team.plan(SPEC)
+    team.machine = 0
+    team.undo()
+    team.machine = 1
+    assert team.run(SPEC).counts()["created"] == 18
+
+
+def test_a_colleagues_old_record_does_not_overrule_a_backlog_made_again(team):
+    team.run(SPEC)
+    team.run(CHANGED)
+    team.change_machine()
+    team.run(CHANGED)
+    team.machine = 0
+    team.undo()
+    team.undo()
+    team.run(SPEC)
+    team.machine = 1
+    assert (team.run(SPEC).problems, team.requests, team.writes) == ((), 0, 0)
+
+
+def test_the_command_shows_the_changes_and_needs_yes(program):
+    run = program(program.write("spec.md", SPEC), "--json").json
+    refused = program("undo")
+    assert refused.status != 0 and "--yes" in refused.err and run["items"][0]["title"] in refused.err
+    assert program("undo", "--yes", "--json").json["changes"]["removed"] == len(run["items"])
+    assert "undone" in next(line for line in program("history").out.splitlines() if run["run"] in line)
