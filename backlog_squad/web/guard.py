@@ -67,6 +67,6 @@ class Guard:
         if headers.get("origin", f"http://{host}") != f"http://{host}":
             return JSONResponse({"error": "The table answers only its own page."}, 403)
         given = headers.get("authorization", "").encode("latin-1")
-        if scope["path"].startswith("/api") and not secrets.compare_digest(given, self._authorization):
+        if scope["path"].startswith("/api/") and not secrets.compare_digest(given, self._authorization):
             return JSONResponse({"error": "The token is missing or wrong."}, 401)
         return None

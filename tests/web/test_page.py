@@ -17,7 +17,7 @@ from tests.support.squad import Squad, spec_text
 from tests.web.served import TOKEN, drop_file
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,9 @@ def test_from_a_dropped_spec_through_a_revision_and_an_approval_to_azure(page, s
         story = page.locator('[role=treeitem][aria-level="2"]').nth(3)
         title = story.get_attribute("title")
         story.click()
-        page.get_by_label("Message", exact=True).press_sequentially("@giv\tmention the night shift\n")
+        page.get_by_label("Message", exact=True).press_sequentially("@giv")
+        page.keyboard.press("Tab")
+        page.keyboard.type("mention the night shift\n")
         expect(page.locator(".diff ins").first).to_contain_text("mention the night shift")
         expect(page.locator(".diff summary").first).to_contain_text(title)
         shoot(page, "revised")

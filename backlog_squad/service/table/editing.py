@@ -52,6 +52,10 @@ def edit_item(workshop: Workshop, topic: str, key: str, stamp: str, edit: Edit) 
                 raise Refused(
                     f"This Story's Feature does not hold {listed(foreign)}. Edit the Feature first."
                 )
+            known = {each.key for each in backlog.live(ItemType.STORY)} | {r.id for r in backlog.requirements}
+            known.update(item.depends_on)
+            if unknown := [name for name in edited.depends_on if name not in known]:
+                raise Refused(f"It cannot depend on {listed(unknown)}, which is not in the plan.")
         # No longer the outline's placeholder, which a model would be free to write over.
         return [revised(edited).but(needs_check=False, rework="", outline=False)]
 
@@ -90,9 +94,9 @@ def _by_hand(
         if not (changed := change(item, plan.backlog)):
             return
         backlog = plan.backlog.but(items=tuple((items | {each.key: each for each in changed}).values()))
-        if found := mistakes(backlog):
-            raise Refused("\n".join(found[:20]))
         backlog = tidy(backlog)
+        if found := mistakes(backlog, draft.placed):
+            raise Refused("\n".join(found[:20]))
         draft = draft.but(
             plan=plan.but(backlog=backlog), findings=tuple(review(backlog)), edited=True, compared=False
         )
