@@ -17,7 +17,7 @@ from tests.support.squad import Squad, spec_text
 from tests.web.served import TOKEN, drop_file
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

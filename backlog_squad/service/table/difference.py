@@ -15,7 +15,8 @@ _FIELDS = (
 )
 _DETAIL_BYTES = 150_000
 """Past this, an entry names its item and leaves out the lines."""
-_ENTRIES = 1000
+_ENTRIES = 700
+"""With the longest titles, this many still fit in a message."""
 
 
 def difference(before: Backlog, after: Backlog) -> Payload:

@@ -84,10 +84,10 @@ class Work:
         text = self.context.setup.scrub("\n".join(lines))[:MAX_TEXT]
         SquadMember(self.table, by).post(self.topic, text, to=self.audience, kind=kind, payload=payload)
 
-    def watch(self) -> None:
+    def watch(self, until: threading.Event) -> None:
         """Share the progress, and stop the job when any process asks for that or erases its topic."""
         store = self.table.store
-        while not self.ended.wait(_WATCH_SECONDS):
+        while not until.wait(_WATCH_SECONDS):
             if not store.jobs.may_go_on(self.id):
                 self.context.clock.stop()
             elif news := self.progress.news():
@@ -158,7 +158,9 @@ class Workshop:
     @contextmanager
     def doing(self, work: Work) -> Iterator[Work]:
         """The job lasts as long as the block, and ends the way that the block does."""
-        threading.Thread(target=work.watch, daemon=True).start()
+        over = threading.Event()
+        watcher = threading.Thread(target=work.watch, args=(over,), daemon=True)
+        watcher.start()
         state: JobState = "failed"
         problem = "An unexpected error stopped it. The terminal that runs the table has the details."
         try:
@@ -171,7 +173,9 @@ class Workshop:
             state, problem = "interrupted", ""
             raise
         finally:
+            over.set()
             try:
+                watcher.join()
                 self._end(work.topic, work.id, state, problem, work.audience)
             finally:
                 _discard(work.lock)

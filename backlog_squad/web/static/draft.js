@@ -28,7 +28,7 @@ export function drawDraft() {
     work: ["Work", count(open?.tasks.filter(isLive) ?? [])],
   };
   draw($("tabs"), [tab, version, open?.tasks], () => Object.entries(tabs).map(([name, label]) =>
-    button(label, () => update({ tab: name }), "", { id: `tab-${name}`, role: "tab", "aria-selected": `${name === tab}`, tabindex: name === tab ? 0 : -1 })));
+    button(label, () => showTab(name), "", { id: `tab-${name}`, role: "tab", "aria-selected": `${name === tab}`, tabindex: name === tab ? 0 : -1 })));
 
   const views = {
     backlog: backlogTree,
@@ -42,6 +42,11 @@ export function drawDraft() {
   else if (backlog) draw($("panel"), [tab, version], views[tab]);
   else draw($("panel"), [Boolean(open), version, growing], () => open && (growing ? growingTree(growing) : noDraft()));
   drawItem();
+}
+
+function showTab(tab) {
+  update({ tab });
+  $("panel").scrollTop = 0;
 }
 
 const count = (list) => list.length > 0 && badge(`${list.length}`, "");
@@ -82,7 +87,7 @@ function drawJob(job) {
         detail && h("p.hint", until ? `Waiting until ${new Date(until * 1000).toLocaleTimeString()}: ${detail}` : detail),
       ];
     }
-    if (job?.problem && DOING[job.kind]) {
+    if (job?.problem && ["draft", "publish"].includes(job.kind)) {
       return h("div.note.bad.bar", h("span.grow.text", job.problem), job.kind === "draft" && button("Draft again", () => draftAgain()));
     }
     return gaps.length > 0 && h("div.note.bar", h("span.grow.text", gaps.join("\n")), button("Fill the gaps", () => draftAgain()));

@@ -33,6 +33,6 @@ export async function reviewPlan(source) {
 function changeRow({ key, action, title, fields, reason }) {
   const type = state.items.get(key)?.type;
   const detail = [fields.length && `writes the ${fields.join(", ")}`, reason && `${reason}, which is left alone`];
-  return h("div.change.bar", type && kind(type),
+  return h(`div.change.bar.${type ?? ""}`, type && kind(type),
     h("span.grow", title, " ", h("span.hint", detail.filter(Boolean).join("; "))), badge(action));
 }

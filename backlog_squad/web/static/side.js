@@ -38,7 +38,7 @@ function topicRow({ name, title, waiting, unread, working }) {
   return h("a.bar", { href: topicLink(name), title, "aria-current": current, onclick: () => update({ pane: "talk" }) },
     h("span.grow.clip", `# ${name}`),
     working && h("span.spinner", { title: "The squad is working" }),
-    waiting ? badge(`${waiting} to answer`, "warning") : unread && badge("new", "changed"));
+    waiting ? h("span.badge.warning", { title: "Requests to answer" }, waiting) : unread && badge("new", "changed"));
 }
 
 function agentRow({ id, description, presence, topics }) {

@@ -21,7 +21,8 @@ export function backlogTree() {
   };
   const label = `Filter ${state.items.size} items by title, key or requirement`;
   // After the pane has taken the tree back, so that a row can be focused again.
-  queueMicrotask(fill.bind(null, tree.contains(document.activeElement)));
+  const focused = tree.contains(document.activeElement);
+  queueMicrotask(() => fill(focused || tree.contains(document.activeElement)));
   return [h("input", { id: "filter", type: "search", value: state.filter, placeholder: label, "aria-label": label, oninput }), tree];
 }
 
