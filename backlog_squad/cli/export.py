@@ -21,7 +21,7 @@ def export(
     name: Annotated[str | None, typer.Option(help="Export the last run of this backlog.")] = None,
     process: Annotated[str, typer.Option(help="For csv: agile, scrum, cmmi or basic.")] = "agile",
 ) -> None:
-    """Write a run's or a plan's backlog for other tools."""
+    """Write a past run's backlog for other tools. Previews count as runs."""
     from backlog_squad.cli.progress import session
     from backlog_squad.service.exporting import export_run
 
