@@ -108,7 +108,8 @@ def _label(item: Item) -> Text:
 
 
 def _in_full(item: Item) -> str:
-    parts = [f"{item.type.title()} {item.key}: {item.title}", item.description, item.criteria, item.contract]
+    heading = f"{item.type.title()} {item.key}: {item.title}  [{', '.join(item.requirement_ids)}]"
+    parts = [heading, item.description, item.criteria, item.contract]
     parts += [f"Assumed: {text}" for text in item.assumptions] + [f"Open: {text}" for text in item.questions]
     return "\n".join(filter(None, parts))
 

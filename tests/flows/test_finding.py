@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import jsonschema
@@ -7,6 +8,7 @@ import pytest
 from backlog_squad.core.flow import BacklogFlow
 from backlog_squad.service import flows
 from tests.support.gemini import GeminiStandIn
+from tests.support.program import ROOT
 
 STEP = {"name": "ask", "role": "sage", "instructions": "Answer."}
 REVIEW = {"name": "look", "type": "review", "after": "stories", "role": "reviewer"}
@@ -24,6 +26,12 @@ def test_the_published_schema_is_the_models_and_accepts_every_bundled_flow(progr
         jsonschema.validate(program("flow", "show", "--flow", name).json, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"version": 1}, schema)
+
+
+@pytest.mark.parametrize(("page", "kind"), [("flows.md", "backlog"), ("council.md", "council")])
+def test_the_documented_flows_are_valid(page, kind):
+    (example,) = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    assert flows.parse_flow(example, page).kind == kind
 
 
 def test_the_built_in_flow_shares_its_drafts_with_no_flow_at_all():
