@@ -4,6 +4,7 @@ A first draft, a resumed run and a changed spec are therefore the same thing to 
 run is complete exactly when nothing is left here.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -121,13 +122,16 @@ def requested(backlog: Backlog, kind: ItemType, revisions: Sequence[Revision]) -
     items = backlog.by_key()
     notes: dict[str | None, dict[str, None]] = {}
     named: dict[str | None, dict[str, tuple[str, ...]]] = {}
+    about: dict[str | None, list[Revision]] = defaultdict(list)
+    for revision in revisions:
+        for key in revision.keys or [""]:
+            about[key].append(revision)
     for item in backlog.live(kind):
-        for revision in revisions if item.editable else ():
-            if not revision.keys or item.key in revision.keys or item.parent_key in revision.keys:
-                about = f"About {', '.join(revision.keys)}: " if revision.keys else ""
-                notes.setdefault(item.parent_key, {})[about + revision.note] = None
-            if item.key in revision.keys:
-                named.setdefault(item.parent_key, {})[item.key] = ("The request is about this item.",)
+        for revision in (*about[""], *about[item.parent_key], *about[item.key]) if item.editable else ():
+            subject = f"About {', '.join(revision.keys)}: " if revision.keys else ""
+            notes.setdefault(item.parent_key, {})[subject + revision.note] = None
+        if item.editable and about[item.key]:
+            named.setdefault(item.parent_key, {})[item.key] = ("The request is about this item.",)
     return [
         Assignment(items[key] if key else None, revise=named.get(key, {}), request="\n".join(lines))
         for key, lines in notes.items()
