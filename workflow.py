@@ -4,6 +4,8 @@ Imports are inside the functions because LangChain takes seconds to load, and ne
 run with nothing to draft needs it.
 """
 
+import atexit
+import gc
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -63,6 +65,9 @@ def wire(settings: "Settings | None" = None) -> "Setup":
 def main() -> None:
     from backlog_squad.cli.app import start
 
+    # Imports and drafts make many objects and little garbage, so the default collections are wasted time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     start(wire)
 
 

@@ -88,4 +88,4 @@ class Crew:
         local = model.is_outline or model.via_json or "ollama" in (model.provider, model.program)
         parallel = 1 if local else _PARALLEL_PROGRAMS if model.program else _PARALLEL
         cap = 10**9 if model.is_outline else output_limit(model)
-        return Pace(tuple(self._traffic.free_slots(model)), cap, self._setup.parallel or parallel)
+        return self._traffic.pace(model, cap, self._setup.parallel or parallel)
