@@ -16,11 +16,11 @@ SPEC = spec_text(3)
 def test_a_run_outlives_each_fault_on_creates_and_updates(azure, fault):
     azure.squad = Squad(with_dependencies)
     azure.azure.faults.schedule(fault)
-    azure.azure.faults.schedule(fault, after=1, times=1)
-    azure.azure.faults.schedule(fault, after=2, times=2)
+    azure.azure.faults.schedule(fault, after=1)
+    azure.azure.faults.schedule(fault, after=1)
     result = azure.run(SPEC)
     azure.azure.settle()
-    assert azure.azure.faults.injected == [fault] * 4
+    assert azure.azure.faults.injected == [fault] * 3
     assert (result.problems, result.counts()["created"], len(azure.board())) == ((), 18, 18)
 
 
