@@ -7,11 +7,13 @@ posts as the person, on a fixed schedule, into one topic: to each agent in turn,
 @all. A delivery is timed from when its message was due until the client has the result, so a sender that
 falls behind counts against the figure. The run fails if any delivery is missing, repeated or out of order.
 
-That topic is then opened in new Chromium profiles, timed from navigation until its last message is on screen.
+In each of five new Chromium profiles, the page is then loaded on that topic, and the topic is opened again
+from another. Both are timed until its newest messages are painted.
 """
 
 import argparse
 import asyncio
+import math
 import os
 import statistics
 import subprocess
@@ -36,6 +38,12 @@ TARGET_SECONDS = 0.25
 FILLER = "The refund must reach the customer's card within five working days. " * 3
 OPENING_TARGET_SECONDS = 1
 OPENINGS = 5
+OTHER_TOPIC = "other"
+WHEN_PAINTED = """async () => {
+    while (!document.querySelector(".message")) await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    return performance.now();
+}"""
 WORKFLOW = str(Path(__file__).parent.parent / "workflow.py")
 
 
@@ -92,7 +100,7 @@ async def measure_delivery(home: Path, agents: int, messages: int, rate: float) 
     return [delay for of_one_agent in delays for delay in of_one_agent]
 
 
-def measure_opening(home: Path) -> list[float]:
+def measure_opening(home: Path) -> list[tuple[float, float]]:
     settings = {"BACKLOG_SQUAD_HOME": str(home), "BACKLOG_SQUAD_PORT": "0"}
     command = [sys.executable, WORKFLOW, "table"]
     with subprocess.Popen(command, env=os.environ | settings, cwd=home, stdout=subprocess.PIPE) as server:
@@ -106,41 +114,55 @@ def measure_opening(home: Path) -> list[float]:
             server.terminate()
 
 
-def time_opening(browser: Browser, link: str) -> float:
+def time_opening(browser: Browser, link: str) -> tuple[float, float]:
+    """Seconds to load the page on the long topic, and then to open that topic from another."""
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(link, wait_until="commit")
-        painted = "new Promise((done) => requestAnimationFrame(() => done(performance.now())))"
-        page.locator(".message").last.wait_for()
-        return float(page.evaluate(painted)) / 1000
+        loaded = page.evaluate(WHEN_PAINTED)
+        page.get_by_role("link", name=f"# {OTHER_TOPIC}").click()
+        page.get_by_text("No messages yet").wait_for()
+        opened = page.evaluate(
+            f"async () => {{ const start = performance.now(); document.querySelector('#topics a').click(); "
+            f"return await ({WHEN_PAINTED})() - start }}"
+        )
+        return loaded / 1000, opened / 1000
+
+
+def report_delivery(delays: list[float]) -> bool:
+    cuts = statistics.quantiles(delays, n=100, method="inclusive")
+    print(f"{len(delays):,} deliveries")
+    for label, seconds in (("p50", cuts[49]), ("p95", cuts[94]), ("p99", cuts[98]), ("max", max(delays))):
+        print(f"delivery {label}: {seconds * 1000:.0f} ms")
+    return cuts[94] < TARGET_SECONDS
+
+
+def report_opening(timings: list[tuple[float, float]]) -> bool:
+    loads, openings = zip(*timings, strict=True)
+    for label, times in (("loading the page", loads), ("opening the topic", openings)):
+        print(f"{label}: median {statistics.median(times) * 1000:.0f} ms, slowest {max(times) * 1000:.0f} ms")
+    return statistics.median(openings) < OPENING_TARGET_SECONDS
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--agents", type=int, default=20)
+    parser.add_argument("--agents", type=int, default=20, help="0 times only the page")
     parser.add_argument("--messages", type=int, default=10_000)
     parser.add_argument("--rate", type=float, default=50, help="messages a second")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, closing(Table(Path(folder))) as table:
-        Person(table).create_topic(TOPIC)
-        delays = asyncio.run(
-            measure_delivery(Path(folder), arguments.agents, arguments.messages, arguments.rate)
-        )
-        openings = measure_opening(Path(folder))
-
-    cuts = statistics.quantiles(delays, n=100, method="inclusive")
-    print(
-        f"{arguments.agents} agents, {arguments.messages:,} messages at {arguments.rate:g} a second, "
-        f"{len(delays):,} deliveries, {os.cpu_count()} cores"
-    )
-    for label, seconds in (("p50", cuts[49]), ("p95", cuts[94]), ("p99", cuts[98]), ("max", max(delays))):
-        print(f"delivery {label}: {seconds * 1000:.0f} ms")
-    opening = statistics.median(openings)
-    print(f"opening the topic: median {opening * 1000:.0f} ms, slowest {max(openings) * 1000:.0f} ms")
-    if opening >= OPENING_TARGET_SECONDS:
-        sys.exit(f"Opening the topic is over the target of {OPENING_TARGET_SECONDS} s.")
-    if cuts[94] >= TARGET_SECONDS:
-        sys.exit(f"The 95th percentile is over the target of {TARGET_SECONDS * 1000:.0f} ms.")
+    agents, messages = arguments.agents, arguments.messages
+    print(f"{agents} agents, {messages:,} messages, {os.cpu_count()} cores")
+    met = []
+    with tempfile.TemporaryDirectory() as folder, closing(Table(home := Path(folder))) as table:
+        for topic in (TOPIC, OTHER_TOPIC):
+            Person(table).create_topic(topic)
+        if agents:
+            met.append(report_delivery(asyncio.run(measure_delivery(home, agents, messages, arguments.rate))))
+        else:
+            send(home, ["all"], messages, math.inf)
+        met.append(report_opening(measure_opening(home)))
+    if not all(met):
+        sys.exit(f"Over target: {TARGET_SECONDS} s to deliver at p95, {OPENING_TARGET_SECONDS} s to open.")
 
 
 if __name__ == "__main__":

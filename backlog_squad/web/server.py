@@ -11,7 +11,7 @@ import uvicorn
 from filelock import FileLock, Timeout
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from backlog_squad.core.errors import UsageError
@@ -51,14 +51,8 @@ def create_server(workshop: Workshop, token: str) -> uvicorn.Server:
     add_state_route(api, workshop, lambda: server.should_exit)
     add_conversation_routes(api, workshop.table)
     add_backlog_routes(api, workshop)
-    files = {f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
-    files["/"] = files.pop("/index.html")
-
-    async def static(request: Request) -> Response:
-        path = files[request.url.path]
-        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
-
-    routes = [Mount("/api", routes=api.routes), *(Route(url, static) for url in files)]
+    files = [_static(path) for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES]
+    routes = [Mount("/api", routes=api.routes), *files]
     config = uvicorn.Config(
         Guard(Starlette(routes=routes, lifespan=lifespan), token),
         ws="none",
@@ -70,6 +64,15 @@ def create_server(workshop: Workshop, token: str) -> uvicorn.Server:
     )
     server = uvicorn.Server(config)
     return server
+
+
+def _static(path: Path) -> Route:
+    content = path.read_bytes()
+
+    async def endpoint(_: Request) -> Response:
+        return Response(content, media_type=_MEDIA_TYPES[path.suffix])
+
+    return Route("/" + path.name.removesuffix("index.html"), endpoint)
 
 
 @contextmanager
