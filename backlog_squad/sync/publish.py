@@ -26,11 +26,16 @@ def publishable(backlog: Backlog, seen: Survey) -> Backlog:
         if item.status == "active" or item.key in seen.ids or item.key in needed:
             needed |= {item.key, item.parent_key}
     dropped = {item.key for item in backlog.items} - needed
+    if not dropped:
+        return backlog
+    # A Story that is revived must get again the Tasks that left with it.
+    bare = {item.parent_key for item in backlog.items if item.key in dropped and item.lost}
     return backlog.but(
         items=tuple(
-            item.but(depends_on=tuple(name for name in item.depends_on if name not in dropped))
-            if dropped
-            else item
+            item.but(
+                depends_on=tuple(name for name in item.depends_on if name not in dropped),
+                needs_tasks=item.needs_tasks or (item.type is ItemType.STORY and item.key in bare),
+            )
             for item in backlog.items
             if item.key in needed
         )

@@ -153,6 +153,12 @@ def test_items_whose_rule_is_gone_are_obsolete_until_it_returns(team):
     assert team.content() == content and len(team.people.comments(story.id)) == 2
 
 
+def test_a_revived_story_gets_the_tasks_that_a_crash_had_kept_from_the_board(local):
+    assert local.crash(lambda: local.run(SPEC), 9)
+    local.run(WITHOUT)
+    assert local.run(SPEC).exit_status == 0 and len(local.tasks(local.story("RF02"))) == 4
+
+
 def test_a_revived_story_still_gets_the_change_that_it_had_missed(local):
     local.run(SPEC)
     local.squad = Squad(lambda brief, reply, attempt: {} if brief.stage is Stage.STORIES else reply)
