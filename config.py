@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
@@ -136,7 +137,7 @@ class Settings(BaseModel):
             raise UsageError("Set both LLM_INPUT_PRICE and LLM_OUTPUT_PRICE, or neither.")
         return None
 
-    @property
+    @cached_property
     def passphrase(self) -> str | None:
         path = self.backlog_squad_passphrase_file
         if not path:
@@ -154,9 +155,14 @@ class Settings(BaseModel):
         return access.for_model(model, self.model or parse_model(DEFAULT_MODEL))
 
     def scrub(self, text: str) -> str:
-        for name in ("azure_pat", "azure_token", "backlog_squad_passphrase"):
-            if len(secret := _plain(getattr(self, name)) or "") >= _SHORTEST_SECRET:
-                text = text.replace(secret, f"[{name.upper()}]")
+        secrets = {
+            "AZURE_PAT": _plain(self.azure_pat),
+            "AZURE_TOKEN": _plain(self.azure_token),
+            "BACKLOG_SQUAD_PASSPHRASE": self.passphrase,
+        }
+        for name, secret in secrets.items():
+            if secret and len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, f"[{name}]")
         return Access(self.providers).scrub(text)
 
     def _model(self, setting: str, text: str | None) -> ModelName | None:

@@ -83,7 +83,8 @@ class WorkItemRegistry:
         with self._draft.lock:
             self._problems, self._accepted, self._refused = [], {}, []
             dismissed = self._set_aside(call.set_aside)
-            self._each(call.remove, self._remove)
+            sent = {_names(raw)["key"] for raw in call.items}
+            self._each([key for key in call.remove if key not in sent], self._remove)
             offered: dict[str | None, list[WorkItemInput]] = defaultdict(list)
             self._each(call.items, lambda raw: self._sort(raw, offered))
             for parent_key, inputs in offered.items():

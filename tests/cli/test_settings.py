@@ -72,3 +72,9 @@ def test_a_broken_line_of_ours_is_an_error_and_another_programs_is_not(program, 
     assert (outcome.status, "AZURE_PAT=value" in outcome.err, "s3cret" in outcome.err) == (2, True, False)
     program.write(".env", "THEIRS: x\n")
     assert program("history").status == 0
+
+
+def test_a_passphrase_from_a_file_is_scrubbed_too(program):
+    path = program.folder / program.write("phrase.txt", "correct horse battery\n")
+    settings = load(program, BACKLOG_SQUAD_PASSPHRASE_FILE=str(path))
+    assert settings.scrub("a correct horse battery") == "a [BACKLOG_SQUAD_PASSPHRASE]"

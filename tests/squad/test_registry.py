@@ -336,3 +336,9 @@ def test_line_breaks_that_were_escaped_twice_are_read_as_line_breaks(sent, saved
     bench = Bench("story", PAY)
     bench.send(story(description=sent))
     assert bench.saved[0].description == saved
+
+
+def test_an_item_that_is_both_revised_and_removed_is_revised():
+    bench = Bench("story", PAY, STORY.but(rework="Look again."))
+    bench.send({"key": "S-1", "title": "Better"}, remove=["S-1"])
+    assert [item.title for item in bench.saved] == ["Better"]
