@@ -84,7 +84,7 @@ class WorkItemRegistry:
             self._problems, self._accepted, self._refused = [], {}, []
             dismissed = self._set_aside(call.set_aside)
             sent = {_names(raw)["key"] for raw in call.items}
-            self._each([key for key in call.remove if key not in sent], self._remove)
+            self._each(call.remove, lambda key: self._remove(key, also_revised=key in sent))
             offered: dict[str | None, list[WorkItemInput]] = defaultdict(list)
             self._each(call.items, lambda raw: self._sort(raw, offered))
             for parent_key, inputs in offered.items():
@@ -231,8 +231,10 @@ class WorkItemRegistry:
         ):
             self._revise(item, WorkItemInput())
 
-    def _remove(self, key: str) -> None:
+    def _remove(self, key: str, *, also_revised: bool) -> None:
         item = self._existing(key)
+        if also_revised:
+            return
         work = self._work[item.parent_key]
         if not work.request and (key not in work.revise or self._kind is ItemType.TASK):
             raise Refused("nobody asked for it to be removed.")
