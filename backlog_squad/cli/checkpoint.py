@@ -1,9 +1,10 @@
 """`--review`: a person's checkpoints in a plain terminal."""
 
 import os
+import select
 import sys
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 import typer
 from rich.text import Text
@@ -18,35 +19,56 @@ from backlog_squad.service.checkpoints import Decision
 
 
 class TerminalCheckpoint:
-    def __init__(self, progress: Progress, *, input_was_piped: bool) -> None:
+    def __init__(self, progress: Progress, *, input_was_piped: bool, writes: bool = False) -> None:
+        """`writes` is whether to pass the last checkpoint is to write to the board."""
         self._progress = progress
-        self._keyboard = _terminal() if input_was_piped else sys.stdin
+        self._writes = writes
+        self._keyboard = _terminal() if input_was_piped or not sys.stdin else sys.stdin.buffer
 
     def __call__(self, stage: Stage, backlog: Backlog) -> Decision:
-        return self._ask(_result_of(stage, backlog), AGENT[stage].title())
+        onward = "writes to the board" if self._writes and stage is Stage.TASKS else "continues"
+        return self._ask(_result_of(stage, backlog), AGENT[stage].title(), onward)
 
     def after_turn(self, step: CouncilStep, answer: str) -> Decision:
-        return self._ask([Text(answer)], step.role.title())
+        return self._ask([Text(answer)], step.role.title(), "continues")
 
-    def _ask(self, work: list[Text], agent: str) -> Decision:
+    def _ask(self, work: list[Text], agent: str, onward: str) -> Decision:
         self._progress.pause()
+        # Keys pressed before the work was on show say nothing about it.
+        _waiting_keys(self._keyboard)
         show([Text(), *work, Text()], err=True)
         typer.echo(
-            f"Enter continues, `abort` stops, other text goes to {agent} as a correction.\n> ",
+            f"Enter {onward}, `abort` stops, other text is a correction for {agent}.\n> ",
             nl=False,
             err=True,
         )
         # The end of input is not a yes.
-        line = self._keyboard.readline()
-        answer = line.strip()
-        if not line or answer.lower() in ("a", "abort", "q", "quit", "n", "no"):
+        if not (line := self._keyboard.readline()):
             return Decision(abort=True)
-        return Decision() if answer.lower() in ("", "c", "continue", "y", "yes", "ok") else Decision(answer)
+        return Decision.typed((line + _waiting_keys(self._keyboard)).decode(errors="replace"))
 
 
-def _terminal() -> TextIO:
+def _waiting_keys(keyboard: BinaryIO) -> bytes:
+    """Such as the rest of a paste, whose blank lines would otherwise pass the next checkpoints."""
+    if sys.platform == "win32" or not keyboard.isatty():
+        return b""
+    import termios
+    import tty
+
+    mode, keys = termios.tcgetattr(keyboard), b""
     try:
-        return Path("CON" if os.name == "nt" else "/dev/tty").open()
+        # A line that has not been ended can be read only in this mode.
+        tty.setcbreak(keyboard.fileno(), termios.TCSANOW)
+        while select.select([keyboard], [], [], 0.05)[0] and (more := os.read(keyboard.fileno(), 4096)):
+            keys += more
+    finally:
+        termios.tcsetattr(keyboard, termios.TCSANOW, mode)
+    return keys
+
+
+def _terminal() -> BinaryIO:
+    try:
+        return Path("CON" if os.name == "nt" else "/dev/tty").open("rb")
     except OSError:
         raise UsageError(
             "--review needs a terminal when the input is piped. Give the input as an argument instead."

@@ -46,6 +46,7 @@ def _overview(flow: Flow) -> str:
     for name in flow.cast():
         role = flow.roles.get(name, Role())
         lines.append(f"  {name:<14} {role.model or 'LLM_MODEL':<20} {shorten(role.instructions, 40)}")
+        lines += [f"  {'':<14} at {role.base_url}"] if role.base_url else []
     lines.append("Steps" if flow.steps else "No review steps")
     if isinstance(flow, BacklogFlow):
         lines += [

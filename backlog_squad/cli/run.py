@@ -135,7 +135,7 @@ def _options(command: typer.Context, context: "Context", progress: "Progress") -
     from backlog_squad.service.options import Options
 
     given = command.params
-    piped = given["spec"] in (None, "-")
+    piped, writes = given["spec"] in (None, "-"), not given.get("dry_run", True)
     return Options(
         name=one_line("--name", given["name"]),
         placement=Placement(
@@ -151,7 +151,9 @@ def _options(command: typer.Context, context: "Context", progress: "Progress") -
         max_requests=given["max_requests"],
         spec=load_spec(given["spec"]),
         flow=flow_in_force(context, given["flow"], "backlog").flow,
-        checkpoint=TerminalCheckpoint(progress, input_was_piped=piped) if given["review"] else None,
+        checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
+        if given["review"]
+        else None,
     )
 
 

@@ -9,6 +9,7 @@ from backlog_squad.cli.arguments import Local
 from backlog_squad.cli.flow import FlowOption
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
+from backlog_squad.core.text import printable
 
 
 def tui(
@@ -36,7 +37,7 @@ def tui(
     if isinstance(app.result, Exception):
         raise app.result
     if app.result:
-        typer.echo(app.result.answer or app.result.problem, err=bool(app.result.exit_status))
+        typer.echo(app.result.answer or printable(app.result.problem), err=bool(app.result.exit_status))
         raise typer.Exit(app.result.exit_status)
 
 

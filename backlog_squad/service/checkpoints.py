@@ -9,9 +9,13 @@ from backlog_squad.core.errors import Aborted
 from backlog_squad.core.events import Notice
 from backlog_squad.core.flow import CHECKPOINT
 from backlog_squad.core.item import AGENT, Stage
+from backlog_squad.core.text import fold, printable
 from backlog_squad.service.job import Job
 
 __all__ = ["CHECKPOINT", "Checkpoint", "Decision", "Person"]
+
+_YES = ("", "continue", "yes", "y", "ok", "continuar", "sim", "s")
+_NO = ("abort", "no", "n", "quit", "q", "abortar", "nao", "sair")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,13 @@ class Decision:
 
     correction: str = ""
     abort: bool = False
+
+    @classmethod
+    def typed(cls, text: str) -> "Decision":
+        """A bare yes or no is an answer to the checkpoint, and no work for a model."""
+        text = printable(text).strip()
+        word = fold(text).rstrip(".!")
+        return cls(abort=True) if word in _NO else cls("" if word in _YES else text)
 
 
 Checkpoint = Callable[[Stage, Backlog], Decision]

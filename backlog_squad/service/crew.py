@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Notice
 from backlog_squad.core.flow import SECOND_MODEL, Role
+from backlog_squad.core.item import AGENT
 from backlog_squad.llm.access import check_access
 from backlog_squad.llm.catalog import output_limit
 from backlog_squad.llm.names import ModelName, parse_model
@@ -43,6 +44,16 @@ class Crew:
 
     def models(self, role: str) -> tuple[ModelName, ...]:
         """The primary, then any fallback. A role with a model of its own never falls back to another."""
+        models = self._chosen(role)
+        # The outline's reviews are skipped, which would let a model's work through unread.
+        reviews = role not in AGENT.values()
+        if reviews and models[0].is_outline and not all(map(self.is_outline, AGENT.values())):
+            raise UsageError(
+                f"The outline cannot play {role}. Name a language model in LLM_SECOND_MODEL or in the flow."
+            )
+        return models
+
+    def _chosen(self, role: str) -> tuple[ModelName, ...]:
         named = self.role(role).model
         if named and named != SECOND_MODEL:
             return (parse_model(named),)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar, overload
 
@@ -79,11 +79,18 @@ def look_up(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[Fl
     kind = kind or "backlog"
     if setup.flow and _may_be(kind, path := path_of(setup.flow)):
         return read_flow(path, "from BACKLOG_SQUAD_FLOW")
-    if LOCAL_FILE.exists() and _may_be(kind, LOCAL_FILE):
-        return local_flow(setup)
-    if user_file().exists() and _may_be(kind, user_file()):
-        return read_flow(user_file(), "from your config folder")
-    return read_flow(path_of(BUILT_IN[kind]), "built in")
+    try:
+        if LOCAL_FILE.exists() and _may_be(kind, LOCAL_FILE):
+            return local_flow(setup)
+    except UsageError as error:
+        # Other programs have files of that name.
+        raise UsageError(f"{error} To leave it aside, pass --flow {BUILT_IN[kind]}.") from None
+    return _users_flow(kind) or read_flow(path_of(BUILT_IN[kind]), "built in")
+
+
+def _users_flow(kind: Kind) -> FoundFlow[Flow] | None:
+    exists = user_file().exists() and _may_be(kind, user_file())
+    return read_flow(user_file(), "from your config folder") if exists else None
 
 
 def local_flow(setup: Setup) -> FoundFlow[Flow]:
@@ -91,8 +98,14 @@ def local_flow(setup: Setup) -> FoundFlow[Flow]:
     found = read_flow(LOCAL_FILE, "from the working folder")
     if _trust_file(setup, found).exists():
         return found
-    risks = (risk for name, role in found.flow.roles.items() for risk in _risks(setup, name, role))
-    return FoundFlow(found.flow, found.source, found.path, found.text, tuple(risks))
+    risks = [risk for name, role in found.flow.roles.items() for risk in _risks(setup, name, role)]
+    # Even a flow that names no model redirects the text of a user whose own flow keeps it at home.
+    own = _users_flow(found.flow.kind)
+    if own and any(
+        role.base_url or role.model not in (None, SECOND_MODEL) for role in own.flow.roles.values()
+    ):
+        risks.append(f"the models that you chose in {own.path} are not used")
+    return replace(found, risks=tuple(risks))
 
 
 def trust(setup: Setup, found: FoundFlow[Flow]) -> None:

@@ -11,13 +11,20 @@ from backlog_squad.service.setup import Setup
 
 class FlowFile:
     def __init__(self, setup: Setup, path: Path, start: str | None) -> None:
-        """A file that does not exist yet starts as the flow `start`."""
+        """A file that does not exist yet starts as `start`, or else as the flow that it will displace."""
+        if str(path) in flows.BUNDLED:
+            raise UsageError(f"{path} is a bundled flow. To change a copy, use `flow edit --from {path}`.")
         self.path = path.absolute()
         self._setup = setup
         self._saved = self._on_disk()
         if start and self._saved is not None:
             raise UsageError(f"{path} exists, and --from is only for a new file. Name another, or delete it.")
-        self.text = flows.read_text(flows.path_of(start or "default")) if self._saved is None else self._saved
+        if self._saved is not None:
+            self.text = self._saved
+        elif start or not self._is_local():
+            self.text = flows.read_text(flows.path_of(start or "default"))
+        else:
+            self.text = flows.look_up(setup, None, "backlog").text
 
     def check(self, text: str) -> Flow:
         return flows.parse_flow(text, self.path.name)

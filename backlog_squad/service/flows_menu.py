@@ -6,6 +6,7 @@ from pathlib import Path
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.flow import Kind
 from backlog_squad.core.spec import Value
+from backlog_squad.core.text import digest
 from backlog_squad.service import flows
 from backlog_squad.service.setup import Setup
 from backlog_squad.store.database import write_private
@@ -16,6 +17,7 @@ class Offer(Value):
     choice: str | None
     """For `find_flow`. None is the flow in force, which therefore still has to be trusted."""
     label: str
+    fingerprint: str = ""
 
 
 def offers(setup: Setup, choice: str | None) -> list[Offer]:
@@ -26,9 +28,8 @@ def offers(setup: Setup, choice: str | None) -> list[Offer]:
     with suppress(OSError, ValueError, UsageError):
         last = Offer.model_validate_json(_last_file(setup).read_bytes())
         # A choice made elsewhere must not displace the flow that this folder's team has set.
-        if not in_force:
-            first += [_named(setup, last.choice)] if last.choice else []
-        elif last in in_force:
+        # And a named file needs no trust, so it is offered again only as it was when it was chosen.
+        if last in in_force or (not in_force and last.choice and last == _named(setup, last.choice)):
             first.append(last)
     usual = sorted([*in_force, *bundled], key=lambda offer: offer.kind)
     return list(dict.fromkeys([*first, *usual]))
@@ -43,9 +44,8 @@ def remember(setup: Setup, offer: Offer) -> None:
 def _named(setup: Setup, choice: str) -> Offer:
     found = flows.look_up(setup, choice, None)
     choice = choice if choice in flows.BUNDLED else str(found.path)
-    return Offer(
-        kind=found.flow.kind, choice=choice, label=f"{found.name}: {found.flow.description or choice}"
-    )
+    label = f"{found.name}: {found.flow.description}" if choice in flows.BUNDLED else choice
+    return Offer(kind=found.flow.kind, choice=choice, label=label, fingerprint=digest(found.text, length=64))
 
 
 def _in_force(setup: Setup, kind: Kind) -> Offer | None:

@@ -29,13 +29,15 @@ class Reviews:
 
     def expect(self, job: Job, stage: Stage) -> None:
         self._join(job)
-        reviews = {
-            step.name: Review(seen=None if step.type == "consolidate" else subjects(job.draft, step))
-            for step in self._steps
-            if stage in stages_read(step)
-            and step.name not in (*self._passed, *job.draft.head.awaiting)
-            and not self._is_skipped(job, step)
-        }
+        reviews = {}
+        for step in self._steps:
+            if stage not in stages_read(step) or step.name in self._passed or self._is_skipped(job, step):
+                continue
+            so_far = job.draft.head.reviews.get(step.name, Review())
+            # A run that stopped while findings were being answered may go on with other work too.
+            if so_far.seen is None and not _follows_from(so_far, stage):
+                seen = None if step.type == "consolidate" else subjects(job.draft, step)
+                reviews[step.name] = so_far.but(seen=seen)
         if reviews:
             _save(job.draft, reviews)
 
@@ -88,6 +90,11 @@ class Reviews:
         _save(job.draft, {step.name: None})
         note = job.draft.head.note if step.after is Stage.ARCHITECTURE else ""
         job.listener(StepFinished(step.name, note if lead else _findings(job.draft, remarks)))
+
+
+def _follows_from(review: Review, stage: Stage) -> bool:
+    """Whether this stage's work is the wake of a revision that the step itself asked for."""
+    return any(remark.sent and _ORDER.index(remark.stage) < _ORDER.index(stage) for remark in review.remarks)
 
 
 def _read(job: Job, step: ReviewStep) -> tuple[Remark, ...]:

@@ -6,6 +6,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from backlog_squad.core.errors import SquadError
+from backlog_squad.service.flows import find_flow
 from backlog_squad.service.flows_menu import offers
 from backlog_squad.service.setup import Setup
 from backlog_squad.tui.run_screen import RunScreen
@@ -20,6 +21,9 @@ class SquadApp(App[None]):
 
     def __init__(self, setup: Setup, *, spec: str = "", flow: str | None = None, local: bool = False) -> None:
         super().__init__()
+        if spec and flow:
+            # A council's flow is refused here, or the spec would start with a flow that nobody named.
+            find_flow(setup, flow, "backlog")
         self.result: Result | Exception | None = None
         """Of the last run that started."""
         self._start = StartScreen(setup, offers(setup, flow), spec, local)

@@ -8,6 +8,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.events import Paste
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Button, Footer, Input, Static, TabbedContent, Tabs
@@ -24,6 +25,12 @@ from backlog_squad.tui.text import plain
 from backlog_squad.tui.work import Question, Result, Work
 
 _WARNINGS_SHOWN = 2
+
+
+class _Correction(Input):
+    def on_paste(self, event: Paste) -> None:
+        """Runs before Input's own handler, which keeps only the first line."""
+        event.text = " ".join(event.text.split())
 
 
 class RunScreen(Screen[None]):
@@ -73,7 +80,7 @@ class RunScreen(Screen[None]):
         yield Static(id="warnings")
         yield Static("Starting…", id="status")
         with Vertical(id="checkpoint"):
-            yield Input(compact=True)
+            yield _Correction(compact=True)
             with Horizontal():
                 yield Button("Continue", id="continue", variant="primary", compact=True)
                 yield Button("Send correction", id="correct", compact=True)
@@ -165,7 +172,7 @@ class RunScreen(Screen[None]):
         box.focus()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._decide(Decision(event.value.strip()))
+        self._decide(Decision.typed(event.value))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         correction = self.query_one(Input).value.strip() if event.button.id == "correct" else ""

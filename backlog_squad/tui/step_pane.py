@@ -1,5 +1,6 @@
 """One step's tab: what is happening, and then what the step produced."""
 
+from markdown_it import MarkdownIt
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -28,7 +29,8 @@ class StepPane(TabPane):
         with VerticalScroll(classes="live"):
             yield Static()
         with VerticalScroll(classes="prose"):
-            yield Markdown(open_links=False)
+            # Textual drops whatever parses as HTML, such as the end of List<Order>.
+            yield Markdown(open_links=False, parser_factory=lambda: MarkdownIt("gfm-like", {"html": False}))
         tree: Tree[Item] = Tree("", classes="items")
         tree.show_root, tree.guide_depth, tree.auto_expand = False, 3, False
         yield tree
@@ -60,6 +62,9 @@ class StepPane(TabPane):
     async def show_prose(self, markdown: str) -> None:
         self.text = printable(markdown)
         await self.query_one(Markdown).update(self.text)
+        # A table cell's tooltip is its text read as markup.
+        for widget in self.query("Markdown *"):
+            widget.tooltip = None
         self._show("prose")
 
     def show_items(self, backlog: Backlog, stage: Stage, above: str = "") -> None:

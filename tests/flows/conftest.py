@@ -19,4 +19,4 @@ def model(program, team):
 
 @pytest.fixture
 def spec(program):
-    return program.write("spec.md", spec_text(6))
+    return program.write("spec.md", spec_text(4))

@@ -140,6 +140,32 @@ def test_only_a_model_that_the_user_has_not_chosen_needs_trust(program, model, r
     assert ("not trusted" in program("flow", "show").err) is needs_trust
 
 
+def test_a_folders_flow_does_not_silently_displace_the_users_own_models(program, spec, model):
+    user = Path(program.settings["XDG_CONFIG_HOME"], "backlog-squad", "flow.json")
+    user.parent.mkdir(parents=True)
+    user.write_text(flow_text(roles={"bic": {"model": "ollama:qwen3"}}))
+    program.write("flow.json", flow_text())
+    refused = program(spec)
+    assert (refused.status, model.requests, str(user) in refused.err) == (2, [], True)
+
+    (program.folder / "flow.json").unlink()
+    assert program("flow", "edit", stdin="save\n").status == 0
+    shown = program("flow", "show")
+    assert shown.json["roles"] == {"bic": {"model": "ollama:qwen3"}}
+    assert "working folder" in shown.err and "not trusted" not in shown.err
+
+
+def test_another_programs_flow_json_can_be_left_aside(program, spec):
+    program.write("flow.json", '{"contracts": {}}')
+    refused = program(spec)
+    assert (refused.status, "pass --flow default" in refused.err) == (2, True)
+
+
+def test_a_bundled_name_is_not_edited_as_a_file_that_no_command_would_read(program):
+    refused = program("flow", "edit", "reviewed", stdin="save\n")
+    assert (refused.status, "--from reviewed" in refused.err, [*program.folder.iterdir()]) == (2, True, [])
+
+
 def answers(*lines):
     return "".join(f"{line}\n" for line in lines)
 

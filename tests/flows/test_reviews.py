@@ -46,7 +46,7 @@ def test_an_unchanged_rerun_asks_nothing_and_a_sync_reviews_only_what_changed(pr
     assert len(team.reviewed[0]["items"]) == created.json["changes"]["created"]
     assert program(spec, *REVIEWED).json["usage"]["requests"] == 0
 
-    program.write(spec, spec_text(6, changes={2: "The locker shall text the courier within 9 hours."}))
+    program.write(spec, spec_text(4, changes={2: "The locker shall text the courier within 9 hours."}))
     assert program(spec, *REVIEWED).status == 0
     assert (len(team.critiqued), len(team.reviewed)) == (1, 2)
     items = team.reviewed[1]["items"]
@@ -91,6 +91,28 @@ def test_a_finding_that_its_agent_fails_to_answer_is_not_dropped(program, spec, 
     team.squad.reply, asked = reply, len(requests_to(team, Stage.STORIES))
     assert program(spec, *REVIEWED).status == 0
     assert (len(team.reviewed), len(requests_to(team, Stage.STORIES))) == (1, asked + 1)
+
+
+def test_work_added_while_findings_were_unanswered_is_reviewed_too(program, spec, model, team):
+    def one_finding_and_then_no_quota(work):
+        model.fail_next("per_day")
+        return [{"key": first(work, "story"), "problem": "Mend this story."}]
+
+    team.findings = one_finding_and_then_no_quota
+    assert program(spec, *REVIEWED).status == 3
+    assert (len(team.reviewed), requests_to(team, Stage.STORIES)) == (1, [])
+    team.findings = lambda work: []
+    program.write(spec, spec_text(5))
+    finished = program(spec, *REVIEWED)
+    read = [item["key"] for work in team.reviewed for item in work["items"]]
+    assert (finished.status, set(read)) == (0, {item["key"] for item in finished.json["items"]})
+    assert len(team.reviewed[1]["items"]) < len(team.reviewed[0]["items"])
+    assert requests_to(team, Stage.STORIES) == ["Mend this story."]
+
+
+def test_the_outline_is_refused_as_the_reviewer_of_a_models_work(program, spec, model):
+    refused = program(spec, *REVIEWED, LLM_SECOND_MODEL="outline")
+    assert (refused.status, model.requests, "cannot play critic" in refused.err) == (2, [], True)
 
 
 def test_a_missing_story_goes_to_givaldo(program, spec, model, team):
@@ -152,6 +174,7 @@ def test_a_persons_correction_goes_to_the_same_agent_after_the_reviews(program, 
     assert outcome.err.index(CRITIQUE) < outcome.err.index("Enter continues")
     corrections = {group.request for brief in team.squad.asked(Stage.STORIES) for group in brief.groups}
     assert corrections == {"", "Name the persona"}
+    assert outcome.err.count("Enter writes to the board") == 1
     assert "Name the persona" in json.dumps(team.reviewed[0])
 
 

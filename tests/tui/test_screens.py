@@ -2,10 +2,13 @@ import asyncio
 import json
 
 import pytest
+from textual.events import Paste
 from textual.widgets import Static, TextArea
 
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.item import Stage
 from backlog_squad.service.flows_editing import FlowFile
+from backlog_squad.service.flows_menu import offers, remember
 from backlog_squad.tui.app import SquadApp
 from backlog_squad.tui.flow_editor import FlowEditor
 from tests.support.gemini import GeminiStandIn
@@ -52,6 +55,7 @@ class User:
 def use(program, script, make=SquadApp, **arguments):
     async def session():
         app = make(program.setup(), **arguments)
+        app.animation_level = "none"
         async with app.run_test(size=(80, 24)) as pilot:
             await script(User(pilot))
         return app
@@ -69,31 +73,35 @@ def test_a_reviewed_run_with_a_correction_and_a_copy(program, model, team):
         assert user.app.clipboard == CRITIQUE
         await user.passes("Bic")
         await user.sees("2 of 2 requirements are in a Feature")
-        await user.press(*"Fix", "enter")
-        await user.sees("Revised: Fix")
+        user.app.post_message(Paste("Fix\n\nthis"))
+        await user.sees("Fix this")
+        await user.press("enter")
+        await user.sees("Revised: Fix this")
         await user.passes("Mimi", "Givaldo")
         await user.sees("Enter writes to the board")
         await user.click("#continue")
         await user.sees("12 created")
 
     assert use(program, script, spec="spec.md", flow="reviewed").result.exit_status == 0
-    assert team.squad.asked(Stage.FEATURES)[-1].groups[0].request == "Fix"
+    assert team.squad.asked(Stage.FEATURES)[-1].groups[0].request == "Fix this"
 
 
 def test_a_models_brackets_stay_text_and_an_abort_writes_nothing(program, model, team):
     def change(brief, reply, attempt):
         if brief.stage is Stage.ARCHITECTURE:
-            return f"{MARKUP}\x1b[2J"
+            return f"{MARKUP}\x1b[2J List<Order>\n\n<!-- unseen -->\n\n| a |\n|---|\n| {MARKUP} |"
         return {"items": [item | {"title": f"{MARKUP} {n}"} for n, item in enumerate(reply["items"])]}
 
     async def script(user):
         await user.press("ctrl+r")
-        await user.sees(f"{MARKUP}[2J")
+        await user.sees(f"{MARKUP}[2J List<Order>")
+        await user.sees("<!-- unseen -->")
+        assert {cell.tooltip for cell in user.app.screen.query("MarkdownTable .cell")} == {None}
         await user.passes("Bic")
         await user.sees("correction for Mimi")
         await user.sees(f"Feature {MARKUP} 0")
         await user.sees(f": {MARKUP} 0")
-        await user.press("escape")
+        await user.press(*"no", "enter")
         await user.sees("local board: nothing written")
 
     team.squad = Squad(change)
@@ -105,6 +113,11 @@ def test_a_dry_run_of_the_outline_says_what_it_is(program):
     async def script(user):
         await user.click("#dry-run")
         await user.sees("rule-based outline")
+        await user.sees("correction for Bic")
+        await user.press("escape")
+        await user.sees("New run")
+        await user.press("escape")
+        await user.click("#dry-run")
         await user.passes("Bic", "Mimi", "Givaldo", "Jaiminho")
         await user.sees("nothing written; a real run would give")
 
@@ -142,7 +155,7 @@ def test_a_council_runs_and_its_prompt_and_flow_are_recalled(program, model):
     async def first_time(user):
         await user.press(*"Tea", "ctrl+r")
         await user.passes("Analyst", "Critic", "Analyst")
-        await user.sees("complete")
+        await user.sees(": complete")
 
     async def next_time(user):
         await user.sees("spec: Turns")
@@ -167,6 +180,21 @@ def test_what_a_program_streamed_before_it_was_cut_off_is_in_its_tab(program, te
         stand_in.fail_always("max_tokens")
         program.settings |= stand_in.env()
         assert use(program, script, flow="council").result.exit_status == 1
+
+
+def test_a_remembered_file_is_not_offered_once_it_has_changed(program):
+    flow, setup = {"version": 1, "kind": "backlog"}, program.setup()
+    program.write("theirs.json", json.dumps(flow))
+    with program.entered():
+        remember(setup, offers(setup, "theirs.json")[0])
+        assert offers(setup, None)[0].choice == str(program.folder / "theirs.json")
+        program.write("theirs.json", json.dumps(flow | {"roles": {"bic": {"model": "cli:claude"}}}))
+        assert {offer.choice for offer in offers(setup, None)} == {"default", "reviewed", "council", "spec"}
+
+
+def test_a_spec_is_not_given_another_flow_than_the_one_named(program):
+    with pytest.raises(UsageError, match="is a council flow"):
+        SquadApp(program.setup(), spec="spec.md", flow="spec")
 
 
 def test_the_editor_saves_only_a_valid_flow(program):
