@@ -1,6 +1,8 @@
 """Chooses what one request is told: all that its work needs, and nothing that grows with the spec."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from backlog_squad.core.assignment import Assignment
 from backlog_squad.core.draft import Draft
@@ -8,9 +10,9 @@ from backlog_squad.core.item import STAGE_OF, Item, ItemType
 from backlog_squad.core.text import id_pattern, shorten
 from backlog_squad.llm.brief import Brief, Group, in_full, in_short
 
-_BACKGROUND_CHARACTERS = 4000
+_BACKGROUND_CHARACTERS = 16_000
 _NEIGHBOURS = 40
-"""Of other requirements, as possible dependencies; and of siblings that are not being revised."""
+"""Of other requirements on each side, as possible dependencies; and of siblings that are not being revised."""
 
 
 class Briefing:
@@ -71,17 +73,27 @@ class Briefing:
         )
 
     def _background(self) -> str:
+        """Each kind of passage gets a share, so that a long glossary cannot push out the exclusions."""
         head = self._draft.head
-        texts = [f"({aside.reason}) {aside.text}" for aside in head.set_aside]
-        texts += [self._draft.requirements[id_].text for id_ in sorted(head.dismissed)]
-        room = max(_BACKGROUND_CHARACTERS // max(len(texts), 1), 200)
-        return "\n".join(shorten(text, room) for text in texts)[:_BACKGROUND_CHARACTERS]
+        kinds: dict[str, list[str]] = defaultdict(list)
+        for aside in head.set_aside:
+            kinds[aside.reason].append(aside.text)
+        for id_ in sorted(head.dismissed):
+            kinds["Context"].append(self._draft.requirements[id_].text)
+        blocks = sorted((f"({reason}) {' '.join(texts)}" for reason, texts in kinds.items()), key=len)
+        room = _BACKGROUND_CHARACTERS
+        for position, block in enumerate(blocks):
+            blocks[position] = shorten(block, room // (len(blocks) - position))
+            room -= len(blocks[position])
+        return "\n".join(blocks)
 
     def _others(self, ids: list[str]) -> dict[str, str]:
-        """Those that the batch's requirements mention, in full, then the nearest in the spec, in brief."""
+        """Those that the batch's requirements mention, in full, and the nearest in the spec, in brief."""
         requirements, taken = self._draft.requirements, {*ids, *self._draft.head.dismissed}
         mentioned = [found for id_ in ids for found in self._mentions.findall(requirements[id_].text)]
         others = {id_: requirements[id_].text for id_ in mentioned if id_ not in taken}
-        first = self._position[ids[0]]
-        nearby = [id_ for id_ in self._ids[max(0, first - _NEIGHBOURS) :] if id_ not in taken][:_NEIGHBOURS]
+        first, last = self._position[ids[0]], self._position[ids[-1]]
+        sides = (reversed(self._ids[:first]), self._ids[first:last], self._ids[last:])
+        nearby = [id_ for side in sides for id_ in islice((i for i in side if i not in taken), _NEIGHBOURS)]
+        nearby.sort(key=self._position.__getitem__)
         return {id_: shorten(requirements[id_].text, 90) for id_ in nearby} | others

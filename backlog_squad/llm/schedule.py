@@ -79,7 +79,7 @@ def new_items(work: Assignment, kind: ItemType, rules: Rules) -> int:
     if kind is ItemType.STORY:
         return _stories(len(work.cover), rules)
     if kind is ItemType.FEATURE:
-        return work.count[1] if work.count else math.ceil(len(work.cover) / _REQUIREMENTS_PER_FEATURE)
+        return _features(work)
     return len(work.themes)
 
 
@@ -114,7 +114,7 @@ def load_of(
 
 
 def grouping_load(work: Assignment, per_requirement: int = _REQUIREMENT_TOKENS) -> Load:
-    tokens = 25 * (work.count[1] if work.count else 1) + 4 * len(work.cover)
+    tokens = 25 * _features(work) + 4 * len(work.cover)
     return Load(Stage.FEATURES, tokens, len(work.cover) * per_requirement)
 
 
@@ -191,6 +191,12 @@ def share_out(work: Sequence[Assignment], sizes: Sequence[int], n: int, cap: int
     return batches
 
 
+def _features(work: Assignment) -> int:
+    if work.count:
+        return min(work.count[1], max(len(work.cover), 1))
+    return math.ceil(len(work.cover) / _REQUIREMENTS_PER_FEATURE)
+
+
 def _stories(requirements: int, rules: Rules) -> int:
     wanted = math.ceil(requirements / _REQUIREMENTS_PER_STORY)
     return min(max(wanted, rules.stories[0]), rules.stories[1]) if requirements else 0
@@ -202,6 +208,10 @@ def _choices(load: Load, pace: Pace) -> range:
         least = load.pieces * math.ceil(1 / pieces_in_a_reply)
     else:
         least = math.ceil(load.pieces / int(pieces_in_a_reply))
+    # A request larger than the minute's tokens would go out whole, and be refused.
+    if (room := pace.tpm / (1 + _HELD_BACK) - _REPEATED_INPUT[load.stage]) > 0:
+        pieces_in_a_request = max(int(room * load.pieces / max(load.reading, 1)), 1)
+        least = max(least, math.ceil(load.pieces / pieces_in_a_request))
     most = min(load.pieces, load.tokens // load.smallest, least + pace.parallel - 1)
     # Past a few rounds of the workers, further requests change little and take long to play out.
     return range(least, (max(least, most) if least < 4 * pace.parallel else least) + 1)

@@ -89,6 +89,8 @@ def shapes(sheet: Sheet) -> None:
         sheet.row(
             case.requirements, case.rpm, case.model.tokens_per_second, run.items, run, f"{ratio:.2f}", guess
         )
+        if case.model == Model():
+            sheet.at_most(f"Ours over the floor in {case}", ratio, 1.35)
         sheet.at_most(f"Requests in a minute in {case}", run.busiest_minute, case.rpm)
 
 
@@ -119,7 +121,7 @@ def tokens(sheet: Sheet) -> None:
         smaller = run.input_tokens
 
     sheet.table("Items", "LLM_TPM", "Ours", "Most input tokens in a minute")
-    for case in (Case(SMALL, tpm=12_000), Case(LARGE, tpm=40_000)):
+    for case in (Case(SMALL, tpm=12_000), Case(100, tpm=20_000), Case(LARGE, tpm=40_000)):
         run, _ = ours(case)
         most = max(
             sum(r.input_tokens for r in run.requests if first.at <= r.at <= first.at + 60)
@@ -185,6 +187,7 @@ def _second_run(first: Callable[[Rig], Rig]) -> tuple[Measured, Estimate]:
 
 def _unlucky(size: int, seed: int) -> tuple[Measured, int]:
     """Every fifth reply is spoilt, from a start and in ways that the seed picks."""
+    random.seed(seed)  # The backoff has jitter.
     dice = random.Random(seed)
     ways = ("503", "malformed", "item left out", "invented parent")
     script = [dice.choice(ways) if n % 5 == seed % 5 else None for n in range(500)]

@@ -57,8 +57,9 @@ def overhead(sheet: Sheet) -> None:
 
 def realtime(sheet: Sheet) -> None:
     """The virtual clock leaves out computing, so the real time must exceed it, and by no more than that."""
-    virtual, _ = ours(Case(SMALL))
-    with rigged(Case(SMALL), virtual=False) as rig:
+    case = Case(SMALL, rpm=3)  # So that the run also waits for the next minute.
+    virtual, _ = ours(case)
+    with rigged(case, virtual=False) as rig:
         real, requests = _command(rig), len(rig.gemini.requests)
     sheet.table("Clock", "Requests", "Seconds", "CPU seconds")
     sheet.row("Virtual", len(virtual.requests), f"{virtual.seconds:.1f}", "")

@@ -128,3 +128,9 @@ def test_an_assignment_too_large_for_a_reply_is_cut_and_loses_nothing():
     assert len(batches) == 2 + math.ceil(tokens[1] / 2400)
     covered = [id_ for batch in batches for each in batch for id_ in each.cover]
     assert covered == [id_ for each in work for id_ in each.cover]
+
+
+@pytest.mark.parametrize(("count", "tpm"), [(40, 20_000), (120, 30_000)])
+def test_no_request_is_planned_larger_than_the_minutes_tokens(count, tpm):
+    (requests,), _ = schedule.best_cuts([tasks(count)], pace(tpm=tpm))
+    assert tasks(count).input_tokens(requests) / requests <= tpm

@@ -180,3 +180,21 @@ def test_one_story_that_gets_only_empty_replies_does_not_hold_back_its_batch(scr
     outcome, _, _ = scripted(at(Stage.TASKS, silent))
     assert (outcome.status, types(outcome)["task"]) == (3, 36)
     assert "another LLM_MODEL" in outcome.err
+
+
+def test_a_long_glossary_does_not_push_the_exclusions_out_of_the_background(scripted):
+    glossary = "".join(f"- Term {n}: {'a long meaning ' * 30}\n" for n in range(60))
+    spec = f"{spec_text(3)}\n## Glossary\n\n{glossary}\n## Out of scope\n\n- Drone delivery\n"
+    _, squad, _ = scripted(spec=spec)
+    for stage in (Stage.FEATURES, Stage.STORIES):
+        background = squad.asked(stage)[0].background
+        assert ("Drone delivery" in background, "Term 0" in background) == (True, True)
+        assert len(background) < 17_000
+
+
+def test_givaldo_can_depend_on_requirements_before_and_after_his_own(scripted):
+    _, squad, _ = scripted(spec=spec_text(10), output_cap=800)
+    middle = next(
+        b for b in squad.asked(Stage.STORIES) if b.requirements[0].id == "RF04" and len(b.groups) == 1
+    )
+    assert {"RF01", "RF10"} <= middle.other_requirements.keys()
