@@ -12,7 +12,7 @@ from backlog_squad.llm.brief import Brief, Group, in_full, in_short
 
 _BACKGROUND_CHARACTERS = 16_000
 _NEIGHBOURS = 40
-"""Of other requirements on each side, as possible dependencies; and of siblings that are not being revised."""
+"""Of other requirements on each side, as possible dependencies; and of siblings not being revised."""
 
 
 class Briefing:
