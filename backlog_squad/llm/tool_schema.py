@@ -113,6 +113,9 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
             holder.pop(name, None)
     for name in fields.keys() & _BOUNDS.keys():
         fields[name] |= {} if name == "description" and brief.grouping_only else _BOUNDS[name]
+    if kind is ItemType.TASK:
+        # Twice what the prompt asks for. With no bound, a small model repeats itself until it is cut off.
+        fields["description"]["maxLength"] = 1000
     if all(requirement.labelled for requirement in brief.requirements):
         arguments.pop("set_aside", None)
     if not any(group.request for group in groups):
