@@ -76,7 +76,7 @@ class StepPane(TabPane):
         for item in (item for item in items if item.parent_key in nodes):
             branch = STAGE_OF[item.type] is not stage
             nodes[item.key] = nodes[item.parent_key].add(_label(item), item, expand=True, allow_expand=branch)
-        heading = "\n".join(filter(None, [above, _coverage(backlog, stage)]))
+        heading = "\n".join(filter(None, [above, _coverage(backlog, stage) if backlog.requirements else ""]))
         self.text = printable("\n\n".join([heading, *map(_in_full, items)]))
         self.set_heading(heading)
         self._show("items")
