@@ -95,6 +95,11 @@ class Table:
         """The requests that wait for the person, oldest first."""
         return self.store.authorizations.in_state("pending", self.existing(topic) if topic else None)
 
+    def granted(self) -> list[Authorization]:
+        """What agents were allowed to do and have not done yet. A yes to anything else is only an answer."""
+        allowed = self.store.authorizations.in_state("allowed")
+        return [each for each in allowed if each.kind in ("share_file", "reset_topic", "delete_topic")]
+
     def authorization(self, authorization_id: int) -> Authorization:
         if authorization := self.store.authorizations.find(authorization_id):
             return authorization

@@ -32,7 +32,7 @@ _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 def serve(context: Context, ready: Callable[[str, str, Path], None]) -> None:
     """Until a signal ends it. `ready` is given the address, the token and the token's file."""
     home = context.setup.home
-    with closing(Workshop(context)) as workshop, _alone(home), _listen(context.setup.port) as listener:
+    with closing(Workshop(context)) as workshop, _alone(home), listen(context.setup.port) as listener:
         token = load_token(home / "table.token")
         server = create_server(workshop, token)
         ready(f"http://127.0.0.1:{listener.getsockname()[1]}/", token, home / "table.token")
@@ -90,11 +90,14 @@ def _alone(home: Path) -> Iterator[None]:
         lock.release()
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise UsageError(
             f"Cannot listen on port {port}: {cause}. Set BACKLOG_SQUAD_PORT to another."
         ) from error
+    # asyncio leaves this off for a socket that it did not make, and each reply then waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -33,7 +33,8 @@ class Desk:
         self.workshop, self.table = workshop, workshop.table
         self.person, self.agent = Person(self.table), Agent(self.table, "ana")
         self.agent.register()
-        self.agent.create_topic(TOPIC)
+        if not self.table.topics():
+            self.agent.create_topic(TOPIC)
 
     def start(self, text=None, **options):
         file = ("spec.md", (text or spec_text(4)).encode())
@@ -148,6 +149,78 @@ def test_dropping_a_feature_drops_its_tree_and_shows_the_gap(desk):
     assert not any(set(item.requirement_ids) & set(feature.requirement_ids) for item in backlog.items)
     assert desk.draft().state == "done"
     assert view_draft(desk.table, TOPIC).backlog.coverage.missing == ()
+
+
+def test_an_edited_outline_story_is_not_held_to_gherkin_until_it_has_a_scenario(desk):
+    def complaints():
+        findings = view_draft(desk.table, TOPIC).backlog.findings
+        return {finding.code for finding in findings if finding.kind in ("error", "warning")}
+
+    desk = desk()
+    desk.draft()
+    desk.edit(desk.items()[0], title="My own words", criteria="It works at night too.")
+    assert complaints() == set()
+    desk.publish()
+    assert complaints() == set()
+    desk.edit(desk.items()[0], criteria="Scenario: At night\n  Given a parcel\n  When left\n  Then it waits")
+    assert "no_failure_scenario" in complaints()
+
+
+def test_edits_made_with_no_keys_are_not_stranded_once_keys_are_set(desk):
+    keyless = desk()
+    keyless.draft()
+    keyless.edit(keyless.items()[0], title="My own words")
+    azure = AzureStandIn()
+    keyed = desk(azure, GeminiStandIn(Squad()))
+    assert keyed.draft().state == "done"
+    assert "Discard my changes" in keyed.table.messages(TOPIC).messages[-1].text
+    assert keyed.publish().status == "complete"
+    assert (keyed.items()[0].title, azure.items) == ("My own words", {})
+    keyed.draft(discard_edits=True)
+    assert keyed.publish().status == "complete"
+    assert azure.items
+
+
+def test_a_draft_that_was_not_brought_up_to_a_new_spec_says_so(desk):
+    desk = desk()
+    desk.draft()
+    with desk.table.store.change():
+        work = desk.start(spec_text(5))
+        work.context.clock.stop()
+    assert desk.ended(work).state == "interrupted"
+    assert "older than the topic's spec" in desk.preview().gaps[0]
+    assert view_draft(desk.table, TOPIC).backlog.gaps == desk.preview().gaps
+    desk.ended(drafting.start_draft(desk.workshop, desk.person, TOPIC))
+    assert desk.preview().gaps == ()
+
+
+@pytest.mark.parametrize("published", [False, True])
+@pytest.mark.parametrize("namesakes", [False, True])
+def test_merged_features_keep_their_stories_and_can_be_published_and_dropped(desk, published, namesakes):
+    def merge(brief, reply, attempt):
+        if brief.stage is not Stage.FEATURES or not brief.groups[0].request:
+            return reply
+        ids = [*first.requirement_ids, *second.requirement_ids]
+        return {"items": [{"key": first.key, "requirement_ids": ids}], "remove": [second.key]}
+
+    desk = desk(GeminiStandIn(Squad(merge, stories_per_feature=2)))
+    desk.draft(spec_text(6))
+    first, second, _ = desk.items(ItemType.FEATURE)
+    for number, story in enumerate(desk.items()[:4] if namesakes else ()):
+        desk.edit(story, title=f"Step {number % 2}")
+    if published:
+        desk.publish()
+    keys = [first.key, second.key]
+    work = drafting.ask_for_revision(desk.workshop, desk.person, TOPIC, "mimi", "merge these two", keys)
+    assert desk.ended(work).state == "done"
+    assert [story.parent_key for story in desk.items()[:4]] == [first.key] * 4
+    for story in desk.items()[2:4] if namesakes else ():
+        desk.edit(story, title=f"{story.title}, again")
+    assert desk.publish().status == "complete"
+    merged = next(item for item in desk.items(ItemType.FEATURE) if item.key == first.key)
+    editing.drop_item(desk.workshop, TOPIC, merged.key, merged.stamp)
+    assert desk.preview().counts == {"obsolete": 21}
+    assert desk.publish().status == "incomplete"
 
 
 def test_edits_survive_a_new_version_of_the_spec_until_they_are_discarded(desk):

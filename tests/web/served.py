@@ -1,11 +1,10 @@
 """The table's server on a free loopback port, in a thread of this process."""
 
-import socket
 import threading
 
 from backlog_squad.service.setup import Context
 from backlog_squad.service.table.jobs import Workshop
-from backlog_squad.web.server import create_server
+from backlog_squad.web.server import create_server, listen
 
 TOKEN = "t" * 43
 
@@ -18,7 +17,7 @@ class Served:
     def start(self):
         self.workshop = Workshop(Context(self._setup))
         self.table = self.workshop.table
-        listener = socket.create_server(("127.0.0.1", self.port))
+        listener = listen(self.port)
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self._server = create_server(self.workshop, TOKEN)

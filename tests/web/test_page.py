@@ -181,3 +181,29 @@ def test_requests_files_tasks_and_agents_in_a_page_that_outlives_a_restart(page,
     click(page, "Delete")
     click(page, "Delete topic")
     expect(page.get_by_text("Turn a spec into a backlog")).to_be_visible()
+
+
+def test_a_yes_can_be_taken_back_and_no_text_is_hidden_or_lost_to_one_key(page, serve):
+    served = serve()
+    agent = Agent(served.table, "constructor")
+    agent.register()
+    agent.create_topic("Refunds")
+    literal = "# of cards: 2**8 or 3**2, shown as **** 1234 ****\n```never on Sundays\nx\n```"
+    agent.post("refunds", literal)
+    request = agent.ask_to_erase("refunds", "delete_topic", "It is done.")
+    page.goto(f"{served.url}/#token={TOKEN}")
+    assert page.locator("article.message .text").text_content() == literal
+    assert page.locator(".avatar.squad").count() == 0
+    click(page, "Allow")
+    expect(page.locator("#requests")).to_contain_text("constructor may delete this topic")
+    shoot(page, "granted")
+    click(page, "Take it back")
+    expect(page.locator("#requests")).to_be_empty()
+    assert served.table.authorization(request.id).state == "refused"
+
+    page.keyboard.press("n")
+    page.keyboard.type("Half a title")
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Title")).to_have_value("Half a title")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)

@@ -11,6 +11,7 @@ import requests
 from backlog_squad.table.limits import MAX_FILE, MAX_TEXT
 from backlog_squad.table.person import Person
 from backlog_squad.web.guard import load_token
+from backlog_squad.web.server import listen
 from tests.web.served import TOKEN
 
 
@@ -58,6 +59,15 @@ def test_bad_and_oversized_input_is_refused_with_a_reason(serve):
     headers = ask(f"{served.url}/api/files/{file['id']}").headers
     assert headers["Content-Type"] == "application/octet-stream"
     assert headers["Content-Disposition"].startswith("attachment")
+
+
+def test_a_reply_is_sent_without_waiting_for_an_acknowledgement():
+    with (
+        listen(0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as ours,
+    ):
+        assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_token_is_kept_until_others_could_read_it(tmp_path):

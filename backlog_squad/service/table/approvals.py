@@ -7,7 +7,7 @@ from backlog_squad.core.errors import SquadError
 from backlog_squad.core.result import Action, RunResult
 from backlog_squad.service.plans import apply_plan
 from backlog_squad.service.run import INTERRUPTED
-from backlog_squad.service.table.drafts import compared, draft_of, failure, keep, plan_of, seal_of
+from backlog_squad.service.table.drafts import compared, draft_of, failure, is_local, keep, plan_of, seal_of
 from backlog_squad.service.table.jobs import Work, Workshop
 from backlog_squad.service.table.previews import Preview, preview_publishing
 from backlog_squad.store.table.records import Authorization
@@ -83,7 +83,7 @@ def _write(work: Work, seal: str) -> RunResult:
         )
     draft = draft.but(publishing=True, compared=False)
     keep(work, draft)
-    result = apply_plan(work.context, plan_of(draft), local=draft.choices.local)
+    result = apply_plan(work.context, plan_of(draft), local=is_local(draft))
     if result.status == "failed" or result.exit_status == INTERRUPTED:
         raise failure(result)
     counts = Counter(change.action for change in result.changes)

@@ -1,6 +1,7 @@
 """The squad's work in a topic: drafting its spec, and revising the draft on request."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from backlog_squad.core.assignment import Revision
 from backlog_squad.core.backlog import Backlog
@@ -14,7 +15,7 @@ from backlog_squad.service.language import language_code
 from backlog_squad.service.options import Options
 from backlog_squad.service.plans import revise_plan
 from backlog_squad.service.table.difference import difference, in_words
-from backlog_squad.service.table.drafts import draft_of, keep, plan_of, ready_to_change, with_plan
+from backlog_squad.service.table.drafts import draft_of, is_local, keep, plan_of, ready_to_change, with_plan
 from backlog_squad.service.table.jobs import Work, Workshop
 from backlog_squad.store.table.drafts import Choices, TopicDraft
 from backlog_squad.sync.follow import follow
@@ -52,6 +53,8 @@ def start_draft(
         draft = old.but(**given) if old else TopicDraft.model_validate({"choices": Choices(), **given})
         if old and old.edited and not discard_edits:
             _refuse_to_lose_edits(old, draft)
+        if old and old.plan and (old.spec, old.choices) != (draft.spec, draft.choices):
+            draft = draft.but(behind=True)
         count = len(draft.spec.requirements)
         seat.call_squad(topic, f"Draft a backlog from {draft.source} ({_many(count, 'requirement')}).")
         table.store.drafts.save(table.existing(topic), draft)
@@ -103,15 +106,20 @@ def _draft(work: Work, discard_edits: bool) -> None:
         plan = plan_of(draft)
         backlog = follow(plan.backlog.but(set_aside=draft.spec.set_aside), draft.spec.requirements)
         plan = plan.but(backlog=backlog, placement=draft.choices.placement)
-        planned = revise_plan(work.context, plan, _options(work, draft), ())
+        planned = revise_plan(work.context, plan, _options_in_place(work, draft), ())
     else:
         planned = plan_spec(work.context, _options(work, draft))
-    after = with_plan(draft, planned).but(edited=carried)
+    after = with_plan(draft, planned).but(edited=carried, behind=False)
     backlog = plan_of(after).backlog
     features, stories, tasks = (len(backlog.live(kind)) for kind in ItemType)
     text = f"Drafted {_many(features, 'Feature')}, {_many(stories, 'Story')} and {_many(tasks, 'Task')}."
     if planned.result.models == ("outline",):
         text += " This is the rule-based outline: no language model was used."
+    elif carried and work.context.setup.model and any(item.outline for item in backlog.items if item.live):
+        text += (
+            " Your changes were kept, and with them the rule-based outline and its board. "
+            'To have the model write it all, choose "Discard my changes" in Options.'
+        )
     diff = difference(draft.plan.backlog, backlog) if draft.plan else None
     with work.saving():
         keep(work, after)
@@ -120,7 +128,7 @@ def _draft(work: Work, discard_edits: bool) -> None:
 
 def _revise(work: Work, revisions: Sequence[Revision]) -> None:
     draft = ready_to_change(work)
-    planned = revise_plan(work.context, plan_of(draft), _options(work, draft), revisions)
+    planned = revise_plan(work.context, plan_of(draft), _options_in_place(work, draft), revisions)
     after = with_plan(draft, planned)
     diff = difference(plan_of(draft).backlog, plan_of(after).backlog)
     text = f"Revised the draft: {in_words(diff)}." if diff["entries"] else "The draft came out the same."
@@ -138,6 +146,11 @@ def _standing(work: Work, planned: Planned) -> list[str]:
 def _options(work: Work, draft: TopicDraft) -> Options:
     flow = find_flow(work.context.setup, None, "backlog").flow
     return Options(draft.spec, flow=flow, **dict(draft.choices))
+
+
+def _options_in_place(work: Work, draft: TopicDraft) -> Options:
+    """For changing the plan that the draft has, on the board that it is for."""
+    return replace(_options(work, draft), local=is_local(draft))
 
 
 def _checked(choices: Choices) -> Choices:

@@ -1,5 +1,6 @@
 """Reading and keeping a topic's draft. Every change passes here, so none escapes voiding an approval."""
 
+from backlog_squad.core.assignment import gaps
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.item import Item
 from backlog_squad.core.plan import Plan
@@ -7,7 +8,7 @@ from backlog_squad.core.result import RunResult
 from backlog_squad.core.text import digest
 from backlog_squad.service.drafting import Planned
 from backlog_squad.service.plans import refresh_plan
-from backlog_squad.service.run import INTERRUPTED
+from backlog_squad.service.run import INTERRUPTED, LOCAL_BOARD
 from backlog_squad.service.table.jobs import Work
 from backlog_squad.store.table.drafts import TopicDraft
 from backlog_squad.table.errors import NotFound
@@ -25,6 +26,16 @@ def plan_of(draft: TopicDraft) -> Plan:
     if draft.plan:
         return draft.plan
     raise NotFound("The spec has not been drafted yet. Draft it first.")
+
+
+def is_local(draft: TopicDraft) -> bool:
+    """A plan that was drafted for the local board stays there, even once Azure is configured."""
+    return plan_of(draft).board == LOCAL_BOARD
+
+
+def gaps_of(draft: TopicDraft) -> tuple[str, ...]:
+    behind = f"The draft is older than the topic's spec ({draft.source}) or its options. Draft it again."
+    return (*([behind] if draft.behind else []), *gaps(plan_of(draft).backlog))
 
 
 def seal_of(draft: TopicDraft) -> str | None:
@@ -67,7 +78,7 @@ def failure(result: RunResult) -> BaseException:
 
 def compared(work: Work, draft: TopicDraft) -> TopicDraft:
     """The draft, set against the board as it is now, and kept."""
-    draft = with_plan(draft, refresh_plan(work.context, plan_of(draft), local=draft.choices.local))
+    draft = with_plan(draft, refresh_plan(work.context, plan_of(draft), local=is_local(draft)))
     keep(work, draft, "The board has changed since it was asked.")
     return draft
 

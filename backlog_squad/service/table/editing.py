@@ -95,11 +95,15 @@ def _by_hand(
             return
         backlog = plan.backlog.but(items=tuple((items | {each.key: each for each in changed}).values()))
         backlog = tidy(backlog)
-        if found := mistakes(backlog, draft.placed):
+        # Mistakes that the draft already had must not keep the person from mending them one by one.
+        earlier = set(mistakes(plan.backlog, draft.placed))
+        if found := [each for each in mistakes(backlog, draft.placed) if each not in earlier]:
             raise Refused("\n".join(found[:20]))
         draft = draft.but(
             plan=plan.but(backlog=backlog), findings=tuple(review(backlog)), edited=True, compared=False
         )
+        if item.outline and item.type is ItemType.STORY:
+            draft = draft.but(from_outline=(*draft.from_outline, key))
         text = f"{verb} {key}."
         missed = set(plan.backlog.coverage().missing)
         if lost := [id_ for id_ in backlog.coverage().missing if id_ not in missed]:

@@ -28,6 +28,8 @@ class Overview(Value):
     busy: list[str]
     agents: list[AgentStatus]
     requests: list[Authorization]
+    granted: list[Authorization]
+    """Allowed and not yet used, so the person can still take them back."""
     open: OpenTopic | None
 
 
@@ -41,6 +43,7 @@ def overview(workshop: Workshop, topic: str, after: int | None) -> Overview:
         busy=busy,
         agents=table.agents(),
         requests=table.pending(),
+        granted=table.granted(),
         open=_open(workshop, topic, after),
     )
 

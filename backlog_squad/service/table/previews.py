@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-from backlog_squad.core.assignment import gaps
 from backlog_squad.core.board import Placement
 from backlog_squad.core.result import Change
 from backlog_squad.core.spec import Value
-from backlog_squad.service.table.drafts import compared, draft_of, plan_of, seal_of
+from backlog_squad.service.table.drafts import compared, draft_of, gaps_of, plan_of, seal_of
 from backlog_squad.service.table.jobs import Workshop
 from backlog_squad.store.table.drafts import TopicDraft
 from backlog_squad.store.table.records import Authorization
@@ -38,7 +37,7 @@ def preview_of(draft: TopicDraft) -> Preview:
         placement=plan.placement,
         counts=dict(Counter(change.action for change in plan.changes)),
         changes=plan.changes,
-        gaps=tuple(gaps(plan.backlog)),
+        gaps=gaps_of(draft),
         outline=any(items[change.key].outline for change in plan.changes),
         report=draft.report,
     )

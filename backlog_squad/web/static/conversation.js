@@ -4,7 +4,7 @@ import { download, get, send } from "./api.js";
 import { $, attempt, badge, button, confirmLoss, draw, h, pickFile, prose } from "./dom.js";
 import { newTopic } from "./side.js";
 import { useSpec } from "./spec.js";
-import { SQUAD, capital, currentTopic, fold, nameOf, state, topicLink, topicPath, update } from "./state.js";
+import { capital, currentTopic, fold, inSquad, nameOf, state, topicLink, topicPath, update } from "./state.js";
 import { reveal } from "./tree.js";
 
 const ASIDES = ["notice", "task", "authorization", "working"];
@@ -83,7 +83,7 @@ function messageNode({ author, kind, text, payload, attachment, unreached, refer
     const topic = fold(mark.slice(1));
     return references.includes(topic) ? h("a", { href: topicLink(topic) }, mark) : mark;
   };
-  const seat = author === "you" ? "you" : author in SQUAD || author === "squad" ? "squad" : "";
+  const seat = author === "you" ? "you" : inSquad(author) ? "squad" : "";
   const tone = kind === "problem" ? kind : kind === "published" ? payload.status : "";
   return h(`article.message.${tone}`,
     h(`div.avatar.${seat}`, { "aria-hidden": "true" }, author[0].toUpperCase()),

@@ -76,6 +76,14 @@ export function dialog(title, body, { label, submit, style = "primary", careful 
   const close = h("button", { type: "button", autofocus: careful, onclick: () => box.close() }, submit ? "Cancel" : "Close");
   const form = h("form", h("h2", title), h("div.body", body), error, h("footer", close, confirm));
   const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
+  let typed = false;
+  form.addEventListener("input", () => (typed = true));
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !typed) return;
+    event.preventDefault();
+    typed = false;
+    error.textContent = "Press Esc again to discard what you typed.";
+  });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     confirm.disabled = true;
@@ -109,8 +117,8 @@ export function prose(text, word = (name) => name) {
     if (part.startsWith("**")) return h("strong", part.slice(2, -2));
     return /^#+ /.test(part) ? h("strong", part.replace(/^#+ /, "")) : word(part);
   };
-  const marks = /(`[^`\n]+`|\*\*[^*\n]+\*\*|^#{1,6} .+|(?<![\p{L}\d/&@#])[@#][\p{L}\d_]+(?:-+[\p{L}\d_]+)*)/mu;
+  const marks = /(`[^`\n]+`|(?<![\p{L}\d*])\*\*(?!\s)[^*\n]+\*\*(?![\p{L}\d*])|^#{2,6} .+|(?<![\p{L}\d/&@#])[@#][\p{L}\d_]+(?:-+[\p{L}\d_]+)*)/mu;
   return text
-    .split(/^```.*\n([^]*?)^```\n?/m)
+    .split(/^```[\w+#-]{0,20}\n([^]*?)^```$\n?/m)
     .map((block, index) => (index % 2 ? h("pre", block) : block && h("p.text", block.split(marks).map(piece))));
 }

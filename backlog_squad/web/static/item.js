@@ -26,6 +26,8 @@ const FIELDS = [
   ["questions", "Open questions", lines, ["feature", "story"], { rows: 2, hint: "one to a line" }],
 ];
 
+export const isEditable = (item) => item.status === "active" && item.standing === "open";
+
 export function editItem(item) {
   const path = topicPath(`/items/${item.key}`);
   const fields = FIELDS.filter(([, , , types]) => types.includes(item.type));
@@ -62,7 +64,7 @@ export function drawItem() {
 
 function details(item) {
   const { key, on_board: placed } = item;
-  const editable = item.status === "active" && item.standing === "open";
+  const editable = isEditable(item);
   const writer = WRITER[item.type];
   const block = (title, value) => value && [h("h3", title), h("pre", value)];
   $("item").scrollTop = 0;

@@ -17,15 +17,23 @@ const bubbles = new Map();
 
 /** A bubble is never redrawn, so an answer that is being typed survives. */
 export function drawRequests() {
-  const waiting = state.table.requests.filter((request) => request.topic === state.topic);
-  for (const [id, node] of bubbles) {
-    if (waiting.some((request) => request.id === id)) continue;
+  const here = [...state.table.granted, ...state.table.requests].filter(({ topic }) => topic === state.topic);
+  const wanted = new Map(here.map((request) => [`${request.id} ${request.state}`, request]));
+  for (const [name, node] of bubbles) {
+    if (wanted.has(name)) continue;
     node.remove();
-    bubbles.delete(id);
+    bubbles.delete(name);
   }
-  for (const request of waiting.filter(({ id }) => !bubbles.has(id))) {
-    bubbles.set(request.id, $("requests").appendChild(bubble(request)));
+  for (const [name, request] of wanted) {
+    const build = request.state === "pending" ? bubble : grant;
+    if (!bubbles.has(name)) bubbles.set(name, $("requests").appendChild(build(request)));
   }
+}
+
+function grant({ id, requester, kind, payload }) {
+  const leave = kind === "share_file" ? `share ${payload.name}` : ASKS[kind].replace("asks to ", "");
+  return h("div.bar.hint", h("span.grow", `${requester} may ${leave}, and has not yet.`),
+    button("Take it back", () => send(`/requests/${id}/refuse`), "link"));
 }
 
 function bubble({ id, requester, kind, text, payload }) {

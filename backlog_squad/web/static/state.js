@@ -23,5 +23,6 @@ export const topicLink = (name) => `#/${encodeURIComponent(name)}`;
 export const currentTopic = () => state.table.topics.find((topic) => topic.name === state.topic);
 export const isBusy = () => state.open?.job?.state === "running";
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-export const nameOf = (id) => (id in SQUAD || id === "you" || id === "squad" ? capital(id) : id);
+export const inSquad = (id) => Object.hasOwn(SQUAD, id) || id === "squad";
+export const nameOf = (id) => (inSquad(id) || id === "you" ? capital(id) : id);
 export const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
