@@ -1,5 +1,6 @@
 """Builds an agent's system prompt from its file in `prompts/`."""
 
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -9,16 +10,21 @@ from backlog_squad.service.job import Job
 from backlog_squad.service.language import gherkin_words, language_name
 
 
-def system_prompt(agent: str, job: Job) -> str:
+@cache
+def _templates() -> Environment:
     # A prompt is not HTML, and what a user typed goes in as a value, never as a template.
-    templates = Environment(
+    return Environment(
         loader=FileSystemLoader(Path(__file__).parent / "prompts"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def system_prompt(agent: str, job: Job) -> str:
     language = job.draft.head.language
-    return templates.get_template(f"{agent}.md").render(
+    template = _templates().get_template(f"{agent}.md")
+    return template.render(
         language=language_name(language),
         gherkin=gherkin_words(language),
         stack=job.stack,

@@ -3,8 +3,11 @@
 import hashlib
 from base64 import b64encode
 from importlib.resources import files
+from types import CodeType
+from typing import ClassVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
 from backlog_squad.core.result import RunResult
@@ -14,12 +17,25 @@ from backlog_squad.reports.markup import blocks, gherkin_lines, markdown_html
 from backlog_squad.reports.view import View
 
 
+class _Compiled(BytecodeCache):
+    """Each report has its own environment, and compiling the templates takes longer than filling them."""
+
+    code: ClassVar[dict[str, CodeType | None]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self.code.get(bucket.checksum)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.code[bucket.checksum] = bucket.code
+
+
 def render_report(result: RunResult) -> str:
     """Each item's anchor is its key. The page's own ids hold a dot, which no key can."""
     view = View(result)
     style, script = _asset("report.css"), _asset("report.js")
     environment = Environment(
         loader=PackageLoader("backlog_squad.reports"),
+        bytecode_cache=_Compiled(),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
