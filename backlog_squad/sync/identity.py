@@ -1,20 +1,39 @@
 """Makes sure that a spec and the backlog of its title really belong together."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from backlog_squad.core.backlog import Backlog, backlog_id
 from backlog_squad.core.board import Board
-from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.marker import Marker
-from backlog_squad.core.spec import Spec
+from backlog_squad.core.spec import Requirement, Spec
+from backlog_squad.core.text import words
 from backlog_squad.sync.matching import match
-from backlog_squad.sync.survey import Survey, fetch_record
+from backlog_squad.sync.survey import BadRecord, Survey, fetch_record
 
-_RELATED = 0.5
 _NEARLY_EQUAL = 0.7
+_TELLING = 3
+"""Fewer requirements than this can be alike by chance."""
 
 
 def related(backlog: Backlog, spec: Spec) -> bool:
-    """Half of the smaller one is recognisable in the other, so a spec may grow or shrink freely."""
-    return _shared(backlog, spec) >= _RELATED * min(len(backlog.requirements), len(spec.requirements))
+    """Whether the spec is surely a version of the backlog's. It may grow or shrink freely.
+
+    Unrelated specs share boilerplate and sentence patterns. What gives them away is that each has
+    something of its own in the place of the other's: requirements, a whole kind of them, or a subject.
+    """
+    old, new = backlog.requirements, spec.requirements
+    pairs = match(old, new, trust_ids=False)
+    smaller = min(len(old), len(new))
+    replaced = smaller - len(pairs)
+    if replaced > len(pairs) or replaced > max(1, smaller / 3):
+        return False
+    kept = {_kind(requirement) for requirement in pairs.values()}
+    if any(count > 1 and kind not in kept for kind, count in (_kinds(old) & _kinds(new)).items()):
+        return False
+    before, after = _word_uses(old), _word_uses(new)
+    return not (_has_own_subject(before, len(old), after) and _has_own_subject(after, len(new), before))
 
 
 def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
@@ -29,15 +48,38 @@ def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
             )
         return
     for other in _other_backlogs(board, backlog_id(spec.title)):
-        if _shared(other, spec) >= _NEARLY_EQUAL * max(len(other.requirements), len(spec.requirements)):
+        if _nearly_equal(other, spec):
             raise UsageError(
                 f'This spec is nearly the same as that of the backlog "{other.name}". Pass '
                 f'--name "{other.name}" to update that one, or --name "{spec.title}" for a separate backlog.'
             )
 
 
-def _shared(backlog: Backlog, spec: Spec) -> int:
-    return len(match(backlog.requirements, spec.requirements, trust_ids=False))
+def _nearly_equal(backlog: Backlog, spec: Spec) -> bool:
+    """A title is often edited when the scope changes, so one may also be a part of the other."""
+    shared = len(match(backlog.requirements, spec.requirements, trust_ids=False))
+    smaller, larger = sorted([len(backlog.requirements), len(spec.requirements)])
+    part = shared >= _TELLING and related(backlog, spec)
+    return shared >= _NEARLY_EQUAL * (smaller if part else larger)
+
+
+def _kind(requirement: Requirement) -> str:
+    """The letters of its id, such as RF or RNF."""
+    return "".join(filter(str.isalpha, requirement.id)).casefold() if requirement.labelled else ""
+
+
+def _kinds(requirements: Sequence[Requirement]) -> Counter[str]:
+    return Counter(filter(None, map(_kind, requirements)))
+
+
+def _word_uses(requirements: Sequence[Requirement]) -> Counter[str]:
+    return Counter(word for found in requirements for word in set(words(found.text)) if word.isalpha())
+
+
+def _has_own_subject(uses: Counter[str], requirements: int, other: Counter[str]) -> bool:
+    """Whether half of a spec's requirements use a word that the other spec never does."""
+    often = max(_TELLING, requirements / 2)
+    return any(count >= often and word not in other for word, count in uses.items())
 
 
 def _other_backlogs(board: Board, own: str) -> list[Backlog]:
@@ -47,7 +89,7 @@ def _other_backlogs(board: Board, own: str) -> list[Backlog]:
     for marker in newest.values():
         try:
             backlogs.append(fetch_record(board, marker).backlog)
-        except BoardError:
-            # Another team's damaged backlog must not stop this one. A board that is down stops the next call.
+        except BadRecord:
+            # Another team's damaged backlog must not stop this one.
             continue
     return backlogs

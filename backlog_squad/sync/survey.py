@@ -16,6 +16,10 @@ from backlog_squad.core.result import Placed
 from backlog_squad.store.journal import Journal
 
 
+class BadRecord(BoardError):
+    """The board answered, and what it holds of a backlog's record is of no use."""
+
+
 @dataclass(frozen=True)
 class Site:
     """One backlog on one board, and what is needed to work on it."""
@@ -112,7 +116,7 @@ def fetch_record(board: Board, marker: Marker) -> Record:
         if backlog_id(record.backlog.name) != marker.backlog:
             raise FormatError("belongs to another backlog")
     except FormatError as error:
-        raise BoardError(f"The backlog is on the board, but its attachment {RECORD_FILE} {error}.") from error
+        raise BadRecord(f"The backlog is on the board, but its attachment {RECORD_FILE} {error}.") from error
     return record
 
 
