@@ -1,7 +1,8 @@
 """Reading the versioned JSON that we store: records and plan files."""
 
 import json
-from typing import TypeVar
+from collections import Counter
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,7 +15,7 @@ class FormatError(ValueError):
 
 def load_versioned(model: type[Model], text: str | bytes, newest: int) -> Model:
     try:
-        data = json.loads(text)
+        data = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise FormatError(f"is not valid JSON: {error}") from error
     version = data.get("version") if isinstance(data, dict) else None
@@ -23,9 +24,20 @@ def load_versioned(model: type[Model], text: str | bytes, newest: int) -> Model:
     if version > newest:
         raise FormatError(f"has format version {version}, from a newer backlog-squad. Upgrade backlog-squad")
     try:
-        return model.model_validate(data)
+        # Unlike `json`, this parser refuses half of a surrogate pair, which could never be saved again.
+        return model.model_validate_json(text)
     except ValidationError as error:
         raise FormatError(f"is not valid: {explain(error)}") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Otherwise a line that a person adds would silently lose to the one further down."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        where = f"the item {found['key']!r:.40}" if "key" in found else "one object"
+        raise ValueError(f"{name!r:.40} is given more than once in {where}")
+    return found
 
 
 def explain(error: ValidationError, limit: int = 8) -> str:

@@ -1,7 +1,7 @@
 """A plan: a drafted backlog that a person can review and edit, and the board it is meant for."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from pydantic import Field
 
@@ -26,12 +26,37 @@ class Plan(Value):
     """The content digest of the backlog that was on the board when this was drafted."""
     seen: dict[str, str] = Field(default_factory=dict)
     """Key to a fingerprint of that item as the board had it."""
+    listed: dict[str, str] = Field(default_factory=dict)
+    """The `listing` of `changes` as they were saved, to tell an edit there from one of `backlog`."""
 
     def fingerprint(self) -> str:
         return digest(self.board, self.base, self.placement.model_dump_json(), self.backlog.content_digest())
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+
+
+def listing(changes: Iterable[Change]) -> dict[str, str]:
+    return {change.key: f"{change.action} {digest(change.title, length=6)}" for change in changes}
+
+
+def misplaced_edits(plan: Plan) -> list[str]:
+    """Edits made only in `changes`. It is the first place where a title shows, and it is not written."""
+    if "changes" not in plan.model_fields_set:
+        return []
+    items, changes = plan.backlog.by_key(), {change.key: change for change in plan.changes}
+    now, found = listing(plan.changes), []
+    for key, saved in plan.listed.items():
+        if not (item := items.get(key)) or now.get(key) == saved:
+            continue
+        action = saved.partition(" ")[0]
+        if key in changes and changes[key].action == action:
+            in_vain = changes[key].title != item.title
+        else:
+            in_vain = (item.status == "obsolete") == (action == "obsolete")
+        if in_vain:
+            found.append(f'{key}: an edit under "changes" is not written; make it in "backlog.items" too')
+    return found
 
 
 def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
@@ -44,6 +69,8 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
     placed = cited(backlog.live(ItemType.FEATURE)) | backlog.dismissed.keys()
     keys = Counter(item.key for item in backlog.items)
     found = [f"{key}: this key is used {count} times" for key, count in keys.items() if count > 1]
+    if not backlog.name.strip():
+        found.append("name: the backlog must have one")
     titles: dict[tuple[str | None, str], str] = {}
     for item in backlog.items:
         found += [f"{item.key}: {mistake}" for mistake in _item_mistakes(item, items, known)]
@@ -54,6 +81,8 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
             found.append(f"{item.key}: another item under the same parent has this title")
         parent = items.get(item.parent_key or "")
         if item.type is ItemType.STORY and parent and parent.type is ItemType.FEATURE:
+            if parent.status != "active" and parent.key not in published:
+                found.append(f"{item.key}: its feature {parent.key} is {parent.status}; move or drop it too")
             held = parent.requirement_ids if parent.status == "active" else ()
             # The next run would move such a Story to the Feature that holds its requirements.
             if foreign := [id_ for id_ in item.requirement_ids if id_ in placed and id_ not in held]:

@@ -7,10 +7,10 @@ from backlog_squad.core.assignment import gaps, has_work
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.board import Board
 from backlog_squad.core.draft import Draft
-from backlog_squad.core.errors import Aborted, BadReply, BoardError, BudgetSpent, ModelUnavailable
+from backlog_squad.core.errors import BadReply, BoardError, BudgetSpent, ModelUnavailable
 from backlog_squad.core.events import Notice
 from backlog_squad.core.item import AGENT, Stage
-from backlog_squad.core.plan import PLAN_VERSION, Plan
+from backlog_squad.core.plan import PLAN_VERSION, Plan, listing
 from backlog_squad.core.result import RunResult
 from backlog_squad.llm.names import parse_model
 from backlog_squad.service.crew import Crew
@@ -59,16 +59,18 @@ def plan_spec(context: Context, options: Options) -> Planned:
 
 
 def preview(run: Run, publisher: Publisher) -> Plan:
-    run.changes = changes = [step.change for step in publisher.preview.values()]
+    run.changes = [step.change for step in publisher.preview.values()]
+    changes = tuple(change for change in run.changes if change.action != "unchanged")
     run.problems += twin_problems(run.seen.twins)
     return Plan(
         version=PLAN_VERSION,
         board=run.site.board.address,
-        changes=tuple(change for change in changes if change.action != "unchanged"),
+        changes=changes,
         placement=publisher.placement,
         backlog=run.backlog,
         base=run.seen.base,
         seen={key: state_fingerprint(item) for key, item in run.seen.items.items()},
+        listed=listing(changes),
     )
 
 
@@ -103,7 +105,7 @@ def run_squad(
     )
     try:
         context.setup.pipeline(job)
-    except (ModelUnavailable, BudgetSpent, BadReply, Aborted) as error:
+    except (ModelUnavailable, BudgetSpent, BadReply) as error:
         if not run.progressed and draft.backlog().content_digest() == before:
             raise
         run.problems.append(str(error))

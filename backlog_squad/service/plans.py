@@ -10,7 +10,7 @@ from backlog_squad.core.draft import Draft
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.formats import FormatError, load_versioned
 from backlog_squad.core.item import AGENT, Stage
-from backlog_squad.core.plan import PLAN_VERSION, Plan, mistakes
+from backlog_squad.core.plan import PLAN_VERSION, Plan, misplaced_edits, mistakes
 from backlog_squad.core.result import RunResult
 from backlog_squad.core.text import listed, shorten
 from backlog_squad.core.tidy import tidy
@@ -116,7 +116,7 @@ def _validate(plan: Plan, board: Board) -> None:
             f"This plan is meant for {shorten(plan.board, 200)}, and the configured board is "
             f"{board.address}. {remedy}, or make the plan again."
         )
-    if found := mistakes(plan.backlog, plan.seen):
+    if found := misplaced_edits(plan) + mistakes(plan.backlog, plan.seen):
         more = [f"and {len(found) - 20} more"] if found[20:] else []
         raise UsageError("\n- ".join(["The plan cannot be applied:", *found[:20], *more]))
 

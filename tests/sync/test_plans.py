@@ -4,6 +4,7 @@ import pytest
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.item import Stage
+from backlog_squad.service.checkpoints import Decision
 from backlog_squad.service.plans import read_plan
 from tests.support.azure.server import AzureStandIn
 from tests.support.squad import Squad, rule_text, spec_text
@@ -13,10 +14,11 @@ SPEC = spec_text(3)
 CHANGED = spec_text(3, changes={2: rule_text(2).replace("3 hours", "48 hours")})
 
 
-def edited(team, plan, edit):
-    """The plan after `edit` has changed the list of items in its file."""
+def edited(team, plan, edit=lambda items: None, changes=lambda changes: None):
+    """The plan after its file's list of items, and that of changes, have been edited."""
     document = json.loads(plan.to_json())
     edit(document["backlog"]["items"])
+    changes(document.get("changes"))
     path = team.folder / "plan.json"
     path.write_text(json.dumps(document))
     return read_plan(path)
@@ -81,6 +83,8 @@ def test_a_plan_saved_by_a_windows_editor_reads_the_same(local, encoding):
         (b'{"version": true}', 'no "version"'),
         (b'{"version": 2}', "Upgrade"),
         (b'{"version": 1, "bord": "x"}', "bord"),
+        (b'{"version": 1, "board": "\\ud83d"}', "line 1"),
+        (b'{"version": 1, "items": [{"key": "S-1", "estimate": 8, "estimate": 3}]}', "'estimate'.*'S-1'"),
     ],
 )
 def test_a_file_that_is_no_plan_is_refused_with_the_cause(tmp_path, content, cause):
@@ -104,6 +108,34 @@ def test_every_mistake_in_an_edited_plan_is_listed_and_nothing_is_written(local)
     for cause in ("must also cite RF01", "invented", "255", "this title", "RF99", "used 2 times"):
         assert cause in str(refusal.value)
     assert local.writes == 0
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda entries: entries[2].update(title="Call the vendor"), lambda entries: entries.pop(2)]
+)
+def test_an_edit_in_the_list_of_changes_alone_is_refused_and_not_ignored(local, edit):
+    plan = local.plan(spec_text(1)).plan
+    with pytest.raises(UsageError, match=f'{plan.changes[2].key}: an edit under "changes"'):
+        local.apply(edited(local, plan, changes=edit))
+    assert local.apply(edited(local, plan, edit, edit)).exit_status == 0
+    assert plan.changes[2].title not in [card.title for card in local.board().values()]
+
+
+def test_a_new_story_cannot_stay_under_a_feature_that_will_not_be_created(local):
+    plan = edited(local, local.plan(SPEC).plan, lambda items: items[0].update(status="obsolete"))
+    with pytest.raises(UsageError, match="is obsolete; move or drop it"):
+        local.apply(plan)
+
+
+def test_an_abort_at_a_checkpoint_says_only_that(local):
+    stopped = local.run(SPEC, checkpoint=lambda stage, backlog: Decision(abort=stage is Stage.FEATURES))
+    [problem] = stopped.problems
+    assert (stopped.exit_status, local.writes) == (3, 0) and "Stopped at a checkpoint" in problem
+    assert (
+        local.run(SPEC, checkpoint=lambda stage, backlog: Decision()).exit_status,
+        len(local.board()),
+    ) == (0, 18)
+    assert len(local.squad.asked(Stage.FEATURES)) == 1
 
 
 def test_a_dependency_that_the_model_left_dangling_does_not_block_its_plan(local):
