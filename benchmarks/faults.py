@@ -49,7 +49,7 @@ def lives(seeds: range) -> bool:
             try:
                 Life(team, seed).live(STEPS)
                 held += 1
-            except AssertionError:
+            except Exception:
                 print(f"Seed {seed}: {traceback.format_exc()}", file=sys.stderr)
     print(f"Lives that held          {held} of {len(seeds)}")
     return held == len(seeds)
@@ -64,8 +64,8 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
     first = given.first_seed
-    whole = runs(range(first, first + given.runs), given.rate, given.requirements)
-    held = lives(range(first, first + given.lives))
+    whole = not given.runs or runs(range(first, first + given.runs), given.rate, given.requirements)
+    held = not given.lives or lives(range(first, first + given.lives))
     sys.exit(0 if whole and held else 1)
 
 

@@ -12,6 +12,8 @@ from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 from unittest import mock
 
@@ -77,8 +79,9 @@ class Team:
     def snapshot(self):
         """Gives a function that takes the board and this machine back to how they are now."""
         machine, project = self.machine, deepcopy(vars(self.azure.project)) if self.azure else {}
-        saved = {self.home / "store.sqlite3": self.folder / "saved-store.sqlite3"}
-        saved |= {} if self.azure else {self.folder / "board.sqlite3": self.folder / "saved-board.sqlite3"}
+        copies = Path(mkdtemp(dir=self.folder))
+        paths = [self.home / "store.sqlite3", *([] if self.azure else [self.folder / "board.sqlite3"])]
+        saved = {path: copies / path.name for path in paths}
         self.home.mkdir(exist_ok=True)
         for path, copy in saved.items():
             _copy_database(path, copy)

@@ -43,17 +43,11 @@ def killed(work):
 
 @pytest.mark.parametrize("committed", [False, True], ids=["before the commit", "after the commit"])
 @pytest.mark.parametrize(
-    ("board", "job", "store"),
-    [
-        ("azure", "first run", True),
-        ("azure", "first run", False),
-        ("azure", "undo", True),
-        ("local", "sync", True),
-        ("local", "sync", False),
-        ("local", "undo of a sync", True),
-    ],
+    ("board", "job"),
+    [("azure", "first run"), ("azure", "undo"), ("local", "sync"), ("local", "undo of a sync")],
 )
-def test_the_same_command_finishes_after_a_kill_at_any_write(tmp_path, board, job, store, committed):
+def test_the_same_command_finishes_after_a_kill_at_any_write(tmp_path, board, job, committed):
+    """Each kill is recovered from twice: with the store and, unless it is of an undo, without."""
     earlier, command = JOBS[job]
     with team_on(board, tmp_path) as team:
         for spec in earlier:
@@ -68,11 +62,14 @@ def test_the_same_command_finishes_after_a_kill_at_any_write(tmp_path, board, jo
             with team.at_write(position, die, committed=committed):
                 assert killed(lambda: command(team))
             published = team.content() != start
-            if not store:
-                team.change_machine()
-            assert command(team).problems == (), position
-            assert (team.content(), team.duplicates()) == (whole, 0), position
-            assert team.requests == 0 or not (store or published), position
+            back_to_the_kill = team.snapshot()
+            for store in (True,) if "undo" in job else (True, False):
+                if not store:
+                    back_to_the_kill()
+                    team.change_machine()
+                assert command(team).problems == (), (position, store)
+                assert (team.content(), team.duplicates()) == (whole, 0), (position, store)
+                assert team.requests == 0 or not (store or published), (position, store)
 
 
 @pytest.mark.parametrize("stage", list(Stage))
