@@ -181,6 +181,17 @@ def test_edits_made_with_no_keys_are_not_stranded_once_keys_are_set(desk):
     assert azure.items
 
 
+def test_an_edited_draft_that_another_run_made_stale_names_the_way_out(desk, program):
+    desk = desk()
+    desk.draft()
+    desk.edit(desk.items()[0], title="My own words")
+    assert program("run", program.write("spec.md", spec_text(5))).status == 0
+    problem = desk.draft().problem
+    assert "stale" in problem
+    assert "Discard my changes" in problem
+    assert desk.draft(discard_edits=True).state == "done"
+
+
 def test_a_draft_that_was_not_brought_up_to_a_new_spec_says_so(desk):
     desk = desk()
     desk.draft()
@@ -268,6 +279,8 @@ def test_mentions_are_answered_in_turn_once_each_and_know_their_items(desk):
     story, task = desk.items()[0], desk.items(ItemType.TASK)[-1]
     desk.person.post(TOPIC, f"@givaldo shorten {story.key}")
     desk.person.post(TOPIC, "@givaldo widen this", payload={"keys": [task.key]})
+    desk.agent.post(TOPIC, "@givaldo rewrite everything")
+    desk.person.disconnect("ana")
     desk.person.post(TOPIC, "@givaldo this one", payload={"keys": ["gone"]})
 
     async def until_answered():

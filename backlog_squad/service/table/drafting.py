@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from backlog_squad.core.assignment import Revision
 from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.item import AGENT, STAGE_OF, ItemType, Stage
 from backlog_squad.core.spec import Spec
 from backlog_squad.core.text import id_pattern, listed, printable, shorten
@@ -26,6 +27,7 @@ from backlog_squad.table.limits import check_file_size, checked_text
 from backlog_squad.table.seat import Seat
 
 _STAGE_OF_MEMBER = {member: stage for stage, member in AGENT.items()}
+_DISCARD = 'choose "Discard my changes" in Options'
 
 
 def read_spec(name: str, content: bytes) -> Spec:
@@ -107,6 +109,8 @@ def _draft(work: Work, discard_edits: bool) -> None:
         backlog = follow(plan.backlog.but(set_aside=draft.spec.set_aside), draft.spec.requirements)
         plan = plan.but(backlog=backlog, placement=draft.choices.placement)
         planned = revise_plan(work.context, plan, _options_in_place(work, draft), ())
+        if planned.result.exit_status == UsageError.exit_status:
+            raise Refused("\n".join([*planned.result.problems, f"To start afresh, {_DISCARD}."]))
     else:
         planned = plan_spec(work.context, _options(work, draft))
     after = with_plan(draft, planned).but(edited=carried, behind=False)
@@ -118,7 +122,7 @@ def _draft(work: Work, discard_edits: bool) -> None:
     elif carried and work.context.setup.model and any(item.outline for item in backlog.items if item.live):
         text += (
             " Your changes were kept, and with them the rule-based outline and its board. "
-            'To have the model write it all, choose "Discard my changes" in Options.'
+            f"To have the model write it all, {_DISCARD}."
         )
     diff = difference(draft.plan.backlog, backlog) if draft.plan else None
     with work.saving():

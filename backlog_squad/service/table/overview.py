@@ -34,17 +34,19 @@ class Overview(Value):
 
 
 def overview(workshop: Workshop, topic: str, after: int | None) -> Overview:
+    """With no `topic`, the first is opened."""
     table, model = workshop.table, workshop.context.setup.model
     busy, revision = workshop.busy_topics(), table.revision()
+    topics = table.topics()
     return Overview(
         revision=revision,
         model=str(model) if model and not model.is_outline else None,
-        topics=table.topics(),
+        topics=topics,
         busy=busy,
         agents=table.agents(),
         requests=table.pending(),
         granted=table.granted(),
-        open=_open(workshop, topic, after),
+        open=_open(workshop, topic or topics[0].name, after) if topics else None,
     )
 
 

@@ -33,6 +33,10 @@ async function follow(signal) {
     try {
       const table = await get("/state", { topic: state.topic, since, after: state.messages.at(-1)?.seq }, signal);
       if (!table.open && table.topics.length) return location.replace(topicLink(table.topics[0].name));
+      if (table.open && !state.topic) {
+        state.topic = table.topics[0].name;
+        history.replaceState(null, "", topicLink(state.topic));
+      }
       since = (await take(table, signal)) ? table.revision : null;
       $("offline").hidden = true;
       await pause(60);
