@@ -4,6 +4,7 @@ They get the product's prompts, throttle and model client, and check nothing.
 """
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -37,20 +38,21 @@ _PROMPT = ChatPromptTemplate.from_messages(
 def baseline(case: Case, *, one_call_a_reply: bool) -> Measured:
     squad = SizedSquad(stories_per_feature=case.model.stories_per_feature)
     whole_reply: Callable[[str], Any] = cache(lambda user: squad.reply(Brief.from_text(user)))
+    sent: Counter[str] = Counter()
 
     def answer(system: str, user: str, tool_names: list[str]) -> Any:
         if not tool_names:
             return whole_reply(user)
-        turns = rig.gemini.request.body["contents"]
-        done = sum("functionResponse" in part for turn in turns for part in turn["parts"])
         at_once = 1 if one_call_a_reply else OUTPUT_CAP // TOKENS[Brief.from_text(user).stage]
-        return whole_reply(user)["items"][done : done + at_once] or "Done."
+        items = whole_reply(user)["items"][sent[user] : sent[user] + at_once]
+        sent[user] += len(items)
+        return items or "Done."
 
     with rigged(case, answer) as rig:
-        return rig.measure(lambda: _pipeline(rig))
+        return rig.measure(lambda: _pipeline(rig, one_call_a_reply))
 
 
-def _pipeline(rig: Rig) -> None:
+def _pipeline(rig: Rig, one_call_a_reply: bool) -> None:
     spec, rules = rig.options().spec, Rules()
     crew = Crew(Context(rig.program.setup(), clock=rig.clock), {})
     draft = Draft(Backlog(name=spec.title, language=spec.language))
@@ -73,7 +75,11 @@ def _pipeline(rig: Rig) -> None:
             )
             agent = create_tool_calling_agent(crew.llm(name, ""), [tool], _PROMPT)
             text = brief.but(stage=STAGE_OF[kind], groups=tuple(groups)).as_text()
-            executor = AgentExecutor(agent=agent, tools=[tool], max_iterations=None)
+            # Resending hundreds of earlier calls takes minutes of CPU, and changes no time or request count.
+            kept = 1 if one_call_a_reply else -1
+            executor = AgentExecutor(
+                agent=agent, tools=[tool], max_iterations=None, trim_intermediate_steps=kept
+            )
             executor.invoke({"system": system_prompt(name, job), "job": text})
         return created
 
