@@ -19,7 +19,6 @@ from backlog_squad.service.crew import Crew
 from backlog_squad.service.flows import find_flow
 from backlog_squad.service.run import LOCAL_BOARD, open_board
 from backlog_squad.service.setup import Context, Setup
-from backlog_squad.service.supervisors import roles_in
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.store import Store
 
@@ -103,7 +102,7 @@ class _Examination:
         crew = Crew(self._context, self._flow.roles, keyless=keyless)
         parts: dict[tuple[ModelName, str | None], list[str]] = defaultdict(list)
         uncast: dict[Check, None] = {}
-        for role in dict.fromkeys(roles_in(self._flow)):
+        for role in self._flow.cast():
             try:
                 for place, model in enumerate(crew.models(role)):
                     parts[model, crew.role(role).base_url].append("fallback" if place else role)

@@ -18,7 +18,7 @@ from backlog_squad.service.job import Job, Supervisor
 from backlog_squad.service.options import Options, draft_key, starting_point
 from backlog_squad.service.run import LOCAL_BOARD, Run, execute, open_board
 from backlog_squad.service.setup import Context
-from backlog_squad.service.supervisors import roles_in, supervisors_for
+from backlog_squad.service.supervisors import supervisors_for
 from backlog_squad.sync.compare import state_fingerprint
 from backlog_squad.sync.identity import confirm_identity
 from backlog_squad.sync.publish import Publisher, publishable, twin_problems
@@ -82,7 +82,7 @@ def crew_for(context: Context, options: Options, board: Board) -> Crew:
 
 def check_models(context: Context, options: Options, board: Board) -> None:
     crew = crew_for(context, options, board)
-    crew.check(roles_in(options.flow))
+    crew.check(options.flow.cast())
     if any(map(crew.is_outline, AGENT.values())):
         hint = "" if context.setup.model else " Set GEMINI_API_KEY or LLM_MODEL for the real squad."
         context.listener(Notice(f"Drafting with the rule-based outline: no language model is used.{hint}"))

@@ -1,15 +1,9 @@
 """Who takes part in a run besides the four agents."""
 
-from backlog_squad.core.flow import Flow
 from backlog_squad.service.checkpoints import Person
 from backlog_squad.service.job import Supervisor
 from backlog_squad.service.options import Options
 from backlog_squad.service.reviews import Reviews
-
-
-def roles_in(flow: Flow) -> list[str]:
-    """Every role that needs a model."""
-    return flow.cast()
 
 
 def supervisors_for(options: Options) -> list[Supervisor]:
