@@ -12,6 +12,7 @@ from backlog_squad.intake.vocabulary import (
     LISTINGS,
     Part,
     is_field,
+    makes_an_exception,
     obliges,
     part_named,
     product_acts,
@@ -77,9 +78,9 @@ def _form_end(blocks: list[Block], start: int, taken: set[int]) -> int:
 
 
 def _aside(text: str, section: Section) -> Part | None:
-    """An introduction may slip a requirement in. A glossary seldom does, and a list of exclusions never."""
+    """An introduction may slip a requirement in. A glossary or a list of exclusions seldom does."""
     part = section.part
-    if part in (None, Part.REQUIREMENTS):
+    if part in (None, Part.REQUIREMENTS) or (part in EXCLUDED and makes_an_exception(text)):
         return None
     certain = part in EXCLUDED or part in LISTINGS or part is Part.QUESTIONS
     certain = certain and not (part is Part.GLOSSARY and product_acts(text))

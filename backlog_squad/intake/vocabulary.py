@@ -149,6 +149,13 @@ _MAY = (
 )
 _FIRM_OBLIGATION = re.compile(rf"\b(?:{_MUST})\b")
 _OBLIGATION = re.compile(rf"\b(?:{_MUST}|{_MAY})\b")
+_EXCEPTION = re.compile(
+    r"(?:\b(?:but|however|nevertheless|though|although|mas|porem|contudo|entretanto|no entanto|todavia|embora"
+    r"|ainda assim|mesmo assim|pero|sin embargo|no obstante|aunque)\b"
+    r"|^\W*(?:note|nota|obs|observac\w+|importante?|atenc\w+)\.? ?:)"
+    r"[^.;]{0,120}?\b(?:must|shall|(?:needs?|has|have) to|deve(?:m|ra|rao)?|precisam?|debe(?:n|ra|ran)?"
+    r"|(?:tem|tienen?) (?:que|de))\b"
+)
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?:this|[en]+s[st][ea]|en est[ea]|[oae]l? presente) "
     r"(?:(?:sub)?section|chapter|appendix|prd|srs|documento?|secao|seccion|capitulo|anexo)\b[^.]{0,40}?"
@@ -215,6 +222,11 @@ def is_metadata(text: str) -> bool:
 def obliges(text: str, *, firmly: bool = False) -> bool:
     """Whether it says what must or may happen. Many requirements do not, so its absence proves little."""
     return bool((_FIRM_OBLIGATION if firmly else _OBLIGATION).search(fold(text)))
+
+
+def makes_an_exception(text: str) -> bool:
+    """As in "Other currencies are out, but each price must carry its currency code"."""
+    return bool(_EXCEPTION.search(fold(text)))
 
 
 def narrates(text: str) -> bool:

@@ -43,12 +43,30 @@ def test_a_requirement_under_a_misleading_name_is_kept(passages, heading, senten
 
 
 @pytest.mark.parametrize(
+    ("heading", "sentence"),
+    [
+        ("Non-goals", "We will not build recipes. However, lists must still be exported as CSV."),
+        ("Future work", "Other currencies come later, but each price needs to carry its code."),
+        ("Fora de escopo", "Obs.: o portal precisa funcionar no Edge."),
+        ("Fora de escopo", "Não haverá aplicativo, porém o site deve caber no celular."),
+        ("Fuera del alcance", "No habrá chat, pero la tienda debe mostrar un teléfono."),
+    ],
+)
+def test_an_exception_to_what_is_left_out_is_kept(passages, heading, sentence):
+    spec = f"# Shop\n## Till\n- RF01: Pay.\n## {heading}\n- Crypto\n\n{sentence}"
+    assert passages(spec) == [sentence]
+
+
+@pytest.mark.parametrize(
     "section",
     [
         "## Exclusions\nThe shop does not sell fuel.",
         "## Glossary\nA cart is a list of goods.",
         "## References\nThe following apply to it.\n- ISO 8601\n- The tax code",
         "## Not doing\n- Chat",
+        "## Out of scope\nChat is out, but may come later.",
+        "## Out of scope\nThe shop must deliver abroad.",
+        "## Fora do escopo\nO chat fica de fora, mas pode vir depois. Ele deve ter vídeo.",
         "## Future phases (not MVP)\n- Chat",
         "## Admin\nThis section describes the admin pages.",
         "## Introduction\nThe system sells goods.",
