@@ -55,6 +55,8 @@ class Item(Value):
     """Which of a Story's Tasks this is."""
     outline: bool = False
     """Written by rule, not by a language model."""
+    reworded: bool = False
+    """A person wrote some of it in the draft, so a model does not replace it along with the outline."""
 
     status: Literal["active", "obsolete", "superseded"] = "active"
     """Obsolete: no longer wanted. Superseded: closed before all of its requirements changed."""
@@ -80,6 +82,10 @@ class Item(Value):
     @property
     def editable(self) -> bool:
         return self.status == "active" and self.standing == "open"
+
+    @property
+    def placeholder(self) -> bool:
+        return self.outline and not self.reworded
 
     @property
     def outdated(self) -> bool:

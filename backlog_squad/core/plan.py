@@ -28,6 +28,8 @@ class Plan(Value):
     """Key to a fingerprint of that item as the board had it."""
     listed: dict[str, str] = Field(default_factory=dict)
     """The `listing` of `changes` as they were saved, to tell an edit there from one of `backlog`."""
+    drafted: dict[str, str] = Field(default_factory=dict)
+    """The `wordings` of a backlog that holds an outline, to tell a person's words from a placeholder."""
 
     def fingerprint(self) -> str:
         return digest(self.board, self.base, self.placement.model_dump_json(), self.backlog.content_digest())

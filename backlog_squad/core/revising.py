@@ -18,18 +18,22 @@ def revised(item: Item) -> Item:
 
 
 def with_stale_tasks(items: Sequence[Item], draft: Draft) -> list[Item]:
-    """The items, and the Tasks whose Story now says something else."""
-
-    def says(story: Item) -> tuple[str, ...]:
-        return story.title, story.description, story.criteria, story.contract
-
+    """The items as an agent wrote them, and the Tasks whose Story now says something else."""
+    rewritten = {
+        item.key: before for item in items if (before := draft.get(item.key)) and _says(before) != _says(item)
+    }
     stale = [
         task.but(
             rework=task.rework or "Its Story was revised. Bring it into line, or keep it if it still fits."
         )
-        for item in items
-        if item.type is ItemType.STORY and (before := draft.get(item.key)) and says(before) != says(item)
-        for task in draft.children(item.key)
-        if task.editable
+        for before in rewritten.values()
+        if before.type is ItemType.STORY
+        for task in draft.children(before.key)
+        # Replacing a placeholder changes no requirement, so it is no reason to touch a person's words.
+        if task.editable and not (task.reworded and before.placeholder and not before.changed)
     ]
-    return [*items, *stale]
+    return [*(item.but(reworded=False) if item.key in rewritten else item for item in items), *stale]
+
+
+def _says(item: Item) -> tuple[str, ...]:
+    return item.title, item.description, item.criteria, item.contract

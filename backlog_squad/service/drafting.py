@@ -16,6 +16,7 @@ from backlog_squad.llm.names import parse_model
 from backlog_squad.service.crew import Crew
 from backlog_squad.service.job import Job, Supervisor
 from backlog_squad.service.options import Options, draft_key, starting_point
+from backlog_squad.service.rewording import wordings
 from backlog_squad.service.run import LOCAL_BOARD, Run, execute, open_board
 from backlog_squad.service.setup import Context
 from backlog_squad.service.supervisors import supervisors_for
@@ -71,6 +72,7 @@ def preview(run: Run, publisher: Publisher) -> Plan:
         base=run.seen.base,
         seen={key: state_fingerprint(item) for key, item in run.seen.items.items()},
         listed=listing(changes),
+        drafted=wordings(run.backlog),
     )
 
 

@@ -74,7 +74,7 @@ def _without_placeholders(backlog: Backlog, crew: Crew) -> Backlog:
     """Once there is a model, it rewrites what the outline drafted, in place."""
     items = tuple(
         item.but(rework=_REPLACE_OUTLINE)
-        if item.outline and item.status == "active" and not crew.is_outline(AGENT[STAGE_OF[item.type]])
+        if item.placeholder and item.status == "active" and not crew.is_outline(AGENT[STAGE_OF[item.type]])
         else item
         for item in backlog.items
     )

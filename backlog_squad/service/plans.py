@@ -18,6 +18,7 @@ from backlog_squad.intake.encoding import decoded
 from backlog_squad.service.drafting import Planned, crew_for, preview, run_squad
 from backlog_squad.service.job import Job
 from backlog_squad.service.options import Options
+from backlog_squad.service.rewording import with_rewordings
 from backlog_squad.service.run import LOCAL_BOARD, Run, execute, open_board
 from backlog_squad.service.setup import Context
 from backlog_squad.sync.compare import adopt, state_fingerprint
@@ -36,7 +37,7 @@ def read_plan(path: Path) -> Plan:
             raise FormatError(f"is larger than {PLAN_SIZE_LIMIT // 2**20} MB")
         if (text := decoded(content)) is None:
             raise FormatError("is not text. Save it as UTF-8")
-        return load_versioned(Plan, text, PLAN_VERSION)
+        return with_rewordings(load_versioned(Plan, text, PLAN_VERSION))
     except OSError as error:
         raise UsageError(f"Cannot read the plan {path}: {error.strerror}.") from error
     except FormatError as error:

@@ -76,6 +76,9 @@ class Team:
         """To one with no store."""
         self.machine, self._machines = self._machines, self._machines + 1
 
+    def use_outline(self):
+        self._setup = replace(Program(self.folder).setup(LLM_MODEL="outline"), create_board=self._board)
+
     def snapshot(self):
         """Gives a function that takes the board and this machine back to how they are now."""
         machine, project = self.machine, deepcopy(vars(self.azure.project)) if self.azure else {}

@@ -1,12 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from backlog_squad.boards.local import LocalBoard
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.item import Stage
 from backlog_squad.service.checkpoints import Decision
 from backlog_squad.service.plans import read_plan
 from tests.support.azure.server import AzureStandIn
+from tests.support.gemini import GeminiStandIn
+from tests.support.people import people_at
 from tests.support.squad import Squad, rule_text, spec_text
 from tests.support.team import with_dependencies
 
@@ -197,3 +201,62 @@ def test_an_interrupted_apply_is_finished_by_the_same_command_on_any_machine(tea
     assert team.crash(lambda: team.apply(plan), 8, committed=True)
     team.change_machine()
     assert (team.apply(plan).problems, len(team.board()), team.duplicates()) == ((), 18, 0)
+
+
+@pytest.mark.parametrize("store", [True, False])
+def test_a_model_replaces_an_outline_but_not_what_a_person_wrote_in_its_plan(program, tmp_path, store):
+    spec, path = program.write("spec.md", SPEC), program.folder / "plan.json"
+    program("plan", spec, "-o", path)
+    document = json.loads(path.read_text())
+    items = document["backlog"]["items"]
+    first, second, third = (item for item in items if item["type"] == "story")
+    task = next(item for item in items if item.get("parent_key") == third["key"])
+    added = {"key": "mine", "type": "task", "title": "Call the vendor", "parent_key": third["key"]}
+    first |= {"title": "My own words", "criteria": "It works at night too."}
+    second["estimate"] = 8
+    task["description"] = "Ask the depot first."
+    items.append(added)
+    document["backlog"]["note"] = "Our own note."
+    path.write_text(json.dumps(document))
+    assert program("apply", path).status == 0
+
+    def cards():
+        with closing(LocalBoard(program.home / "board.sqlite3")) as board:
+            return {
+                card.key: (card.title, card.description, card.estimate) for card in people_at(board).items()
+            }
+
+    before, squad = cards(), Squad()
+    for file in () if store else program.home.glob("store.sqlite3*"):
+        file.unlink()
+    with GeminiStandIn(squad) as gemini:
+        assert program(spec, **gemini.env()).status == 0
+        again = program(spec, "--json", **gemini.env()).json
+    kept = {key for key, card in cards().items() if card == before[key]}
+    assert kept == {first["key"], second["key"], task["key"], "mine"}
+    assert {brief.architecture_note for brief in squad.briefs} == {"Our own note."}
+    assert again["usage"]["requests"] == 0
+
+
+@pytest.mark.parametrize(
+    ("criteria", "found"),
+    [
+        ("It works at night too.", set()),
+        (
+            "Scenario: [RF01] At night\n  Given a parcel\n  When left\n  Then it waits",
+            {"no_failure_scenario"},
+        ),
+    ],
+)
+def test_a_reworded_outline_story_is_held_to_gherkin_only_once_it_has_a_scenario(local, criteria, found):
+    local.use_outline()
+    plan = edited(local, local.plan(SPEC).plan, lambda items: items[1].update(criteria=criteria))
+    codes = {finding.code for finding in local.apply(plan).findings}
+    assert codes & {"bad_gherkin", "no_failure_scenario"} == found
+
+
+def test_an_item_that_the_outline_wrote_again_is_a_placeholder_again(local):
+    local.use_outline()
+    local.apply(edited(local, local.plan(SPEC).plan, lambda items: items[6].update(title="My own words")))
+    assert [item.title for item in local.run(SPEC).backlog.items if not item.placeholder] == ["My own words"]
+    assert all(item.placeholder for item in local.run(CHANGED).backlog.items)

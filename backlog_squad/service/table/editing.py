@@ -12,6 +12,7 @@ from backlog_squad.core.revising import revised
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import listed, shorten
 from backlog_squad.core.tidy import tidy
+from backlog_squad.service.rewording import reworded
 from backlog_squad.service.table.difference import difference
 from backlog_squad.service.table.drafts import keep, plan_of, ready_to_change, stamp_of
 from backlog_squad.service.table.jobs import Workshop
@@ -56,8 +57,7 @@ def edit_item(workshop: Workshop, topic: str, key: str, stamp: str, edit: Edit) 
             known.update(item.depends_on)
             if unknown := [name for name in edited.depends_on if name not in known]:
                 raise Refused(f"It cannot depend on {listed(unknown)}, which is not in the plan.")
-        # No longer the outline's placeholder, which a model would be free to write over.
-        return [revised(edited).but(needs_check=False, rework="", outline=False)]
+        return [reworded(revised(edited), backlog.language).but(needs_check=False, rework="")]
 
     _by_hand(workshop, topic, key, stamp, "Edited", change)
 
@@ -102,8 +102,6 @@ def _by_hand(
         draft = draft.but(
             plan=plan.but(backlog=backlog), findings=tuple(review(backlog)), edited=True, compared=False
         )
-        if item.outline and item.type is ItemType.STORY:
-            draft = draft.but(from_outline=(*draft.from_outline, key))
         text = f"{verb} {key}."
         missed = set(plan.backlog.coverage().missing)
         if lost := [id_ for id_ in backlog.coverage().missing if id_ not in missed]:

@@ -1,15 +1,13 @@
 """A topic's draft, arranged for the page and for agents."""
 
 from backlog_squad.checks.proof import stories_by_requirement
-from backlog_squad.checks.review import review
-from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.core.backlog import Coverage
 from backlog_squad.core.finding import Finding
 from backlog_squad.core.item import Item
 from backlog_squad.core.result import Action, Placed
 from backlog_squad.core.spec import Requirement, SetAside, Value
-from backlog_squad.service.table.drafts import draft_of, gaps_of, plan_of, stamp_of
-from backlog_squad.store.table.drafts import Choices, TopicDraft
+from backlog_squad.service.table.drafts import draft_of, gaps_of, stamp_of
+from backlog_squad.store.table.drafts import Choices
 from backlog_squad.table.table import Table
 
 
@@ -84,22 +82,7 @@ def view_draft(table: Table, topic: str) -> DraftView:
             set_aside=backlog.set_aside,
             coverage=backlog.coverage(),
             gaps=gaps_of(draft),
-            findings=_findings(draft),
+            findings=draft.findings,
             published=draft.compared and not plan.changes,
         )
     )
-
-
-def _findings(draft: TopicDraft) -> tuple[Finding, ...]:
-    """An outline's Story that was edited is still checked as an outline's, until it has a scenario."""
-    backlog = plan_of(draft).backlog
-    items = tuple(
-        item.but(outline=True)
-        if item.key in draft.from_outline and not read_criteria(item.criteria, backlog.language).scenarios
-        else item
-        for item in backlog.items
-    )
-    if items == backlog.items:
-        return draft.findings
-    strict = set(review(backlog))
-    return (*review(backlog.but(items=items)), *(each for each in draft.findings if each not in strict))
