@@ -189,6 +189,8 @@ class WorkItemRegistry:
         # Models leave out what is empty, so in a whole item an absent field is a cleared one.
         if not given.model_fields_set >= names & _MAKE_IT_WHOLE:
             names &= given.model_fields_set
+        if given.title != item.title and self._is_an_id(given.title) and not self._order.outline:
+            raise Refused("the title is only an id. Say in a few words what the item is for.")
         item = item.but(**{name: getattr(given, name) for name in names})
         if not item.title:
             raise Refused("title is missing.")
@@ -209,6 +211,9 @@ class WorkItemRegistry:
         if "criteria" in names and not item.outline:
             item = item.but(criteria=read_criteria(item.criteria, self._draft.head.language).source)
         self._accepted[item.key] = revised(item)
+
+    def _is_an_id(self, text: str) -> bool:
+        return bool(KEY.fullmatch(text)) or self._draft.spelled(text) in self._draft.requirements
 
     def _requirement_ids(self, item: Item) -> tuple[str, ...]:
         work = self._work[item.parent_key]

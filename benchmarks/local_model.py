@@ -30,7 +30,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SPEC = """\
 # Library loans
 
-- R1: A member can borrow a book for 14 days.
+- FR-1: A member can borrow a book for 14 days.
 """
 _WORKFLOW = Path(__file__).parents[1] / "workflow.py"
 _LIMITS = {"LLAMA_ARG_CTX_SIZE": "8192", "LLAMA_ARG_N_PREDICT": "3000"}

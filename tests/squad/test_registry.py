@@ -91,6 +91,8 @@ def test_one_call_saves_many_items_and_ends_the_work():
         (story(title="x" * 256), "the title has 256 characters, and the limit is 255"),
         (story(title="😀" * 128), "the title has 256 characters"),
         (story(title=None), "title is missing"),
+        (story(title="[rf-01]"), "the title is only an id"),
+        (story(title="S-1654cc"), "the title is only an id"),
         (story(description=" "), "description is missing"),
         (story(criteria=None), "criteria is missing"),
         (story(priority=9), "priority: Input should be less than or equal to 4"),
