@@ -6,7 +6,7 @@ from backlog_squad.core.backlog import Backlog, requirements_digest
 from backlog_squad.core.board import Placement
 from backlog_squad.core.events import Notice
 from backlog_squad.core.flow import BacklogFlow
-from backlog_squad.core.item import AGENT, STAGE_OF
+from backlog_squad.core.item import AGENT, STAGE_OF, ItemType
 from backlog_squad.core.spec import Spec
 from backlog_squad.core.text import digest
 from backlog_squad.service.checkpoints import CHECKPOINT, Checkpoint
@@ -57,8 +57,8 @@ def starting_point(
     if backlog and CHECKPOINT in backlog.awaiting and not options.checkpoint:
         site.listener(Notice("A draft that was stopped at a checkpoint is not used without --review."))
         backlog = None
-    if not backlog and seen.record:
-        backlog = _without_placeholders(seen.record.backlog, crew)
+    if seen.record and (not backlog or _replaces_a_reopened_story(backlog, seen.record.backlog, seen)):
+        backlog = seen.record.backlog
     if not backlog:
         backlog = Backlog(name=options.backlog_name, language=options.language or spec.language)
     if options.language not in (None, backlog.language):
@@ -67,7 +67,17 @@ def starting_point(
     # A colleague who runs without the team's flow must not change the team's themes.
     themes = rules.tasks if "tasks" in rules.model_fields_set else backlog.themes
     backlog = adopt(backlog.but(themes=themes, set_aside=spec.set_aside), seen, site.board.layout())
-    return follow(backlog, spec.requirements)
+    return _without_placeholders(follow(backlog, spec.requirements), crew)
+
+
+def _replaces_a_reopened_story(draft: Backlog, published: Backlog, seen: Survey) -> bool:
+    """Whether the draft took requirements from a closed Story that can now be updated after all."""
+    before, now = published.by_key(), seen.with_standing(draft).by_key()
+    return any(
+        len(item.requirement_ids) < len(before.get(item.key, item).requirement_ids)
+        for item in draft.items
+        if item.type is ItemType.STORY and (item.standing, now[item.key].standing) == ("closed", "open")
+    )
 
 
 def _without_placeholders(backlog: Backlog, crew: Crew) -> Backlog:

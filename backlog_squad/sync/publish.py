@@ -54,6 +54,7 @@ class Publisher:
     def __init__(
         self, site: Site, seen: Survey, backlog: Backlog, placement: Placement, plan: str = ""
     ) -> None:
+        seen.claim(backlog)
         self.writer = Writer(site, seen)
         self.progress = Progress()
         self._site = site

@@ -60,6 +60,15 @@ class Survey:
         self.items[key] = item
         self.ids[key] = item.id
 
+    def claim(self, backlog: Backlog) -> None:
+        """A twin that has the key of an item yet to be created is that item, back from the recycle bin."""
+        wanted = {item.key for item in backlog.items if item.editable}
+        for twin in list(self.twins):
+            key = twin.marker.key if twin.marker else ""
+            if key in wanted and key not in self.ids and twin.in_project and not twin.closed:
+                self.twins.remove(twin)
+                self.note(key, twin)
+
     def with_standing(self, backlog: Backlog) -> Backlog:
         """An item that lost its marker or left the project is a person's, as a closed one is.
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.board import BoardItem, Update
 from backlog_squad.core.events import Written
-from backlog_squad.core.item import ItemType
+from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.marker import Field
 from backlog_squad.core.result import Action, Change
+from backlog_squad.core.spec import wording
 from backlog_squad.core.tidy import tidy
 from backlog_squad.store.journal import Entry, changes
 from backlog_squad.sync.edits import LINKS, Edits, keys_by_id
@@ -185,7 +186,7 @@ class Undo:
         """
         if not self._before or self._backlog.content_digest() != self._published:
             return self._backlog
-        before = self._before.backlog
+        before = self._with_spared_changes(self._before.backlog)
         items = before.by_key()
         later = follow(self._seen.with_standing(self._backlog), before.requirements).by_key()
         for key in ids.keys() - items.keys():
@@ -194,6 +195,21 @@ class Undo:
                 items[item.key] = item.but(needs_tasks=item.type is ItemType.STORY)
                 item = later.get(item.parent_key or "")
         return tidy(before.but(items=tuple(items.values()))) if len(items) > len(before.items) else before
+
+    def _with_spared_changes(self, before: Backlog) -> Backlog:
+        """A spared Story still says what the run wrote, so it is owed its earlier requirements again."""
+        was, now = ({r.id: wording(r.text) for r in each.requirements} for each in (before, self._backlog))
+        later = self._backlog.by_key()
+
+        def owed(item: Item) -> Item:
+            change = self.changes.get(item.key)
+            if item.type is not ItemType.STORY or not change or change.action != "spare":
+                return item
+            says = {now.get(id_) for id_ in later.get(item.key, item).requirement_ids}
+            missed = (id_ for id_ in item.requirement_ids if was.get(id_) not in says)
+            return item.but(revised_for=tuple(dict.fromkeys([*item.revised_for, *missed])))
+
+        return before.but(items=tuple(map(owed, before.items)))
 
     def _seal(self, backlog: Backlog, ids: dict[str, int], touched: Collection[str] = ()) -> None:
         self.writer.announce(backlog, ids)

@@ -1,6 +1,7 @@
 import pytest
 
 from backlog_squad.core.item import Stage
+from tests.support.gemini import GeminiStandIn
 from tests.support.squad import Squad, rule_text, spec_text
 from tests.support.team import with_dependencies
 
@@ -231,3 +232,12 @@ def test_a_dependency_can_change_direction(azure):
     assert azure.story("RF01").predecessors == (azure.story("RF02").id,)
     assert azure.undo().problems == ()
     assert azure.story("RF02").predecessors == (azure.story("RF01").id,)
+
+
+def test_a_model_replaces_a_revived_outline_in_the_run_that_revives_it(program):
+    program(stdin=spec_text(4))
+    program(stdin=spec_text(4, changes={2: None}))
+    with GeminiStandIn(Squad()) as gemini:
+        assert program(stdin=spec_text(4), **gemini.env()).status == 0
+        again = program("--json", stdin=spec_text(4), **gemini.env()).json
+    assert (again["usage"]["requests"], again["changes"]["updated"]) == (0, 0)

@@ -260,3 +260,13 @@ def test_an_item_that_the_outline_wrote_again_is_a_placeholder_again(local):
     local.apply(edited(local, local.plan(SPEC).plan, lambda items: items[6].update(title="My own words")))
     assert [item.title for item in local.run(SPEC).backlog.items if not item.placeholder] == ["My own words"]
     assert all(item.placeholder for item in local.run(CHANGED).backlog.items)
+
+
+def test_a_story_reopened_after_a_preview_is_updated_and_not_replaced(team):
+    team.run(SPEC)
+    story = team.story("RF02")
+    team.people.close(story.id)
+    assert team.plan(CHANGED).result.counts()["created"] == 5
+    team.people.start(story.id)
+    assert team.run(CHANGED).counts()["created"] == 0
+    assert "48 hours" in team.people.item(story.id).description

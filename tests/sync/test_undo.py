@@ -184,3 +184,38 @@ def test_the_command_shows_the_changes_and_needs_yes(program):
     assert refused.status != 0 and "--yes" in refused.err and run["items"][0]["title"] in refused.err
     assert program("undo", "--yes", "--json").json["changes"]["removed"] == len(run["items"])
     assert "undone" in next(line for line in program("history").out.splitlines() if run["run"] in line)
+
+
+@pytest.mark.parametrize("closed_before_undo", [True, False])
+def test_a_closed_story_that_kept_the_undone_change_does_not_cover_the_earlier_rule(team, closed_before_undo):
+    team.run(SPEC)
+    team.run(CHANGED)
+    story = team.story("RF02")
+    (team.people.close if closed_before_undo else team.people.start)(story.id)
+    team.undo()
+    team.people.close(story.id)
+    team.change_machine()
+    assert team.run(SPEC).counts()["created"] == 5
+    assert "48 hours" in team.people.item(story.id).description
+    assert "3 hours" in team.story("RF02").description
+
+
+def test_running_the_undone_spec_again_does_not_repeat_a_spared_closed_story(local):
+    local.run(SPEC)
+    local.run(CHANGED)
+    local.people.close(local.story("RF02").id)
+    local.undo()
+    assert (local.run(CHANGED).counts()["created"], local.requests) == (0, 0)
+
+
+def test_items_restored_from_the_recycle_bin_are_not_created_again(team):
+    team.run(SPEC)
+    before = team.board().keys()
+    team.run(spec_text(4))
+    whole = team.board().keys()
+    team.undo()
+    for id_ in sorted(whole - before):
+        team.people.restore(id_)
+    assert (team.run(spec_text(4)).exit_status, team.board().keys()) == (0, whole)
+    team.change_machine()
+    assert (team.run(spec_text(4)).exit_status, team.writes) == (0, 0)
