@@ -67,7 +67,7 @@ class Item(Value):
     changed: dict[str, str] = Field(default_factory=dict)
     """Requirement id to its earlier text, for changes that the item does not reflect yet."""
     revised_for: tuple[str, ...] = ()
-    """Changed requirements that the item reflects, but that the board may not have received."""
+    """Changed, new or returned requirements that the item reflects, but the board may not have received."""
     rework: str = ""
     """Any other reason why its agent must revise it."""
     needs_check: bool = False

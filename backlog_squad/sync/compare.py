@@ -135,14 +135,14 @@ def state_fingerprint(item: BoardItem) -> str:
 def adopt(backlog: Backlog, seen: Survey, layout: Layout) -> Backlog:
     """Bring a recorded or drafted backlog up to date with what has happened on the board."""
     backlog = seen.with_standing(backlog)
-    if not any(item.revised_for for item in backlog.items):
-        return backlog
     comparison = Comparison(backlog, layout, lambda item, kind: ())
 
-    def arrived(item: Item) -> bool:
+    def awaited(item: Item) -> Item:
         marker = seen.marker(item.key)
-        return bool(item.revised_for and marker and comparison.delivered(item, marker))
+        if marker and marker.obsolete and item.type is ItemType.STORY:
+            # A Story that is closed while it shows as obsolete was dropped, not done.
+            return item.but(revised_for=item.requirement_ids or tuple(gone.id for gone in item.lost))
+        arrived = item.revised_for and marker and comparison.delivered(item, marker)
+        return item.but(revised_for=()) if arrived else item
 
-    return backlog.but(
-        items=tuple(item.but(revised_for=()) if arrived(item) else item for item in backlog.items)
-    )
+    return backlog.but(items=tuple(map(awaited, backlog.items)))

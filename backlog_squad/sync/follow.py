@@ -114,6 +114,7 @@ def _revive(items: dict[str, Item], added: list[Requirement]) -> None:
             status="active",
             lost=(),
             requirement_ids=tuple(back),
+            revised_for=tuple(back) if item.revised_for else (),
             changed={
                 id_: gone.text
                 for id_, gone in back.items()

@@ -241,3 +241,46 @@ def test_a_model_replaces_a_revived_outline_in_the_run_that_revives_it(program):
         assert program(stdin=spec_text(4), **gemini.env()).status == 0
         again = program("--json", stdin=spec_text(4), **gemini.env()).json
     assert (again["usage"]["requests"], again["changes"]["updated"]) == (0, 0)
+
+
+@pytest.mark.parametrize("previewed", [True, False])
+def test_a_rule_that_returns_to_a_story_closed_as_obsolete_gets_a_new_story(team, previewed):
+    team.run(SPEC)
+    story = team.story("RF02")
+    team.run(WITHOUT)
+    if previewed:
+        team.plan(SPEC)
+    team.people.close(story.id)
+    assert (team.run(WITHOUT).exit_status, team.writes) == (0, 0)
+    assert team.run(SPEC).counts()["created"] == 5
+    assert team.story("RF02").id != story.id and "obsolete" not in team.story("RF02").tags
+    team.change_machine()
+    assert (team.run(SPEC).exit_status, team.requests, team.writes) == (0, 0, 0)
+
+
+def test_a_rule_that_returns_to_a_story_finished_before_it_left_is_not_done_again(local):
+    local.run(SPEC)
+    local.people.close(local.story("RF02").id)
+    local.run(WITHOUT)
+    result = local.run(SPEC)
+    assert (result.counts()["created"], result.backlog.coverage().missing) == (0, ())
+
+
+@pytest.mark.parametrize("written", [True, False])
+def test_a_new_rule_is_not_covered_by_a_story_that_was_closed_before_it_got_there(local, written):
+    def join(brief, reply, attempt):
+        group = brief.groups[0]
+        if brief.stage is Stage.TASKS:
+            return reply
+        old = group.existing[0]
+        ids = [*old["requirement_ids"], *group.cover]
+        return {"items": [{"key": old["key"], "requirement_ids": ids, "description": "Both rules."}]}
+
+    local.run(spec_text(1))
+    story, local.squad = local.story("RF01"), Squad(join)
+    first = local.run(spec_text(2)) if written else local.plan(spec_text(2)).result
+    assert (first.exit_status, first.counts()["created"]) == (0, 0)
+    local.people.close(story.id)
+    local.squad = Squad()
+    assert local.run(spec_text(2)).counts()["created"] == (0 if written else 5)
+    assert (local.story("RF02").id == story.id) == written
