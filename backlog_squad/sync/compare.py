@@ -12,7 +12,7 @@ from backlog_squad.core.result import Change
 from backlog_squad.core.text import digest
 from backlog_squad.sync.edits import HTML, LINKS, Edits, Unedited, keys_by_id, live_fingerprint
 from backlog_squad.sync.phrases import comment, phrase
-from backlog_squad.sync.render import fingerprint, render, text_html
+from backlog_squad.sync.render import fingerprint, quotes, render, text_html
 from backlog_squad.sync.survey import Survey
 
 
@@ -58,8 +58,11 @@ class Comparison:
             values[Field.PREDECESSORS] = ",".join(key for key in waits_for if key in linkable)
         return values
 
-    def delivered(self, item: Item, marker: Marker) -> bool:
+    def delivered(self, item: Item, found: BoardItem) -> bool:
         """Whether the item's text has reached the board, in its fields or in a conflict comment."""
+        if not (marker := found.marker):
+            owed = (self._requirements[id_] for id_ in item.revised_for if id_ in self._requirements)
+            return all(quotes(found.values.get(Field.DESCRIPTION, ""), each) for each in owed)
         return all(
             fingerprint(name, value) in (marker.written.get(name, ""), marker.told.get(name))
             for name, value in self.wanted(item, ()).items()
@@ -138,11 +141,12 @@ def adopt(backlog: Backlog, seen: Survey, layout: Layout) -> Backlog:
     comparison = Comparison(backlog, layout, lambda item, kind: ())
 
     def awaited(item: Item) -> Item:
-        marker = seen.marker(item.key)
-        if marker and marker.obsolete and item.type is ItemType.STORY:
+        if not (found := seen.items.get(item.key)):
+            return item
+        if found.marker and found.marker.obsolete and item.type is ItemType.STORY:
             # A Story that is closed while it shows as obsolete was dropped, not done.
             return item.but(revised_for=item.requirement_ids or tuple(gone.id for gone in item.lost))
-        arrived = item.revised_for and marker and comparison.delivered(item, marker)
+        arrived = item.revised_for and comparison.delivered(item, found)
         return item.but(revised_for=()) if arrived else item
 
     return backlog.but(items=tuple(map(awaited, backlog.items)))

@@ -39,7 +39,7 @@ def render(
     }
     if item.type is ItemType.STORY:
         sources = (requirements[id_] for id_ in item.requirement_ids if id_ in requirements)
-        sections["sources"] = "".join(text_html(f"[{s.id}] {without_emphasis(s.text)}") for s in sources)
+        sections["sources"] = "".join(map(_quotation, sources))
     if item.type is ItemType.FEATURE:
         sections["requirements"] = text_html(", ".join(item.requirement_ids))
     if item.type is ItemType.FEATURE and attached:
@@ -67,10 +67,21 @@ def fingerprint(name: Field, value: str) -> str:
 
     Formatting, links and pictures count as content: we write none, so they are a person's work.
     """
-    if name in (Field.DESCRIPTION, Field.CRITERIA):
-        value = html.unescape(_TAG.sub(_visible, value))
-    text = " ".join(value.split())
+    text = _plain(value) if name in (Field.DESCRIPTION, Field.CRITERIA) else " ".join(value.split())
     return digest(text, length=8) if text else ""
+
+
+def quotes(description: str, requirement: Requirement) -> bool:
+    """Whether a Story's description on the board holds this version of the requirement."""
+    return _plain(_quotation(requirement)) in _plain(description)
+
+
+def _quotation(requirement: Requirement) -> str:
+    return text_html(f"[{requirement.id}] {without_emphasis(requirement.text)}")
+
+
+def _plain(markup: str) -> str:
+    return " ".join(html.unescape(_TAG.sub(_visible, markup)).split())
 
 
 def _visible(tag: re.Match[str]) -> str:

@@ -284,3 +284,14 @@ def test_a_new_rule_is_not_covered_by_a_story_that_was_closed_before_it_got_ther
     local.squad = Squad()
     assert local.run(spec_text(2)).counts()["created"] == (0 if written else 5)
     assert (local.story("RF02").id == story.id) == written
+
+
+@pytest.mark.parametrize("how", ["unmark", "move_to_another_project"])
+@pytest.mark.parametrize("written", [True, False])
+def test_a_story_taken_over_after_a_change_is_replaced_only_if_it_missed_the_change(azure, how, written):
+    azure.run(SPEC)
+    story = azure.story("RF02")
+    (azure.run if written else azure.plan)(CHANGED)
+    azure.people.edit(story.id, "description", azure.people.item(story.id).description + "<p>Ours now.</p>")
+    getattr(azure.people, how)(story.id)
+    assert azure.run(CHANGED).counts()["created"] == (0 if written else 5)
