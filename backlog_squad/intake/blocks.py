@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import Literal
 
-from backlog_squad.intake.inline import IMAGE, plain
+from backlog_squad.intake.inline import IMAGE, is_struck, plain
 from backlog_squad.intake.vocabulary import (
     Part,
     dangles,
@@ -369,7 +369,7 @@ def _aside_by_form(raw: str, text: str) -> Part | None:
     caption = IMAGE.sub("", text).strip()
     if caption != text and (only_presents(caption) or (len(caption.split()) < 4 and not obliges(caption))):
         return Part.IMAGE
-    if text.startswith("~~") and text.rstrip(".").endswith("~~") and text.count("~~") == 2:
+    if is_struck(text):
         return Part.STRUCK
     if (
         not re.search(r"\w", text)

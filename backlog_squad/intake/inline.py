@@ -74,3 +74,9 @@ def _link(found: re.Match[str]) -> str:
         return text if text == target else f"{text} ({target})"
     # "[RF01](Login)" is a label with its name, not a link.
     return text if not target or re.search("[#/.:]", target) else found[0]
+
+
+def is_struck(text: str) -> bool:
+    """Whether every word is struck out."""
+    parts = text.split("~~")
+    return len(parts) > 1 and len(parts) % 2 == 1 and not re.search(r"\w", "".join(parts[::2]))

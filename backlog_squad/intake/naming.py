@@ -7,6 +7,7 @@ from itertools import count
 from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import digest, words
 from backlog_squad.intake.bodies import Body
+from backlog_squad.intake.inline import is_struck
 from backlog_squad.intake.labels import without_ids
 from backlog_squad.intake.passages import Passage
 from backlog_squad.intake.vocabulary import Part, obliges
@@ -22,7 +23,10 @@ def name_bodies(bodies: dict[int, Body]) -> Iterator[Placed]:
     texts = {at: body.text for at, body in bodies.items()}
     places: dict[str, list[int]] = defaultdict(list)
     for at, body in bodies.items():
-        places[body.label.id].append(at)
+        if is_struck(texts[at]):
+            yield at, Passage(f"{body.label.id} {texts[at]}", body.section, Part.STRUCK)
+        else:
+            places[body.label.id].append(at)
     for id_, same in places.items():
         kept = _without_repeats(same, bodies, texts) if len(same) > 1 else same
         for at in set(same).difference(kept[: len(kept) if texts[kept[0]] else 0]):

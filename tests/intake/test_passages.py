@@ -99,6 +99,23 @@ def test_known_sections_are_set_aside_with_a_reason(read, style, heading, reason
     assert aside.reason.startswith(reason)
 
 
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("- RF02 – ~~Haggle.~~", None),
+        ("- **RF02:** ~~Haggle~~ ~~loudly~~.", None),
+        ("\n| ID | Rule |\n|-|-|\n| RF02 | ~~Haggle.~~ |", None),
+        ("- RF02: ~~Haggle.~~\n- RF02: Bid.", "Bid."),
+        ("- RF02: ~~Haggle.~~ Bid.", "~~Haggle.~~ Bid."),
+        ("- RF02: ~~Haggle~~ or bid, ~~loudly~~", "~~Haggle~~ or bid, ~~loudly~~"),
+    ],
+)
+def test_a_requirement_goes_when_all_its_words_are_struck_out_but_not_its_id(read, written, kept):
+    spec = read(f"# Shop\n- RF01: Pay.\n{written}")
+    assert [found.text for found in spec.requirements] == ["Pay.", *filter(None, [kept])]
+    assert "Haggle" in " ".join(found.text for found in (*spec.requirements, *spec.set_aside))
+
+
 def test_an_id_that_is_out_of_scope_or_struck_out_is_no_requirement(read):
     spec = read(
         "# Shop\n- RF01: Pay.\n- ~~RF02: Haggle.~~\n## Out of scope\n### Requirements\n- RF03: It shall fly."
