@@ -195,11 +195,10 @@ def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
 
 def _spending(result: RunResult) -> Iterator[tuple[str, str]]:
     models = [model for model in result.models if model != "outline"]
-    if any(item.outline for item in result.backlog.items if item.live):
-        yield (
-            "Drafter",
-            "outline, by rule: no language model was used" + (" for some items" if models else ""),
-        )
+    outlined = [item.outline for item in result.backlog.items if item.live]
+    if any(outlined):
+        partly = " for some items" if models or not all(outlined) else ""
+        yield "Drafter", f"outline, by rule: no language model was used{partly}"
     yield "Usage", usage_text(result.usage) + (f" ({', '.join(models)})" if models else "")
     for agent, usage in result.usage_by_agent.items():
         yield f" {agent}", usage_text(usage)

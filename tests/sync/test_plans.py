@@ -232,6 +232,7 @@ def test_a_model_replaces_an_outline_but_not_what_a_person_wrote_in_its_plan(pro
     with GeminiStandIn(squad) as gemini:
         assert program(spec, **gemini.env()).status == 0
         again = program(spec, "--json", **gemini.env()).json
+        assert "no language model was used for some items" in program(spec, **gemini.env()).out
     kept = {key for key, card in cards().items() if card == before[key]}
     assert kept == {first["key"], second["key"], task["key"], "mine"}
     assert {brief.architecture_note for brief in squad.briefs} == {"Our own note."}
