@@ -26,6 +26,8 @@ from backlog_squad.service.job import Job
 
 TRIES = 4
 """Requests that one batch may take: the first, and three for what is missing."""
+_TRIES_TOGETHER = 2
+"""A schema can bind one parent's count and not several, so after these a small model gets one at a time."""
 _BAD_BATCHES_SPLIT = 6
 """Enough to single out one item among dozens, and a bound on a model that answers nothing."""
 
@@ -121,7 +123,9 @@ class ToolAgent:
             return self._ask(tool, remaining(), answers[-1] if answers else "", grouping_only)
 
         agent = RunnableAgent(runnable=RunnableLambda(decide), stream_runnable=False)
-        executor = AgentExecutor(agent=agent, tools=[tool], max_iterations=TRIES)
+        separable = len(batch) > 1 and job.crew.enforces_schema(self.name)
+        tries = _TRIES_TOGETHER if separable else TRIES
+        executor = AgentExecutor(agent=agent, tools=[tool], max_iterations=tries)
         try:
             executor.invoke({})
         except BadReply as error:
@@ -132,6 +136,8 @@ class ToolAgent:
                 return halves
             job.difficulties.append(f"{error} If that keeps happening, try another LLM_MODEL.")
         else:
+            if separable:
+                return [[work] for work in remaining()]
             if remaining():
                 last = " ".join(answers[-1].splitlines()[1:3])
                 job.difficulties.append(f"{self.name.title()} did not finish in {TRIES} tries. {last}")

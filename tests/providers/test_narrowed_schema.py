@@ -52,3 +52,15 @@ def test_a_revision_must_name_its_item_and_cannot_remove_it(exchanges):
     _, reply, allowed = next(each for each in exchanges if each[0].groups[0].revise)
     assert not allowed({"items": [{n: v for n, v in reply["items"][0].items() if n != "key"}]})
     assert "remove" not in allowed.__self__.schema["properties"]
+
+
+def test_a_model_that_cannot_count_for_several_parents_is_asked_for_one_at_a_time(program):
+    def miscount(brief, reply, attempt):
+        several = brief.stage is Stage.TASKS and len(brief.groups) > 1
+        return {"items": reply["items"][::2]} if several else reply
+
+    squad = Squad(miscount)
+    with STAND_INS["json-openai"](squad) as model:
+        done = program("--json", stdin=spec_text(3), **model.env())
+    assert (done.status, done.json["changes"]["created"]) == (0, 18)
+    assert [len(brief.groups) for brief in squad.asked(Stage.TASKS)] == [3, 3, 1, 1, 1]
