@@ -37,8 +37,6 @@ class TopicDraft(Value):
     report: str | None = None
     edited: bool = False
     """It holds edits or revisions that are not on the board, and that drafting afresh would lose."""
-    from_outline: tuple[str, ...] = Field((), exclude=True)
-    """Not used. Drafts that were saved with it must still open."""
     behind: bool = False
     """The spec or the choices have changed, and the plan has not been drafted from them yet."""
     compared: bool = False
