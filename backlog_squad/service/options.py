@@ -12,7 +12,7 @@ from backlog_squad.core.text import digest
 from backlog_squad.service.checkpoints import CHECKPOINT, Checkpoint
 from backlog_squad.service.crew import Crew
 from backlog_squad.store.drafts import DraftKey, Drafts
-from backlog_squad.sync.compare import adopt
+from backlog_squad.sync.compare import adopt, finished
 from backlog_squad.sync.follow import follow
 from backlog_squad.sync.identity import related
 from backlog_squad.sync.survey import Site, Survey
@@ -67,7 +67,8 @@ def starting_point(
     # A colleague who runs without the team's flow must not change the team's themes.
     themes = rules.tasks if "tasks" in rules.model_fields_set else backlog.themes
     backlog = adopt(backlog.but(themes=themes, set_aside=spec.set_aside), seen, site.board.layout())
-    return _without_placeholders(follow(backlog, spec.requirements), crew)
+    done = finished(backlog, seen, spec.requirements)
+    return _without_placeholders(follow(backlog, spec.requirements, done), crew)
 
 
 def _replaces_a_reopened_story(draft: Backlog, published: Backlog, seen: Survey) -> bool:

@@ -9,10 +9,11 @@ from backlog_squad.core.dependencies import resolve_dependencies
 from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.marker import Field, Marker
 from backlog_squad.core.result import Change
+from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest
 from backlog_squad.sync.edits import HTML, LINKS, Edits, Unedited, keys_by_id, live_fingerprint
 from backlog_squad.sync.phrases import comment, phrase
-from backlog_squad.sync.render import fingerprint, quotes, render, text_html
+from backlog_squad.sync.render import fingerprint, quoted_exactly, quotes, render, text_html
 from backlog_squad.sync.survey import Survey
 
 
@@ -150,3 +151,14 @@ def adopt(backlog: Backlog, seen: Survey, layout: Layout) -> Backlog:
         return item.but(revised_for=()) if arrived else item
 
     return backlog.but(items=tuple(map(awaited, backlog.items)))
+
+
+def finished(backlog: Backlog, seen: Survey, requirements: Sequence[Requirement]) -> dict[str, list[str]]:
+    """For each Story that is closed as done, oldest first, which of these requirements it quotes."""
+    by_id = {requirement.id: requirement for requirement in requirements}
+    closed = {item.key for item in backlog.items if item.type is ItemType.STORY and item.standing == "closed"}
+    return {
+        key: quoted_exactly(found.values.get(Field.DESCRIPTION, ""), by_id)
+        for key, found in sorted(seen.items.items(), key=lambda entry: entry[1].id)
+        if key in closed and not (found.marker and found.marker.obsolete)
+    }

@@ -4,9 +4,9 @@ It renames what was renumbered and flags what changed; the agents then see only 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from backlog_squad.core.backlog import Backlog
+from backlog_squad.core.backlog import Backlog, cited
 from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import id_pattern
@@ -14,9 +14,13 @@ from backlog_squad.core.tidy import tidy
 from backlog_squad.sync.matching import match
 
 _PARTLY_BACK = "Its requirements left the spec, and only those it now cites came back."
+_DONE_ALREADY = "It was closed with its requirements as they now stand. This text may be from before."
 
 
-def follow(backlog: Backlog, requirements: Sequence[Requirement]) -> Backlog:
+def follow(
+    backlog: Backlog, requirements: Sequence[Requirement], done: Mapping[str, Sequence[str]] | None = None
+) -> Backlog:
+    """`done` gives, for each closed Story and oldest first, the requirements that it quotes on the board."""
     old = {requirement.id: requirement for requirement in backlog.requirements}
     pairs = match(backlog.requirements, requirements)
     ids = {old_id: new.id for old_id, new in pairs.items()}
@@ -37,7 +41,7 @@ def follow(backlog: Backlog, requirements: Sequence[Requirement]) -> Backlog:
     _revive(items, [requirement for requirement in requirements if requirement.id not in taken])
     followed = backlog.but(
         requirements=tuple(current.values()),
-        items=tuple(_after_closing(item) for item in items.values()),
+        items=tuple(_settled(items, done or {}).values()),
         note=renumber(backlog.note),
         dismissed={
             ids[id_]: reason
@@ -122,14 +126,41 @@ def _revive(items: dict[str, Item], added: list[Requirement]) -> None:
             },
             rework=item.rework if intact else _PARTLY_BACK,
         )
-        parent = items.get(item.parent_key or "")
-        if parent and (extra := [id_ for id_ in back if id_ not in parent.requirement_ids]):
-            items[parent.key] = parent.but(
-                status="active",
-                lost=(),
-                requirement_ids=(*parent.requirement_ids, *extra),
-                rework=f"{', '.join(extra)} came back into the spec.",
-            )
+        _return_to_parent(items, item, list(back))
+
+
+def _return_to_parent(items: dict[str, Item], item: Item, ids: Sequence[str]) -> None:
+    parent = items.get(item.parent_key or "")
+    if parent and (extra := [id_ for id_ in ids if id_ not in parent.requirement_ids]):
+        items[parent.key] = parent.but(
+            status="active",
+            lost=(),
+            requirement_ids=(*parent.requirement_ids, *extra),
+            rework=f"{', '.join(extra)} came back into the spec.",
+        )
+
+
+def _settled(carried: dict[str, Item], done: Mapping[str, Sequence[str]]) -> dict[str, Item]:
+    """After an undo, a closed Story can say more on the board than the record knows: that is no gap.
+
+    Only the newest counts, since going back to a rule whose replacement was done is new work.
+    """
+    items = {key: _after_closing(item) for key, item in carried.items()}
+    active = [item for item in items.values() if item.status == "active"]
+    covered = cited(item for item in active if item.type is ItemType.STORY)
+    placed = cited(item for item in active if item.type is ItemType.FEATURE)
+    newest = {id_: key for key, quoted in done.items() for id_ in (*carried[key].requirement_ids, *quoted)}
+    kept = set()
+    for key, quoted in done.items():
+        if back := [id_ for id_ in quoted if id_ not in covered and newest[id_] == key]:
+            ids = (*items[key].requirement_ids, *back)
+            items[key] = items[key].but(status="active", lost=(), requirement_ids=ids, rework=_DONE_ALREADY)
+            _return_to_parent(items, items[key], [id_ for id_ in back if id_ not in placed])
+            kept.add(key)
+    return {
+        key: item.but(status="active") if item.parent_key in kept and item.status == "superseded" else item
+        for key, item in items.items()
+    }
 
 
 def _after_closing(item: Item) -> Item:

@@ -3,13 +3,13 @@
 import html
 import re
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from backlog_squad.core.board import Layout, Values
 from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.marker import Field
 from backlog_squad.core.record import NOTE_FILE
-from backlog_squad.core.spec import Requirement
+from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import digest, printable, without_emphasis
 from backlog_squad.sync.phrases import phrase
 
@@ -17,6 +17,7 @@ _OUR_TAGS = frozenset({"p", "div", "br", "ul", "li", "pre", "h3"})
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*)([^<>]*)>")
 _TARGET = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s]*)""")
 _FENCE = re.compile(r"^[ \t]*```[\w+-]*[ \t]*$\n?", re.MULTILINE)
+_QUOTATION = re.compile(r"<(?:p|div)\b[^<>]*>\s*\[([^\[\]<>]+)\]", re.IGNORECASE)
 _SPACES = re.compile(r"^ +| {2,}")
 
 
@@ -74,6 +75,23 @@ def fingerprint(name: Field, value: str) -> str:
 def quotes(description: str, requirement: Requirement) -> bool:
     """Whether a Story's description on the board holds this version of the requirement."""
     return _plain(_quotation(requirement)) in _plain(description)
+
+
+def quoted_exactly(description: str, requirements: Mapping[str, Requirement]) -> list[str]:
+    """The ids of those that it quotes with nothing after them, so not a rule whose end has been cut off."""
+    starts = [
+        (id_, found.start())
+        for found in _QUOTATION.finditer(description)
+        if (id_ := html.unescape(found[1])) in requirements
+    ]
+    # The sources come last, so they overrule a paragraph above them that also opens with an id.
+    spans = pairwise([*starts, ("", len(description))])
+    said = {id_: description[start:end] for (id_, start), (_, end) in spans}
+    return [
+        id_
+        for id_, markup in said.items()
+        if wording(_plain(markup)) == wording(_plain(_quotation(requirements[id_])))
+    ]
 
 
 def _quotation(requirement: Requirement) -> str:

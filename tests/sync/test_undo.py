@@ -200,12 +200,62 @@ def test_a_closed_story_that_kept_the_undone_change_does_not_cover_the_earlier_r
     assert "3 hours" in team.story("RF02").description
 
 
+def stories(team):
+    return {card.id for card in team.people.items("story")}
+
+
 def test_running_the_undone_spec_again_does_not_repeat_a_spared_closed_story(local):
     local.run(SPEC)
     local.run(CHANGED)
     local.people.close(local.story("RF02").id)
     local.undo()
     assert (local.run(CHANGED).counts()["created"], local.requests) == (0, 0)
+
+
+def into_the_first_story(brief, reply, attempt):
+    """A Squad's `change`: a new rule joins the Feature and the Story that exist."""
+    for group in brief.groups:
+        if group.cover and group.existing and brief.stage != "tasks":
+            old = group.existing[0]
+            return {"items": [{**old, "requirement_ids": [*old["requirement_ids"], *group.cover]}]}
+    return reply
+
+
+@pytest.mark.parametrize("closed_before_undo", [True, False])
+@pytest.mark.parametrize("sync", ["updated it", "replaced a closed one", "created it", "added to it"])
+def test_nor_does_a_colleague_repeat_a_spared_closed_story(team, sync, closed_before_undo):
+    team.run(SPEC)
+    later, rule = (spec_text(4), "RF04") if sync in ("created it", "added to it") else (CHANGED, "RF02")
+    if sync == "replaced a closed one":
+        team.people.close(team.story(rule).id)
+    if sync == "added to it":
+        team.squad = Squad(into_the_first_story)
+    team.run(later)
+    story, before = team.story(rule), stories(team)
+    assert len(before) == (3 if sync in ("updated it", "added to it") else 4)
+    (team.people.close if closed_before_undo else team.people.start)(story.id)
+    team.undo()
+    team.people.close(story.id)
+    team.squad = Squad()
+    team.change_machine()
+    result = team.run(later)
+    assert (result.exit_status, result.backlog.coverage().missing, stories(team)) == (0, (), before)
+    team.change_machine()
+    assert (team.run(later).exit_status, team.writes, team.requests) == (0, 0, 0)
+
+
+def test_a_spared_story_that_is_reopened_keeps_the_rule_that_was_run_again(local):
+    local.run(SPEC)
+    local.run(CHANGED)
+    story = local.story("RF02")
+    local.people.close(story.id)
+    local.undo()
+    local.change_machine()
+    local.run(CHANGED)
+    local.people.start(story.id)
+    assert local.run(CHANGED).exit_status == 0
+    said = [card.description + card.criteria for card in (local.story("RF02"), *local.tasks(story))]
+    assert len(said) == 5 and all("48 hours" in text and "3 hours" not in text for text in said)
 
 
 def test_items_restored_from_the_recycle_bin_are_not_created_again(team):
