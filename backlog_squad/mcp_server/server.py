@@ -54,4 +54,7 @@ def build_server(workshop: Workshop) -> MCPServer[None]:
 def serve(context: Context) -> None:
     """Answer on standard input and output until the client closes them."""
     with closing(Workshop(context)) as workshop:
-        build_server(workshop).run("stdio")
+        try:
+            build_server(workshop).run("stdio")
+        except* BrokenPipeError:
+            pass  # A client that is killed while it waits for an answer has left like any other.
