@@ -115,7 +115,7 @@ class Backlog(Value):
 
     def content_digest(self) -> str:
         """Equal for two backlogs that differ only in order, layout or what people did on the board."""
-        derived = {"standing", "revised_for"}
+        derived = {"standing", "revised_for", "spared"}
         return digest(
             self.language,
             self.note,

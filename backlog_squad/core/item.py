@@ -68,6 +68,8 @@ class Item(Value):
     """Requirement id to its earlier text, for changes that the item does not reflect yet."""
     revised_for: tuple[str, ...] = ()
     """Changed, new or returned requirements that the item reflects, but the board may not have received."""
+    spared: bool = False
+    """An undo has just left this Story as it was, so the board may hold a later version than this one."""
     rework: str = ""
     """Any other reason why its agent must revise it."""
     needs_check: bool = False

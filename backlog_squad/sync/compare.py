@@ -61,9 +61,12 @@ class Comparison:
 
     def delivered(self, item: Item, found: BoardItem) -> bool:
         """Whether the item's text has reached the board, in its fields or in a conflict comment."""
+        description = found.values.get(Field.DESCRIPTION, "")
         if not (marker := found.marker):
             owed = (self._requirements[id_] for id_ in item.revised_for if id_ in self._requirements)
-            return all(quotes(found.values.get(Field.DESCRIPTION, ""), each) for each in owed)
+            return all(quotes(description, each) for each in owed)
+        if found.closed and set(item.revised_for) <= set(quoted_exactly(description, self._requirements)):
+            return True
         return all(
             fingerprint(name, value) in (marker.written.get(name, ""), marker.told.get(name))
             for name, value in self.wanted(item, ()).items()
@@ -154,11 +157,11 @@ def adopt(backlog: Backlog, seen: Survey, layout: Layout) -> Backlog:
 
 
 def finished(backlog: Backlog, seen: Survey, requirements: Sequence[Requirement]) -> dict[str, list[str]]:
-    """For each Story that is closed as done, oldest first, which of these requirements it quotes."""
+    """For each Story that an undo spared and that is closed as done, the requirements that it quotes."""
     by_id = {requirement.id: requirement for requirement in requirements}
-    closed = {item.key for item in backlog.items if item.type is ItemType.STORY and item.standing == "closed"}
     return {
-        key: quoted_exactly(found.values.get(Field.DESCRIPTION, ""), by_id)
-        for key, found in sorted(seen.items.items(), key=lambda entry: entry[1].id)
-        if key in closed and not (found.marker and found.marker.obsolete)
+        item.key: quoted_exactly(found.values.get(Field.DESCRIPTION, ""), by_id)
+        for item in backlog.items
+        if item.spared and item.standing == "closed" and (found := seen.items.get(item.key))
+        if not (found.marker and found.marker.obsolete)
     }

@@ -20,7 +20,7 @@ _DONE_ALREADY = "It was closed with its requirements as they now stand. This tex
 def follow(
     backlog: Backlog, requirements: Sequence[Requirement], done: Mapping[str, Sequence[str]] | None = None
 ) -> Backlog:
-    """`done` gives, for each closed Story and oldest first, the requirements that it quotes on the board."""
+    """`done` gives, for closed Stories that an undo spared, the requirements that they quote on the board."""
     old = {requirement.id: requirement for requirement in backlog.requirements}
     pairs = match(backlog.requirements, requirements)
     ids = {old_id: new.id for old_id, new in pairs.items()}
@@ -143,18 +143,22 @@ def _return_to_parent(items: dict[str, Item], item: Item, ids: Sequence[str]) ->
 def _settled(carried: dict[str, Item], done: Mapping[str, Sequence[str]]) -> dict[str, Item]:
     """After an undo, a closed Story can say more on the board than the record knows: that is no gap.
 
-    Only the newest counts, since going back to a rule whose replacement was done is new work.
+    That holds for one sync only. Later, going back to a rule whose replacement was done is new work.
     """
-    items = {key: _after_closing(item) for key, item in carried.items()}
+    items = {key: _after_closing(item.but(spared=False)) for key, item in carried.items()}
     active = [item for item in items.values() if item.status == "active"]
     covered = cited(item for item in active if item.type is ItemType.STORY)
     placed = cited(item for item in active if item.type is ItemType.FEATURE)
-    newest = {id_: key for key, quoted in done.items() for id_ in (*carried[key].requirement_ids, *quoted)}
     kept = set()
     for key, quoted in done.items():
-        if back := [id_ for id_ in quoted if id_ not in covered and newest[id_] == key]:
-            ids = (*items[key].requirement_ids, *back)
-            items[key] = items[key].but(status="active", lost=(), requirement_ids=ids, rework=_DONE_ALREADY)
+        if back := [id_ for id_ in quoted if id_ not in covered]:
+            items[key] = items[key].but(
+                status="active",
+                lost=(),
+                requirement_ids=(*items[key].requirement_ids, *back),
+                revised_for=tuple(back),
+                rework=_DONE_ALREADY,
+            )
             _return_to_parent(items, items[key], [id_ for id_ in back if id_ not in placed])
             kept.add(key)
     return {

@@ -194,7 +194,15 @@ class Undo:
             while item and item.key not in items:
                 items[item.key] = item.but(needs_tasks=item.type is ItemType.STORY)
                 item = later.get(item.parent_key or "")
-        return tidy(before.but(items=tuple(items.values()))) if len(items) > len(before.items) else before
+        if len(items) > len(before.items):
+            before = tidy(before.but(items=tuple(items.values())))
+        stories = (key for key, item in items.items() if item.type is ItemType.STORY)
+        if spared := set(filter(self._spared, stories)):
+            return before.but(items=tuple(item.but(spared=item.key in spared) for item in before.items))
+        return before
+
+    def _spared(self, key: str) -> bool:
+        return key in self.changes and self.changes[key].action == "spare"
 
     def _with_spared_changes(self, before: Backlog) -> Backlog:
         """A spared Story still says what the run wrote, so it is owed its earlier requirements again."""
@@ -202,8 +210,7 @@ class Undo:
         later = self._backlog.by_key()
 
         def owed(item: Item) -> Item:
-            change = self.changes.get(item.key)
-            if item.type is not ItemType.STORY or not change or change.action != "spare":
+            if item.type is not ItemType.STORY or not self._spared(item.key):
                 return item
             says = {now.get(id_) for id_ in later.get(item.key, item).requirement_ids}
             missed = (id_ for id_ in item.requirement_ids if was.get(id_) not in says)

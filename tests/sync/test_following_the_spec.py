@@ -133,21 +133,20 @@ def test_a_change_to_a_closed_story_becomes_a_new_story(team, previewed):
     assert touched(team, before).isdisjoint([story.id, *story.children])
 
 
-def test_going_back_to_a_rule_after_its_replacement_was_done_is_new_work(local):
-    for text in (spec_text(3), spec_text(3, changes={2: rule_text(2).replace("3 hours", "48 hours")})):
+@pytest.mark.parametrize("first_try", ["none", "failed", "dropped"])
+def test_going_back_to_a_rule_after_its_replacement_was_done_is_new_work(local, first_try):
+    for text in (SPEC, CHANGED):
         local.run(text)
         local.people.close(local.story("RF02").id)
-    assert local.run(spec_text(3)).counts()["created"] == 5
-
-
-@pytest.mark.parametrize(
-    "ending", [" Not on Sundays.", "\n  - not on Sundays", "\n\n  [Note] Not on Sundays."]
-)
-def test_a_closed_story_does_not_cover_its_rule_with_the_end_cut_off(local, ending):
-    local.run(spec_text(3, changes={2: rule_text(2) + ending}))
-    assert "on Sundays" in local.story("RF02").description
-    local.people.close(local.story("RF02").id)
-    assert local.run(spec_text(3)).counts()["created"] == 5
+    if first_try == "failed":
+        local.squad = Squad(lambda brief, reply, attempt: "No." if brief.stage is Stage.STORIES else reply)
+        assert local.run(SPEC).exit_status == 3
+        local.squad = Squad()
+    if first_try == "dropped":
+        local.run(SPEC)
+        local.run(WITHOUT)
+        local.people.close(local.story("RF02").id)
+    assert local.run(SPEC).counts()["created"] == 5
 
 
 def test_a_closed_story_gets_no_new_tasks(local):

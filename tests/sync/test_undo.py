@@ -258,6 +258,40 @@ def test_a_spared_story_that_is_reopened_keeps_the_rule_that_was_run_again(local
     assert len(said) == 5 and all("48 hours" in text and "3 hours" not in text for text in said)
 
 
+@pytest.mark.parametrize("ending", [" Not on Sundays.", "\n  - not on Sundays", "\n\n  [Note] Not Sundays."])
+def test_a_spared_closed_story_does_not_cover_its_rule_with_the_end_cut_off(local, ending):
+    local.run(SPEC)
+    local.run(spec_text(3, changes={2: rule_text(2) + ending}))
+    assert "Sundays" in local.story("RF02").description
+    local.people.close(local.story("RF02").id)
+    local.undo()
+    assert local.run(SPEC).counts()["created"] == 5
+
+
+def test_a_spared_story_does_not_take_its_rule_back_once_a_replacement_was_done(local):
+    local.run(SPEC)
+    local.run(CHANGED)
+    local.people.close(local.story("RF02").id)
+    local.undo()
+    local.run(SPEC)
+    local.people.close(local.story("RF02").id)
+    assert local.run(CHANGED).counts()["created"] == 5
+
+
+def test_an_old_preview_does_not_count_on_a_spared_story_that_was_rewritten_since(local):
+    local.run(SPEC)
+    local.run(CHANGED)
+    story = local.story("RF02")
+    local.people.close(story.id)
+    local.undo()
+    local.change_machine()
+    local.plan(CHANGED)
+    local.people.start(story.id)
+    local.run(SPEC)
+    local.people.close(story.id)
+    assert local.run(CHANGED).counts()["created"] == 5
+
+
 def test_items_restored_from_the_recycle_bin_are_not_created_again(team):
     team.run(SPEC)
     before = team.board().keys()
