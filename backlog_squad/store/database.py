@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from filelock import FileLock
+
 from backlog_squad.core.errors import StoreError
 
 Stored = TypeVar("Stored")
@@ -36,7 +38,7 @@ class Database:
     `user_version` says how many have been applied.
     """
 
-    def __init__(self, path: Path, migrations: Sequence[Sequence[str]]) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]], *, write_ahead: bool = False) -> None:
         self.path = path
         self._lock = threading.RLock()
         with self._explained():
@@ -51,7 +53,13 @@ class Database:
             self._connection.execute("PRAGMA foreign_keys = ON")
             self._connection.execute("PRAGMA secure_delete = ON")
         try:
-            self._migrate(migrations)
+            if write_ahead:
+                # SQLite fails the switch, instead of waiting, while another process switches or migrates.
+                with self._explained(), FileLock(f"{path}.lock", mode=0o600):
+                    self._migrate(migrations)
+                    self.rows("PRAGMA journal_mode = WAL")
+            else:
+                self._migrate(migrations)
         except StoreError:
             self.close()
             raise

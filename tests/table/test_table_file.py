@@ -3,6 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+from filelock import FileLock, Timeout
+
+from backlog_squad.store.database import Database
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import Table
@@ -35,3 +39,16 @@ def test_many_can_open_a_new_folder_at_once(tmp_path):
         list(pool.map(join, range(8)))
     with closing(Table(tmp_path / "new")) as table:
         assert len(table.agents()) == 8
+
+
+def test_nobody_can_switch_to_the_write_ahead_log_during_a_migration(tmp_path):
+    applied = []
+
+    def statements():
+        with pytest.raises(Timeout):
+            FileLock(tmp_path / "table.sqlite3.lock").acquire(blocking=False)
+        applied.append(True)
+        yield "CREATE TABLE notes (text)"
+
+    with closing(Database(tmp_path / "table.sqlite3", [statements()], write_ahead=True)) as database:
+        assert (applied, database.rows("PRAGMA journal_mode")[0][0]) == ([True], "wal")

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from backlog_squad.store.database import Database
 from backlog_squad.store.table.drafts import Drafts, Jobs
 from backlog_squad.store.table.messages import Messages
@@ -16,11 +14,8 @@ from backlog_squad.store.table.work import Authorizations, Tasks
 
 class TableStore:
     def __init__(self, home: Path) -> None:
-        self._database = Database(home / "table.sqlite3", MIGRATIONS)
-        # With a write-ahead log, listeners never hold up a writer. Two processes that switch
-        # to it at once would deadlock, and SQLite fails one of them instead of waiting.
-        with FileLock(home / "table.sqlite3.lock", mode=0o600):
-            self._database.rows("PRAGMA journal_mode = WAL")
+        # With a write-ahead log, listeners never hold up a writer.
+        self._database = Database(home / "table.sqlite3", MIGRATIONS, write_ahead=True)
         self.topics = Topics(self._database)
         self.agents = Agents(self._database)
         self.messages = Messages(self._database)
