@@ -65,6 +65,7 @@ class Comparison:
         if not (marker := found.marker):
             owed = (self._requirements[id_] for id_ in item.revised_for if id_ in self._requirements)
             return all(quotes(description, each) for each in owed)
+        # The record's text of a Story that an undo spared is older than the board's, so it cannot match.
         if found.closed and set(item.revised_for) <= set(quoted_exactly(description, self._requirements)):
             return True
         return all(

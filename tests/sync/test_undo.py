@@ -200,15 +200,21 @@ def test_a_closed_story_that_kept_the_undone_change_does_not_cover_the_earlier_r
     assert "3 hours" in team.story("RF02").description
 
 
+def undo_sparing_a_closed_story(team, later=CHANGED):
+    team.run(SPEC)
+    team.run(later)
+    story = team.story("RF02")
+    team.people.close(story.id)
+    team.undo()
+    return story
+
+
 def stories(team):
     return {card.id for card in team.people.items("story")}
 
 
 def test_running_the_undone_spec_again_does_not_repeat_a_spared_closed_story(local):
-    local.run(SPEC)
-    local.run(CHANGED)
-    local.people.close(local.story("RF02").id)
-    local.undo()
+    undo_sparing_a_closed_story(local)
     assert (local.run(CHANGED).counts()["created"], local.requests) == (0, 0)
 
 
@@ -245,11 +251,7 @@ def test_nor_does_a_colleague_repeat_a_spared_closed_story(team, sync, closed_be
 
 
 def test_a_spared_story_that_is_reopened_keeps_the_rule_that_was_run_again(local):
-    local.run(SPEC)
-    local.run(CHANGED)
-    story = local.story("RF02")
-    local.people.close(story.id)
-    local.undo()
+    story = undo_sparing_a_closed_story(local)
     local.change_machine()
     local.run(CHANGED)
     local.people.start(story.id)
@@ -260,30 +262,20 @@ def test_a_spared_story_that_is_reopened_keeps_the_rule_that_was_run_again(local
 
 @pytest.mark.parametrize("ending", [" Not on Sundays.", "\n  - not on Sundays", "\n\n  [Note] Not Sundays."])
 def test_a_spared_closed_story_does_not_cover_its_rule_with_the_end_cut_off(local, ending):
-    local.run(SPEC)
-    local.run(spec_text(3, changes={2: rule_text(2) + ending}))
-    assert "Sundays" in local.story("RF02").description
-    local.people.close(local.story("RF02").id)
-    local.undo()
+    story = undo_sparing_a_closed_story(local, spec_text(3, changes={2: rule_text(2) + ending}))
+    assert "Sundays" in story.description
     assert local.run(SPEC).counts()["created"] == 5
 
 
 def test_a_spared_story_does_not_take_its_rule_back_once_a_replacement_was_done(local):
-    local.run(SPEC)
-    local.run(CHANGED)
-    local.people.close(local.story("RF02").id)
-    local.undo()
+    undo_sparing_a_closed_story(local)
     local.run(SPEC)
     local.people.close(local.story("RF02").id)
     assert local.run(CHANGED).counts()["created"] == 5
 
 
 def test_an_old_preview_does_not_count_on_a_spared_story_that_was_rewritten_since(local):
-    local.run(SPEC)
-    local.run(CHANGED)
-    story = local.story("RF02")
-    local.people.close(story.id)
-    local.undo()
+    story = undo_sparing_a_closed_story(local)
     local.change_machine()
     local.plan(CHANGED)
     local.people.start(story.id)
