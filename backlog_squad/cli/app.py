@@ -1,6 +1,5 @@
 """The commands, and how the program starts and ends."""
 
-import io
 import signal
 import sys
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backlog_squad.cli import council, doctor, export, flow, history, requirements, run, table, tui, undo
+from backlog_squad.cli.streams import guard_streams
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import printable
 
@@ -63,13 +63,11 @@ def about(
 
 def start(wire: Callable[[], "Setup"], arguments: list[str] | None = None) -> None:
     """Always ends in SystemExit."""
+    guard_streams()
     arguments = sys.argv[1:] if arguments is None else arguments
     command = typer.main.get_command(app)
     if not arguments or arguments[0] not in {*getattr(command, "commands", ()), "-h", "--help", "--version"}:
         arguments = ["run", *arguments]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
     # `docker stop` and a cancelled pipeline end a run as cleanly as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
