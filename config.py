@@ -13,6 +13,7 @@ from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
+from backlog_squad import certificates
 from backlog_squad.core.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import UsageError
@@ -21,6 +22,7 @@ from backlog_squad.core.formats import explain
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.llm.access import SETTING_NAMES, Access
 from backlog_squad.llm.names import ModelName, parse_model
+from backlog_squad.llm.programs import sign_in
 from backlog_squad.llm.traffic import Limits, Traffic
 from backlog_squad.service.setup import DEFAULT_MODEL
 
@@ -65,7 +67,10 @@ class Settings(BaseModel):
     llm_input_price: Dollars | None = None
     llm_output_price: Dollars | None = None
     providers: dict[str, str] = Field(default_factory=dict, repr=False)
-    """Keys and addresses, by the names in `llm.access.SETTING_NAMES`."""
+    """Keys and addresses, by the names in `llm.access.SETTING_NAMES`, and what `cli:claude` signs in with."""
+
+    ssl_cert_file: UserPath | None = None
+    requests_ca_bundle: UserPath | None = None
 
     log_level: Level = "INFO"
     backlog_squad_home: UserPath | None = None
@@ -81,14 +86,17 @@ class Settings(BaseModel):
     def load(cls) -> Self:
         """From the environment, then from ./.env. An empty setting counts as unset."""
         names = {*map(str.upper, cls.model_fields), *SETTING_NAMES}
-        values: dict[str, str] = {}
-        for source in (_dotenv(names), os.environ):
-            values |= {name: text for name in names if (text := _unquoted(source.get(name) or ""))}
+        dotenv = {name: text for name, text in _dotenv(names).items() if name not in sign_in.ENVIRONMENT_ONLY}
+        given: dict[str, str] = {}
+        for source in (dotenv, os.environ):
+            given |= {name: text for name in source if (text := _unquoted(source[name] or ""))}
+        claude = sign_in.claude_variables(given)
+        values = claude | {name: given[name] for name in names if name in given}
         if unmapped := sorted(name for name, text in values.items() if _UNEXPANDED.fullmatch(text)):
             raise UsageError(
                 f"{', '.join(unmapped)} holds a $(...) that the pipeline did not replace. Define it."
             )
-        providers = {name: values[name] for name in SETTING_NAMES if name in values}
+        providers = claude | {name: values[name] for name in SETTING_NAMES if name in values}
         try:
             return cls.model_validate({**values, "PROVIDERS": providers})
         except ValidationError as error:
@@ -149,6 +157,8 @@ class Settings(BaseModel):
         raise UsageError(f"BACKLOG_SQUAD_PASSPHRASE_FILE names {path}, which is empty.")
 
     def access_for(self, model: ModelName, base_url: str | None = None) -> Access:
+        if not model.is_outline:
+            _trust_certificates(self)
         access = Access(self.providers, self.llm_base_url, self.llm_timeout)
         if base_url:
             return replace(access, base_url=base_url)
@@ -210,6 +220,7 @@ def create_board(settings: Settings, local: bool, clock: Clock, listener: Listen
         )
     from backlog_squad.boards.azure.board import AzureBoard
 
+    _trust_certificates(settings)
     return AzureBoard(
         settings.azure_org or "",
         settings.azure_project or "",
@@ -220,6 +231,11 @@ def create_board(settings: Settings, local: bool, clock: Clock, listener: Listen
         timeout=settings.azure_timeout,
         settle_seconds=settings.azure_settle_seconds,
     )
+
+
+def _trust_certificates(settings: Settings) -> None:
+    """Done on the way to the network, so that a local run neither waits for it nor fails on a stale path."""
+    certificates.trust(SSL_CERT_FILE=settings.ssl_cert_file, REQUESTS_CA_BUNDLE=settings.requests_ca_bundle)
 
 
 def _dotenv(names: set[str]) -> dict[str, str | None]:

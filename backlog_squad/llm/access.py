@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
 from backlog_squad.llm.names import ModelName
+from backlog_squad.llm.programs.sign_in import secrets_in
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,8 @@ class Access:
         return self.url(name) != provider_of(name).default_url
 
     def scrub(self, text: str) -> str:
-        for setting in SECRET_NAMES:
-            if len(secret := self.get(setting)) >= _SHORTEST_SECRET:
+        for setting, secret in secrets_in(self.values):
+            if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, f"[{setting}]")
         return text
 

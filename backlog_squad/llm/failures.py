@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
+from backlog_squad import certificates
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.llm.access import Access, provider_of
 from backlog_squad.llm.names import ModelName
@@ -66,6 +67,9 @@ def classify(error: Exception, name: ModelName, access: Access) -> Failure:
         return error
     if refusal := _refusal_in(error):
         return classify_refusal(refusal, name, access)
+    if reason := certificates.why_refused(error):
+        refused = f"The certificate of {urlsplit(access.url(name)).netloc} was refused"
+        return Failure(Kind.DEAD, f"{refused} ({quote(reason, access)}). {certificates.REMEDY}")
     # Clients differ in their httpx package and in their wrappers, but not in these class names.
     ancestry = {kind.__name__ for cause in _causes(error) for kind in type(cause).__mro__}
     if ancestry & {"TimeoutException", "TimeoutError", "ReadTimeout"} and "ConnectTimeout" not in ancestry:

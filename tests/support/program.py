@@ -23,6 +23,12 @@ _PREFIXES = (
     "ANTHROPIC_",
     "DEEPSEEK_",
     "OLLAMA_",
+    "CLAUDE_",
+    "AWS_",
+    "SSL_CERT_",
+    "REQUESTS_CA_",
+    "CURL_CA_",
+    "NODE_EXTRA_",
 )
 NO_WAITING = {
     "LLM_RPM": "0",

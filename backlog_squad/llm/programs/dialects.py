@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from backlog_squad.llm.access import Access, provider_of
 from backlog_squad.llm.failures import Failure, Kind
 from backlog_squad.llm.names import ModelName
+from backlog_squad.llm.programs.sign_in import claude_variables
 
 Schema = dict[str, Any] | None
 
@@ -20,6 +21,8 @@ class Dialect:
     """The arguments that list the flags used here."""
     INHERITED: ClassVar[tuple[str, ...]] = ()
     """Variables that tell it where the user's sign-in is."""
+    SIGN_IN: ClassVar[str]
+    """What to do when it has no sign-in that works."""
 
     def __init__(self, name: ModelName, access: Access, show: Callable[[str], None]) -> None:
         self.name = name
@@ -79,6 +82,10 @@ class Dialect:
 
 class Claude(Dialect):
     INHERITED = ("CLAUDE_CONFIG_DIR",)
+    SIGN_IN = (
+        "Run `claude` and sign in, or set a valid CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC_API_KEY. "
+        "The key, if set, is used before the other two."
+    )
 
     def arguments(self, schema: Schema) -> list[str]:
         return [
@@ -91,7 +98,9 @@ class Claude(Dialect):
         ]
 
     def variables(self) -> dict[str, str]:
-        return super().variables() | {
+        return {
+            **claude_variables(self.access.values),
+            **super().variables(),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
         }
@@ -134,6 +143,10 @@ class Claude(Dialect):
 
 class Gemini(Dialect):
     INHERITED = ("GEMINI_CLI_HOME", "GOOGLE_CLOUD_PROJECT")
+    SIGN_IN = (
+        "It no longer takes a personal Google account. Put a valid key in GEMINI_API_KEY; "
+        "with a key and no LLM_MODEL, Gemini is called directly and the program is not needed."
+    )
 
     def arguments(self, schema: Schema) -> list[str]:
         return [
@@ -173,6 +186,7 @@ class Gemini(Dialect):
 class Codex(Dialect):
     HELP = ("exec", "--help")
     INHERITED = ("CODEX_HOME",)
+    SIGN_IN = "Run `codex` and sign in, or put a valid key in OPENAI_API_KEY."
     _FEATURES = ("apps", "hooks", "image_generation", "multi_agent", "plugins", "unified_exec", "view_image")
 
     def arguments(self, schema: Schema) -> list[str]:
@@ -208,6 +222,7 @@ class Codex(Dialect):
 
 class Ollama(Dialect):
     HELP = ("run", "--help")
+    SIGN_IN = "Run `ollama` and sign in."
 
     def arguments(self, schema: Schema) -> list[str]:
         return [

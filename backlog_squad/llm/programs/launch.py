@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from backlog_squad.llm.access import provider_of
+from backlog_squad import certificates
 from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, quote
 from backlog_squad.llm.programs import process
 from backlog_squad.llm.programs.dialects import Dialect
@@ -24,6 +24,23 @@ _STACK_FRAME = re.compile(r"^[ \t]+at .*$", re.MULTILINE)
 # Programs report errors as prose. The first pattern that matches decides.
 _DIAGNOSES = (
     (
+        r"IneligibleTier|UNSUPPORTED_CLIENT",
+        Kind.DEAD,
+        "{program} refused the account that it is signed in to. {sign_in}",
+    ),
+    (
+        r"self.signed cert|unable to (get local issuer|verify the first) cert|invalid peer certificate"
+        r"|certificate.(verify.failed|verification failed|has expired|signed by unknown)",
+        Kind.DEAD,
+        "{program} refused its server's certificate ({said}). " + certificates.REMEDY,
+    ),
+    (
+        r"could not load (the default )?credentials|security token.{0,40}(invalid|expired)|invalid_grant"
+        r"|ChainedTokenCredential|SSO session.{0,60}(invalid|expired)",
+        Kind.DEAD,
+        "{program} has no cloud credentials that work ({said}). Renew them, or {another}.",
+    ),
+    (
         r"unknown (option|argument|flag|feature)|unexpected argument",
         Kind.DEAD,
         "{program} does not know a flag that it was given ({said}). Update it, or {another}.",
@@ -31,7 +48,7 @@ _DIAGNOSES = (
     (
         r"/login|not logged in|invalid api key|api key not valid|auth method|unauthorized|error: 401",
         Kind.DEAD,
-        "{program} is not signed in, or its key was refused. Run `{program}` and sign in{or_key}.",
+        "{program} is not signed in, or its key was refused. {sign_in}",
     ),
     (
         r"usage limit|hit your .{0,20}limit|daily quota|credit balance|insufficient_quota",
@@ -81,7 +98,6 @@ def diagnose(dialect: Dialect, ended: process.Exit) -> Failure:
     name = dialect.name
     text = dialect.error or _STACK_FRAME.sub("", _ESCAPES.sub("", ended.errors))
     lines = [line for line in text.splitlines() if line.strip()]
-    key_setting = provider_of(name).key_setting
     for pattern, kind, sentence in _DIAGNOSES:
         if line := next((line for line in lines if re.search(pattern, line, re.IGNORECASE)), ""):
             sentence = sentence.format(
@@ -89,7 +105,7 @@ def diagnose(dialect: Dialect, ended: process.Exit) -> Failure:
                 program=name.program,
                 said=quote(line, dialect.access),
                 another=ANOTHER_MODEL,
-                or_key=f", or put a valid key in {key_setting}" if key_setting else "",
+                sign_in=dialect.SIGN_IN,
             )
             return Failure(kind, sentence, remedy="Lower LLM_RPM, or try again later.")
     said = quote(" ".join(lines[-2:]), dialect.access) or "it gave no reason"
@@ -107,4 +123,7 @@ def _environment(dialect: Dialect) -> dict[str, str]:
         if _INHERITED.fullmatch(variable) or variable in dialect.INHERITED
     }
     own = {variable: value for variable, value in dialect.variables().items() if value}
+    # Node reads a company's certificate authority from a variable of its own.
+    if bundle := inherited.get("SSL_CERT_FILE"):
+        inherited.setdefault("NODE_EXTRA_CA_CERTS", bundle)
     return inherited | own | {"NO_COLOR": "1"}
