@@ -14,7 +14,7 @@ from backlog_squad.boards.conventions import (
     tags_after,
     without_obsolete,
 )
-from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, TypeLayout, Update
+from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Trace, TypeLayout, Update
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.item import TITLE_LIMIT, ItemType, title_length
 from backlog_squad.core.marker import Field, decode_marker
@@ -41,6 +41,9 @@ class LocalBoard:
 
     def close(self) -> None:
         self.items.close()
+
+    def trace(self, sink: Trace) -> None:
+        """There are no requests to tell of."""
 
     def layout(self) -> Layout:
         return _LAYOUT
@@ -151,6 +154,7 @@ def _board_item(item: LocalItem) -> BoardItem:
         state=content.state,
         closed=content.state in _CLOSED_STATES,
         children=item.children,
+        files={name: id_ for name, id_ in content.attachments.items() if name.startswith(FILE_PREFIX)},
         rest=rest_fingerprint(
             content.state,
             content.other_fields,

@@ -1,6 +1,6 @@
 """What the rest of the program needs from a board. Boards stay thin: they decide nothing."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -16,6 +16,8 @@ OBSOLETE_TAG = "obsolete"
 Values = Mapping[Field, str]
 """Title: plain text. Description and criteria: HTML. Estimate and priority: a number as `f"{n:g}"`.
 Parent: an id. Predecessors: ids in ascending order, joined by commas. Empty or absent: no value."""
+
+Trace = Callable[[dict[str, Any]], None]
 
 
 class Placement(Value):
@@ -54,6 +56,8 @@ class BoardItem:
     closed: bool = False
     """The state is in the Completed or Removed category."""
     children: tuple[int, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The name and id of each attachment of ours."""
     in_project: bool = True
     rest: str = ""
     """A fingerprint of all else that a person can change: state, assignee, area, sprint, tags,
@@ -133,7 +137,10 @@ class Board(Protocol):
         """The text fields whose history proves that we made their last change."""
 
     def write(self, writes: Sequence[Create | Update]) -> list[Outcome]:
-        """At most WRITES_PER_CALL, with an outcome each. Nothing that may have been saved is resent."""
+        """At most WRITES_PER_CALL, with an outcome each. Nothing that may have been saved is resent.
+
+        A bad write can leave the others of its call unknown. Given again, they are sure to get through.
+        """
 
     def delete(self, item: BoardItem) -> Outcome:
         """To the recycle bin. An item that is already gone counts as saved."""
@@ -142,7 +149,10 @@ class Board(Protocol):
         """Store a file and give its id: at most 36 letters, digits and hyphens."""
 
     def download(self, file_id: str) -> bytes | None:
-        """None if the board no longer has it."""
+        """None if the board no longer has it, or keeps it from this account because it was never attached."""
+
+    def trace(self, sink: Trace) -> None:
+        """From now on, tell `sink` the shape of each request and reply, without secrets or people's text."""
 
     def close(self) -> None:
         """Release its connections."""

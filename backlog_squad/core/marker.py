@@ -54,17 +54,15 @@ class Marker:
 
 
 def decode_marker(text: str) -> Marker | None:
-    """None for text that is not a marker, or one that someone has mangled. Unknown parts are ignored."""
-    if not text.startswith(_PREFIX):
-        return None
+    """None for text that is not a marker, or one that someone has mangled. Other words are ignored."""
     try:
-        version, *pairs = text.removeprefix(_PREFIX).split()
+        version, *words = text.partition(_PREFIX)[2].split()
         if int(version) > MARKER_VERSION:
             raise BoardError(
                 f"This board has items from a newer backlog-squad (marker format {version}). "
                 "Upgrade backlog-squad before you run it here."
             )
-        parts = dict(pair.partition("=")[::2] for pair in pairs)
+        parts = dict(word.split("=", 1) for word in words if "=" in word)
         return Marker(
             backlog=parts["b"],
             key=parts["k"],

@@ -8,7 +8,7 @@ from pathlib import Path
 from backlog_squad.checks.review import review
 from backlog_squad.core.backlog import Backlog, backlog_id
 from backlog_squad.core.board import Board, Placement
-from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.errors import BoardError, Interrupted, SquadError
 from backlog_squad.core.events import Event, ModelCalled, Notice
 from backlog_squad.core.result import Change, RunResult, Status
 from backlog_squad.reports.html import render_report
@@ -22,6 +22,10 @@ from backlog_squad.sync.survey import Site, Survey
 
 LOCAL_BOARD = "local board"
 INTERRUPTED = 130
+NOT_PUBLISHED = (
+    "The draft is kept on this machine, so the same command publishes the rest without asking the model "
+    "again. `doctor --write` shows what the board refuses."
+)
 _REPORTS_KEPT = 100
 
 
@@ -44,12 +48,16 @@ class Run:
     def publish(self, publisher: Publisher) -> None:
         try:
             publisher.publish()
+        except BoardError:
+            self.problems.append(NOT_PUBLISHED)
+            raise
         finally:
             self.progressed |= publisher.writer.wrote
             self.seen = publisher.seen
             done = publisher.progress.changes
             self.changes = [done[item.key] for item in self.backlog.items if item.key in done]
         self.problems += publisher.problems()
+        self.problems += [NOT_PUBLISHED] if publisher.progress.failures else []
 
     def publisher(self, placement: Placement, plan: str = "") -> Publisher:
         return Publisher(self.site, self.seen, self.backlog, placement, plan)

@@ -83,8 +83,11 @@ class Publisher:
             self._site.journal.begin(before, self._backlog.content_digest())
             self._announce(self._plan)
         touched = set(self._pending)
-        for kind in ItemType:
-            self._create(kind)
+        self._create(ItemType.FEATURE)
+        if self._pending:
+            self.writer.attach(touched)
+        self._create(ItemType.STORY)
+        self._create(ItemType.TASK)
         steps = self._comparison.steps(self.seen, preview=False) if touched else self.preview
         due = [item for item in self._backlog.items if item.key in steps and steps[item.key].marker]
         self._update([item for item in due if item.type is not ItemType.FEATURE], anchors=False)
@@ -176,7 +179,7 @@ class Publisher:
                 outcomes = self.writer.send([write for _, write in sent.values()])
                 for (item, write), outcome in zip(sent.values(), outcomes, strict=True):
                     self._settle(item, steps[item.key].change, outcome)
-                    again += [item] if worth_another_try(write, outcome, attempt) else []
+                    again += [item] if worth_another_try(write, outcome) else []
                 self._report()
             items = again
 

@@ -120,7 +120,10 @@ def fetch_record(board: Board, marker: Marker) -> Record:
     content = board.download(marker.record)
     try:
         if content is None:
-            raise FormatError("is missing. Restore the Feature that held it, or pass another --name")
+            raise FormatError(
+                "is missing, or only its uploader may read it. Run the same command from the account and "
+                "the machine that last did, restore the Feature that held it, or pass another --name"
+            )
         record = unpack_record(content)
         if backlog_id(record.backlog.name) != marker.backlog:
             raise FormatError("belongs to another backlog")

@@ -121,7 +121,7 @@ class Undo:
 
     def _revert(self, ids: list[int]) -> None:
         failures: dict[int, str] = {}
-        for attempt in range(ROUNDS):
+        for _ in range(ROUNDS):
             again = []
             for batch in batches(ids):
                 sent = []
@@ -140,7 +140,7 @@ class Undo:
                         self.changes[change.key] = change
                     else:
                         failures[write.item.id] = outcome.message
-                    again += [write.item.id] if worth_another_try(write, outcome, attempt) else []
+                    again += [write.item.id] if worth_another_try(write, outcome) else []
             ids = again
         self.problems += [f"#{id_} could not be reverted: {cause}" for id_, cause in failures.items()]
 
@@ -225,16 +225,7 @@ class Undo:
             if not anchors:
                 self.writer.keep()
                 return
-            for batch in batches(anchors):
-                self.writer.refresh([item.key for item in batch])
-                writes = [
-                    Update(found, item.type, self.writer.stamped(marker), files=self.writer.files(item.type))
-                    for item in batch
-                    if (marker := self._seen.marker(item.key))
-                    and not (found := self._seen.items[item.key]).closed
-                    and not self.writer.carries(item)
-                ]
-                self.writer.send(writes)
+            self.writer.stamp(anchors)
         self.problems.append("The backlog's record on the board could not be updated.")
 
 

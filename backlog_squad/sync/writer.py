@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.board import WRITES_PER_CALL, Create, Outcome, Update
+from backlog_squad.core.board import WRITES_PER_CALL, BoardItem, Create, Outcome, Update
 from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.marker import Field, Marker
 from backlog_squad.core.record import NOTE_FILE, RECORD_FILE, RECORD_VERSION, Record
@@ -22,10 +22,10 @@ def batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
         yield entries[start : start + WRITES_PER_CALL]
 
 
-def worth_another_try(write: Update, outcome: Outcome, attempt: int) -> bool:
+def worth_another_try(write: Update, outcome: Outcome) -> bool:
     # A dependency that changes direction is refused as a cycle until the other Story has let go.
     if outcome.result == "refused":
-        return attempt == 0 and Field.PREDECESSORS in write.values
+        return Field.PREDECESSORS in write.values
     return outcome.result != "saved"
 
 
@@ -39,6 +39,7 @@ class Writer:
         """Whether anything was, or may have been, saved."""
         self._record = seen.record
         self._file_id = seen.file_id
+        self._uploaded = False
         self._note: tuple[str, str] | None = None
 
     def announce(self, backlog: Backlog, ids: dict[str, int], plan: str = "") -> None:
@@ -46,7 +47,9 @@ class Writer:
         old = self._record
         if old and old.backlog.content_digest() == backlog.content_digest():
             plan = plan or old.plan
-            if (old.ids, old.plan) == (ids, plan):
+            # A file that no item holds may be gone, or be another account's, so it goes up again.
+            usable = self._uploaded or self._attached() or not self._writable()
+            if usable and (old.ids, old.plan) == (ids, plan):
                 return
         generation = old.generation + 1 if old else 1
         record = Record(
@@ -59,11 +62,30 @@ class Writer:
             floor=old.floor if old and _shared(old.backlog, old.ids) == _shared(backlog, ids) else generation,
         )
         self._file_id = self.site.board.upload(RECORD_FILE, record.pack())
-        self._record = record
+        self._record, self._uploaded = record, True
 
     def carries(self, item: Item) -> bool:
         marker = self.seen.marker(item.key)
-        return bool(marker and marker.record == self._file_id)
+        return bool(marker and marker.record == self._file_id and self._holds(self.seen.items[item.key]))
+
+    def attach(self, touched: set[str]) -> None:
+        """Put the announced record on a Feature before other items name it, so that they need not hold it."""
+        if not self._attached():
+            self.stamp(self.anchors(touched)[:1])
+
+    def stamp(self, anchors: Sequence[Item]) -> None:
+        """One try at giving these items the announced record, and nothing else."""
+        for batch in batches(anchors):
+            self.refresh([item.key for item in batch])
+            self.send(
+                [
+                    Update(found, item.type, self.stamped(marker), files=self.files(item.type))
+                    for item in batch
+                    if (marker := self.seen.marker(item.key))
+                    and not (found := self.seen.items[item.key]).closed
+                    and not self.carries(item)
+                ]
+            )
 
     def stamped(self, marker: Marker) -> Marker:
         assert self._record, "announce comes first"
@@ -98,6 +120,9 @@ class Writer:
         if not writes:
             return []
         self.site.clock.check()
+        if not self._attached():
+            # Until a file is attached only its uploader can read it, and anyone must be able to continue.
+            writes = [replace(write, files={**write.files, RECORD_FILE: self._file_id}) for write in writes]
         numbers = self.site.journal.intend(writes)
         had_written, self.wrote = self.wrote, True
         outcomes = self.site.board.write(writes)
@@ -122,13 +147,23 @@ class Writer:
             while parent := items[key].parent_key:
                 key = parent
             roots.add(key)
-        markers = {key: marker for key in items if (marker := self.seen.marker(key))}
-        writable = [items[key] for key in markers if not self.seen.items[key].closed]
+        markers = self._writable()
+        writable = [item for item in items.values() if item.key in markers]
         features = [item for item in writable if item.type is ItemType.FEATURE]
         if chosen := [item for item in features if item.key in roots or markers[item.key].generation < floor]:
             return chosen
         holders = [item for item in items.values() if item.type is ItemType.FEATURE or not features]
         return (features or writable)[:1] if touched or not any(map(self.carries, holders)) else []
+
+    def _writable(self) -> dict[str, Marker]:
+        markers = {key: self.seen.marker(key) for key, item in self.seen.items.items() if not item.closed}
+        return {key: marker for key, marker in markers.items() if marker}
+
+    def _attached(self) -> bool:
+        return any(map(self._holds, self.seen.items.values()))
+
+    def _holds(self, item: BoardItem) -> bool:
+        return item.files.get(RECORD_FILE) == self._file_id
 
 
 def _shared(backlog: Backlog, ids: dict[str, int]) -> tuple[str, set[int]]:

@@ -92,7 +92,8 @@ def test_a_backlog_is_found_however_its_project_is_spelled(azure, spelling):
 
 
 def test_a_level_with_no_enabled_type_is_reported(azure):
-    azure.project.process.types["User Story"].disabled = True
+    for name in ("User Story", "Bug"):
+        azure.project.process.types[name].disabled = True
     with pytest.raises(BoardError, match="no enabled work item type at the story level"):
         azure.board().layout()
 

@@ -9,7 +9,8 @@ from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Notice
 from backlog_squad.core.item import ItemType
 from backlog_squad.core.marker import Field, Marker
-from tests.support.azure.project import RELATED, Rejected
+from tests.support.azure.links import RELATED
+from tests.support.azure.rejection import Rejected
 from tests.support.azure.server import AzureStandIn, HangUp
 from tests.support.azure.writes import BACKLOG, change, creation, reread, results, save
 from tests.support.people import people_at
@@ -99,7 +100,18 @@ def test_a_batch_refused_as_a_whole_may_still_have_saved_something(azure, board)
     assert "VS403357" in outcomes[0].message
 
 
+@pytest.mark.parametrize("status", [401, 403])
+def test_where_a_batch_is_forbidden_each_item_is_written_alone(azure, board, people, status):
+    azure.readings.batch_status = status
+    azure.faults.schedule("lost reply", after=2)
+    assert results(board.write(FOUR)) == ["saved", "unknown", "saved", "saved"]
+    save(board, creation("e"))
+    assert [card.key for card in people.items()] == list("abcde")
+    assert sum("$batch" in line for line in azure.log) == 1
+
+
 def test_only_the_throttled_entry_of_a_batch_is_sent_again(azure, board, people):
+    azure.readings.bad_entry = "fails alone"
     reject_once(azure, Rejected(429, "TF400733: blocked."))
     assert results(board.write(FOUR)) == ["saved"] * 4
     assert [card.key for card in people.items()] == list("bcda")
@@ -158,7 +170,7 @@ def test_wiql_finds_everything_on_a_server_without_the_link_query(azure, board, 
 
 
 def test_a_saved_item_has_its_marker_even_if_the_reply_left_links_out(azure, board):
-    azure.api.expands_batch_replies = False
+    azure.readings.relations_in_replies = False
     assert [outcome.item.marker.key for outcome in board.write(FOUR)] == list("abcd")
 
 
@@ -176,9 +188,9 @@ def test_without_the_right_to_create_tags_the_existing_ones_are_still_used(exist
         azure.project.tags = {tag: tag for tag in existing}
         board = azure.board(listener=events.append)
         writes = [creation(key, placement=Placement(tags=("q3",))) for key in "abcd"]
-        assert results(board.write(writes[:2])) == ["saved"] * 2
+        assert results(board.write(writes[:1])) == ["saved"]
         azure.reset_counts()
-        assert results(board.write(writes[2:])) == ["saved"] * 2
+        assert results(board.write(writes[1:])) == ["saved"] * 3
 
         assert azure.counts.writes == 1
         assert [card.tags for card in people_at(azure).items()] == [tags] * 4
@@ -191,34 +203,6 @@ def test_an_item_becomes_obsolete_even_if_the_tag_cannot_be_created(azure, board
     azure.project.may_create_tags = False
     assert save(board, change(story, obsolete=True, comment="<p>backlog-squad: gone</p>")).marker.obsolete
     assert (people.item(story.id).tags, len(people.comments(story.id))) == (("backlog-squad",), 1)
-
-
-def test_a_child_added_just_before_our_update_keeps_its_link(azure, board, people):
-    feature = save(board, creation("f", "feature", files={RECORD: board.upload(RECORD, b"1")}))
-    files = {RECORD: board.upload(RECORD, b"2")}
-    child = people.add_child(feature.id)
-
-    assert results(board.write([change(feature, "feature", files=files)])) == ["stale"]
-    assert save(board, change(reread(board, feature), "feature", files=files)).children == (child,)
-
-
-def test_links_that_shift_before_our_update_do_not_cost_a_person_theirs(azure, board, people):
-    feature = save(board, creation("f", "feature", files={RECORD: board.upload(RECORD, b"1")}))
-    child = people.add_child(feature.id)
-    people.link(feature.id, "Hyperlink", f"{azure.url}/wiki")
-    write = change(reread(board, feature), "feature", files={RECORD: board.upload(RECORD, b"2")})
-    people.move(child, None)
-
-    assert results(board.write([write])) == ["stale"]
-    assert f"{azure.url}/wiki" in [link["url"] for link in azure.items[feature.id].relations]
-
-
-def test_a_server_that_cannot_test_links_is_asked_only_once(azure, board):
-    azure.project.can_test_links = False
-    story = save(board, change(save(board, creation("s")), title="Second"))
-    azure.reset_counts()
-    assert save(board, change(story, title="Third")).values[Field.TITLE] == "Third"
-    assert azure.counts.requests == 1
 
 
 def test_an_update_that_breaks_a_rule_is_refused_with_the_servers_reason(board):

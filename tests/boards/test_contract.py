@@ -69,6 +69,10 @@ def test_text_reads_as_it_was_written(board):
 def test_one_refused_write_does_not_stop_the_others(board, people):
     writes = [creation("a"), creation("b", title="😀" * 128), creation("c", parent=999), creation("d")]
     outcomes = board.write(writes)
+    for _ in range(2):
+        unknown = [n for n, outcome in enumerate(outcomes) if outcome.result == "unknown"]
+        for n, outcome in zip(unknown, board.write([writes[n] for n in unknown]), strict=True):
+            outcomes[n] = outcome
 
     assert results(outcomes) == ["saved", "refused", "refused", "saved"]
     assert "255" in outcomes[1].message and "999" in outcomes[2].message

@@ -43,11 +43,11 @@ class Crash(BaseException):
 
 
 @contextmanager
-def team_on(kind, folder, process="Agile"):
+def team_on(kind, folder, process="Agile", readings=None):
     with ExitStack() as stack:
         stack.enter_context(mock.patch.object(Environment, "compile", _compile_once))
         if kind == "azure":
-            yield Team(folder, stack.enter_context(AzureStandIn(process)))
+            yield Team(folder, stack.enter_context(AzureStandIn(process, readings=readings)))
         else:
             yield Team(folder, stack.enter_context(closing(LocalBoard(folder / "board.sqlite3"))))
 
@@ -59,6 +59,8 @@ class Team:
         self.people = people_at(place)
         self.squad = Squad()
         self.machine = 0
+        self.credentials = {}
+        """`{"token": TOKEN}` makes the next commands a pipeline's."""
         self.writes = self.requests = 0
         """Those of the last command."""
         self.actions = {}
@@ -185,7 +187,7 @@ class Team:
 
     def _board(self, local, clock, listener):
         if self.azure:
-            return _Watched(self.azure.board(clock=clock, listener=listener), self)
+            return _Watched(self.azure.board(clock=clock, listener=listener, **self.credentials), self)
         return _Watched(LocalBoard(self.folder / "board.sqlite3"), self)
 
 

@@ -44,7 +44,7 @@ def killed(work):
 @pytest.mark.parametrize("committed", [False, True], ids=["before the commit", "after the commit"])
 @pytest.mark.parametrize(
     ("board", "job"),
-    [("azure", "first run"), ("azure", "undo"), ("local", "sync"), ("local", "undo of a sync")],
+    [*(("azure", job) for job in JOBS), ("local", "sync"), ("local", "undo of a sync")],
 )
 def test_the_same_command_finishes_after_a_kill_at_any_write(tmp_path, board, job, committed):
     """Each kill is recovered from twice: with the store and, unless it is of an undo, without."""

@@ -35,6 +35,11 @@ def test_the_promises_hold_through_a_seeded_life(team, seed):
     Life(team, seed + 100 * bool(team.azure)).live(12)
 
 
+def test_an_account_that_may_not_create_tags_publishes_without_them(azure):
+    azure.azure.project.may_create_tags = False
+    assert (azure.run(SPEC).exit_status, len(azure.board())) == (0, 18)
+
+
 def test_a_write_that_lands_after_it_was_sent_again_is_taken_back(azure):
     azure.azure.faults.late_by = 1000
     azure.azure.faults.schedule("late commit", after=2)

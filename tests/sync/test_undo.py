@@ -1,7 +1,7 @@
 import pytest
 
 from backlog_squad.core.errors import UsageError
-from tests.support.azure.project import PREDECESSOR
+from tests.support.azure.links import PREDECESSOR
 from tests.support.squad import Squad, rule_text, spec_text
 from tests.support.team import with_dependencies
 

@@ -6,14 +6,24 @@ from pydantic import ValidationError
 
 from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import parse_address, segment
-from backlog_squad.boards.azure.batch import BatchWriter
 from backlog_squad.boards.azure.credentials import Credentials
-from backlog_squad.boards.azure.patches import create_patch
+from backlog_squad.boards.azure.links import Form, link_changes
+from backlog_squad.boards.azure.marker_link import marker_links
+from backlog_squad.boards.azure.patches import field_patch
 from backlog_squad.boards.azure.placement import check_fields, check_parent, explain_refusal
 from backlog_squad.boards.azure.process import Process
-from backlog_squad.boards.azure.transport import BYTES, JSON_PATCH, Call, Refusal, Transport, Unconfirmed
+from backlog_squad.boards.azure.transport import (
+    BYTES,
+    JSON_PATCH,
+    PRIVATE_FILE,
+    Call,
+    Refusal,
+    Transport,
+    Unconfirmed,
+)
+from backlog_squad.boards.azure.writing import ItemWriter
 from backlog_squad.boards.conventions import check_tags
-from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Update
+from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
@@ -44,10 +54,13 @@ class AzureBoard:
         self.settle_seconds = settle_seconds
         self._transport = Transport(self._address, Credentials(pat, token), clock, listener, timeout)
         self._process = Process(self._transport)
-        self._writer = BatchWriter(self._transport, self._process, listener)
+        self._writer = ItemWriter(self._transport, self._process, listener)
 
     def close(self) -> None:
         self._transport.close()
+
+    def trace(self, sink: Trace) -> None:
+        self._transport.trace = sink
 
     def layout(self) -> Layout:
         return self._process.layout
@@ -70,7 +83,7 @@ class AzureBoard:
         while ids:
             asked |= ids
             for item in queries.read_items(self._transport, ids):
-                if item.id in known or reading.marked_for(item, backlog):
+                if item.id in known or marker_links(item, backlog):
                     found[item.id] = self._board_item(item)
             ids = {child for item in found.values() for child in item.children} - asked
         return {
@@ -129,7 +142,7 @@ class AzureBoard:
         except ValidationError:
             return None
         except Refusal as refusal:
-            if refusal.status in (400, 404):
+            if refusal.status in (400, 404) or PRIVATE_FILE in refusal.complaint.message:
                 return None
             raise
 
@@ -155,7 +168,9 @@ class AzureBoard:
         if kind is ItemType.FEATURE and placement.parent:
             values[Field.PARENT] = str(placement.parent)
         trial = Create(kind, values, Marker("check", "check"), placement)
-        patch = create_patch(trial, (), self._process, self._address)
+        patch = field_patch(trial, (), self._process) + link_changes(trial, self._address).patch(
+            Form.IDENTITY
+        )
         path = f"{self._address.wit}/workitems/${segment(type_.name)}"
         try:
             self._transport.send(Call("POST", path, patch, {"validateOnly": "true"}, JSON_PATCH))

@@ -56,13 +56,16 @@ class Process:
         members = self._category_members()
         call = Call("GET", f"{self._address.wit}/workitemtypes")
         summaries = self._transport.fetch(wire.Listing[wire.TypeSummary], call).value
-        # A team may list Bugs among its requirements or its tasks, but ours are not bugs.
-        usable = {s.name for s in summaries if not s.is_disabled} - {
-            *members.get("Microsoft.BugCategory", ())
-        }
+        enabled = {summary.name for summary in summaries if not summary.is_disabled}
+        bugs = members.get("Microsoft.BugCategory", ())
         types = {}
         for kind, categories in _CATEGORIES.items():
-            names = [name for category in categories for name in members.get(category, ()) if name in usable]
+            names = []
+            for listed in (members.get(category, []) for category in categories):
+                # A level's default serves even if it also tracks defects, as Basic's Issue may. Among its
+                # other types, a Bug is the last resort.
+                ranked = [*listed[:1], *sorted(listed[1:], key=bugs.__contains__)]
+                names += [name for name in ranked if name in enabled]
             if not names:
                 raise BoardError(
                     f"The process of {self._address} has no enabled work item type at the {kind} level. "

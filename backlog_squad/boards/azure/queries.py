@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from backlog_squad.boards.azure import wire
-from backlog_squad.boards.azure.transport import Call, Transport
+from backlog_squad.boards.azure.transport import Call, Refusal, Transport
 
 _PAGE = 200
 _WIQL_PAGE = 10_000
@@ -14,9 +14,18 @@ def read_items(transport: Transport, ids: Collection[int]) -> Iterator[wire.Work
     """Asks the organization, so an item that was moved to another project does not look deleted."""
     ordered = sorted({id_ for id_ in ids if 0 < id_ <= _LARGEST_ID})
     for start in range(0, len(ordered), _PAGE):
-        body = {"ids": ordered[start : start + _PAGE], "$expand": "Relations", "errorPolicy": "Omit"}
+        body = {"ids": ordered[start : start + _PAGE], "$expand": "relations", "errorPolicy": "omit"}
         call = Call("POST", "/_apis/wit/workitemsbatch", body)
         yield from filter(None, transport.fetch(wire.Listing[wire.WorkItem | None], call).value)
+
+
+def read_item(transport: Transport, item_id: int) -> wire.WorkItem | None:
+    """The order of the links is that which a patch counts in. A read of several items may give another."""
+    call = Call("GET", f"/_apis/wit/workitems/{item_id}", query={"$expand": "relations"})
+    try:
+        return transport.fetch(wire.WorkItem, call)
+    except Refusal:
+        return None
 
 
 def history(transport: Transport, item_id: int) -> list[wire.Revision]:

@@ -1,22 +1,18 @@
 """From Azure's work items to ours."""
 
 import html
-import re
 from collections.abc import Iterable
 
 from backlog_squad.boards.azure import wire
-from backlog_squad.boards.azure.address import MARKER_QUERY, Address
+from backlog_squad.boards.azure.address import Address
+from backlog_squad.boards.azure.marker_link import is_marker, newest_marker, our_comments
 from backlog_squad.boards.azure.process import AREA, ITERATION, Process, WorkItemType
 from backlog_squad.boards.conventions import FILE_PREFIX, distinct_tags, rest_fingerprint, without_obsolete
 from backlog_squad.core.board import BoardItem
-from backlog_squad.core.marker import Field, Marker, decode_marker
+from backlog_squad.core.marker import Field
 
 TAGS = "System.Tags"
-COMMENT_TALLY = " c="
-"""Follows the marker, with the number of comments that we have left. Azure reports only an item's
-total, and asking whose they are would cost a request for each item."""
 
-_TALLY = re.compile(rf"{COMMENT_TALLY}([0-9]+)\b")
 _ITEM_LINKS = (wire.PARENT, wire.CHILD, wire.PREDECESSOR, wire.SUCCESSOR)
 _TEXT = (Field.TITLE, Field.DESCRIPTION, Field.CRITERIA)
 _PEOPLES_SYSTEM_FIELDS = ("System.State", "System.AssignedTo", "System.WorkItemType", AREA, ITERATION)
@@ -40,33 +36,20 @@ def board_item(item: wire.WorkItem, process: Process, address: Address) -> Board
         id=item.id,
         rev=item.rev,
         values={name: value for name, value in values.items() if value},
-        marker=_newest_marker(item.relations or ()),
+        marker=newest_marker(item.links),
         url=address.page(item.id),
         state=state,
         closed=state in type_.closed_states,
         children=_linked(item, wire.CHILD),
+        files={link.text("name"): link.target for link in item.links if _is_our_file(link)},
         in_project=process.holds(item),
         rest=_rest(item, type_),
         native=item,
     )
 
 
-def is_marker(relation: wire.Relation) -> bool:
-    """Whatever comes before the query: projects get renamed, and servers have several names."""
-    return relation.rel == wire.HYPERLINK and MARKER_QUERY in relation.url
-
-
-def marked_for(item: wire.WorkItem, backlog: str) -> bool:
-    return any(is_marker(link) and link.url.endswith(f"={backlog}") for link in item.relations or ())
-
-
 def tags(item: wire.WorkItem) -> list[str]:
     return distinct_tags(item.text(TAGS).split(";"))
-
-
-def our_comments(item: wire.WorkItem) -> int:
-    tallies = (_TALLY.search(link.text("comment")) for link in item.relations or () if is_marker(link))
-    return max((int(tally[1]) for tally in tallies if tally), default=0)
 
 
 def last_written_by_us(
@@ -77,7 +60,7 @@ def last_written_by_us(
     vouched: dict[Field, str | None] = {}
     for revision in history:
         links = revision.relations or wire.RelationChanges()
-        marker = _newest_marker([*(links.added or ()), *(links.updated or ())])
+        marker = newest_marker([*(links.added or ()), *(links.updated or ())])
         for name in _TEXT:
             if revision.rev <= item.rev and type_.references.get(name) in (revision.fields or ()):
                 vouched[name] = marker.written.get(name, "") if marker else None
@@ -87,11 +70,6 @@ def last_written_by_us(
         for name, fingerprint in vouched.items()
         if fingerprint == written.get(name, "") and not _is_markdown(item.native, type_.references[name])
     )
-
-
-def _newest_marker(relations: Iterable[wire.Relation]) -> Marker | None:
-    markers = (decode_marker(link.text("comment")) for link in relations if is_marker(link))
-    return max(filter(None, markers), key=lambda marker: marker.generation, default=None)
 
 
 def _is_markdown(item: wire.WorkItem, reference: str) -> bool:
@@ -106,7 +84,7 @@ def _value(item: wire.WorkItem, reference: str) -> str:
 
 
 def _linked(item: wire.WorkItem, rel: str) -> tuple[int, ...]:
-    return tuple(sorted(int(link.target) for link in item.relations or () if link.rel == rel))
+    return tuple(sorted(int(link.target) for link in item.links if link.rel == rel))
 
 
 def _rest(item: wire.WorkItem, type_: WorkItemType) -> str:
@@ -119,7 +97,7 @@ def _rest(item: wire.WorkItem, type_: WorkItemType) -> str:
     }
     links = sorted(
         (link.rel, link.target if "/_apis/wit/" in link.url else link.url)
-        for link in item.relations or ()
+        for link in item.links
         if not (link.rel in _ITEM_LINKS or is_marker(link) or _is_our_file(link))
     )
     comments = max(int(item.fields.get("System.CommentCount", 0)) - our_comments(item), 0)

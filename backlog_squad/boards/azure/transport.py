@@ -13,7 +13,9 @@ from urllib3.exceptions import ConnectTimeoutError, ProxyError
 
 from backlog_squad.boards.azure.address import Address
 from backlog_squad.boards.azure.credentials import Credentials
+from backlog_squad.boards.azure.trace import Tracer
 from backlog_squad.boards.azure.wire import Complaint, Wire, parse_complaint
+from backlog_squad.core.board import Trace
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener, Waiting
@@ -22,6 +24,8 @@ from backlog_squad.core.text import printable, shorten
 ATTEMPTS = 8
 THROTTLED = "Azure DevOps asked us to slow down"
 JSON_PATCH = "application/json-patch+json"
+PRIVATE_FILE = "VS402330"
+"""Another account uploaded the file and never attached it. It may come with any status."""
 BYTES = "application/octet-stream"
 
 # The cloud and Server 2022.1, then Server 2022, 2020 and 2019.
@@ -44,6 +48,10 @@ class Refusal(BoardError):
         super().__init__(f"Azure DevOps at {address} refused a request: {complaint.message}")
         self.status = status
         self.complaint = complaint
+
+
+class Denied(BoardError):
+    """The server did not accept the credentials for this request."""
 
 
 class Unconfirmed(BoardError):
@@ -73,6 +81,8 @@ class Transport:
         self, address: Address, credentials: Credentials, clock: Clock, listener: Listener, timeout: float
     ) -> None:
         self.address = address
+        self.trace: Trace | None = None
+        self._tracer = Tracer(address, credentials.scrub)
         self._credentials = credentials
         self._clock = clock
         self._listener = listener
@@ -153,22 +163,29 @@ class Transport:
         self._wait()
         preview = "-preview" if call.preview_before_7 and float(self.version) < 7 else ""
         body = call.body if isinstance(call.body, bytes | None) else json.dumps(call.body).encode()
-        self._debug(f"{call.method} {call.path} {dict(call.query)}", body, call.content_type)
+        query = {**call.query, "api-version": self.version + preview}
+        line = f"{call.method} {call.path} {query}"
+        self._debug(line, body, call.content_type)
         try:
             response = self._session.request(
                 call.method,
                 self.address.base + call.path,
-                params={**call.query, "api-version": self.version + preview},
+                params=query,
                 data=body,
                 headers={"Accept": call.accept} | ({"Content-Type": call.content_type} if body else {}),
                 timeout=self._timeout,
                 allow_redirects=False,
             )
         except requests.RequestException as error:
+            if self.trace:
+                self.trace(self._tracer.exchange(line, body or b"", type(error).__name__, {}, b""))
             raise self._failure(error, attempt) from None
         except OSError as error:  # This is how requests reports a missing certificate bundle.
             raise BoardError(f"{self._shown(str(error))}. Check REQUESTS_CA_BUNDLE.") from None
         self._debug(f"HTTP {response.status_code}", response.content, call.accept)
+        if self.trace:
+            reply = response.status_code, response.headers, response.content
+            self.trace(self._tracer.exchange(line, body or b"", *reply))
         return response
 
     def _failure(self, error: requests.RequestException, attempt: int) -> Exception:
@@ -191,15 +208,20 @@ class Transport:
         status = response.status_code
         self._obey(response.headers.get("Retry-After", ""))
         page = "text/html" in response.headers.get("Content-Type", "")
+        error = response.content.decode("utf-8-sig", errors="replace") if status >= 400 else ""
+        if PRIVATE_FILE in error:
+            raise Refusal(
+                self.address, status, Complaint(f"{PRIVATE_FILE}: this account may not read the file.")
+            )
         if status in (203, 401) or 300 <= status < 400 or (status < 300 and page):
             sign = "a sign-in page" if status < 300 else "a redirect" if status < 400 else "HTTP 401"
-            raise BoardError(
+            raise Denied(
                 f"Azure DevOps at {self.address} did not accept {self._credentials.setting} (it answered "
                 f"with {sign}). {self._credentials.remedy}"
             )
         if status < 300:
             return response.content
-        complaint = self.complaint(status, response.content.decode("utf-8-sig", errors="replace"))
+        complaint = self.complaint(status, error)
         if status == 429:
             raise _Unsent(complaint.message)
         if status >= 500 or status == 408:

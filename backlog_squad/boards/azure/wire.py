@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 Entry = TypeVar("Entry")
+Patch = list[dict[str, Any]]
 
 HYPERLINK = "Hyperlink"
 ATTACHMENT = "AttachedFile"
@@ -35,6 +36,11 @@ class Relation(Wire):
         """The id of the item or file. What comes before it is spelled in several ways."""
         return self.url.partition("?")[0].rpartition("/")[2]
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        by_id = self.rel != HYPERLINK and "/_apis/wit/" in self.url
+        return self.rel, self.target if by_id else self.url
+
     def text(self, attribute: str) -> str:
         return str(self.attributes.get(attribute, ""))
 
@@ -46,6 +52,10 @@ class WorkItem(Wire):
     relations: list[Relation] | None = None
     multiline_fields_format: dict[str, str] | None = None
 
+    @property
+    def links(self) -> list[Relation]:
+        return self.relations or []
+
     def text(self, reference: str) -> str:
         value = self.fields.get(reference, "")
         return f"{value:g}" if isinstance(value, float) else str(value)
@@ -53,6 +63,7 @@ class WorkItem(Wire):
 
 class RelationChanges(Wire):
     added: list[Relation] | None = None
+    removed: list[Relation] | None = None
     updated: list[Relation] | None = None
 
 
@@ -80,7 +91,10 @@ class Attachment(Wire):
 
 class BatchEntry(Wire):
     code: int
-    body: str = ""
+    body: Annotated[
+        str, BeforeValidator(lambda body: body if isinstance(body, str) else json.dumps(body))
+    ] = ""
+    """JSON inside a string, though one of Microsoft's examples shows an object."""
 
 
 class TypeSummary(Wire):

@@ -3,10 +3,12 @@
 import json
 import re
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from tests.support.azure.project import PROJECT_ID, Rejected
+from tests.support.azure.links import shuffled
+from tests.support.azure.project import PROJECT_ID
+from tests.support.azure.rejection import Rejected
 
 _WIQL = re.compile(
     r"SELECT \[System.Id\] FROM WorkItems WHERE \[System.TeamProject\] = @project "
@@ -14,6 +16,7 @@ _WIQL = re.compile(
     r"AND \[System.Id\] > (\d+) ORDER BY \[System.Id\]"
 )
 _STATE_CATEGORIES = ("Proposed", "InProgress", "Completed", "Removed")
+_IN_A_BATCH = ("bypassRules", "suppressNotifications")
 _PATCH = "application/json-patch+json"
 
 
@@ -25,6 +28,10 @@ class Request:
     query: dict
     content_type: str = ""
     body: bytes = b""
+    account: str = ""
+    via: str = "single"
+    trial: bool = False
+    """An entry that is only checked, to see whether its batch can be saved whole."""
 
     @classmethod
     def of(cls, method, uri, content_type, body):
@@ -52,29 +59,31 @@ class Api:
         self.newest_version = newest_version
         self.cloud = cloud
         self.has_link_query = True
-        self.expands_batch_replies = True
         self.may_write = True
         self.may_delete = True
         self.query_lag = 0
         """A new item stays out of this many queries."""
         self.hidden = {}
         """Item id to the number of queries that will still miss it."""
+        one, flags = r"wit/workitems/(\d+)", "validateOnly bypassRules suppressNotifications"
+        # Method, path, handler, whether the project must be named, and the documented query parameters.
         self._routes = [
-            ("GET", "wit/workitemtypecategories", self._categories, True),
-            ("GET", "wit/workitemtypes", self._types, True),
-            ("GET", "wit/workitemtypes/([^/]+)/fields", self._fields, True),
-            ("GET", "wit/workitemtypes/([^/]+)/states", self._states, True),
-            ("GET", "wit/classificationnodes/(areas|iterations)", self._nodes, True),
-            ("GET", "work/backlogconfiguration", self._backlog_configuration, True),
-            ("POST|PATCH", r"wit/workitems/\$([^/]+)", self._create, True),
-            ("PATCH", r"wit/workitems/(\d+)", self._update, False),
-            ("DELETE", r"wit/workitems/(\d+)", self._delete, False),
-            ("GET", r"wit/workitems/(\d+)/updates", self._updates, False),
-            ("POST", "wit/workitemsbatch", self._read, False),
-            ("POST", "wit/wiql", self._wiql, True),
-            ("POST", "wit/artifacturiquery", self._link_query, False),
-            ("POST", "wit/attachments", self._upload, False),
-            ("GET", "wit/attachments/([^/]+)", self._download, False),
+            ("GET", "wit/workitemtypecategories", self._categories, True, ""),
+            ("GET", "wit/workitemtypes", self._types, True, ""),
+            ("GET", "wit/workitemtypes/([^/]+)/fields", self._fields, True, "$expand"),
+            ("GET", "wit/workitemtypes/([^/]+)/states", self._states, True, ""),
+            ("GET", "wit/classificationnodes/(areas|iterations)", self._nodes, True, "$depth"),
+            ("GET", "work/backlogconfiguration", self._backlog_configuration, True, ""),
+            ("POST", r"wit/workitems/\$([^/]+)", self._create, True, flags),
+            ("GET", one, self._read_one, False, "$expand"),
+            ("PATCH", one, self._update, False, flags),
+            ("DELETE", one, self._delete, False, ""),
+            ("GET", f"{one}/updates", self._updates, False, "$top $skip"),
+            ("POST", "wit/workitemsbatch", self._read, False, ""),
+            ("POST", "wit/wiql", self._wiql, True, "$top timePrecision"),
+            ("POST", "wit/artifacturiquery", self._link_query, False, ""),
+            ("POST", "wit/attachments", self._upload, False, "fileName uploadType areaPath"),
+            ("GET", "wit/attachments/([^/]+)", self._download, False, "fileName download"),
         ]
 
     def answer(self, request):
@@ -84,13 +93,14 @@ class Api:
             scope, _, resource = request.path.partition("/_apis/")
             if scope and unquote(scope[1:]).lower() not in (self.project.name.lower(), PROJECT_ID):
                 raise Rejected(404, f"TF200016: The following project does not exist: {unquote(scope[1:])}.")
-            for methods, pattern, handler, needs_project in self._routes:
+            for method, pattern, handler, needs_project, parameters in self._routes:
                 found = re.fullmatch(pattern, resource, re.IGNORECASE)
-                if found and request.method in methods and (scope or not needs_project):
-                    return 201 if request.kind == "upload" else 200, handler(
-                        request, *map(unquote, found.groups())
-                    )
-            raise Rejected(404, f"No route for {request.method} {request.path}.")
+                known = {"api-version", *(_IN_A_BATCH if request.via == "batch" else parameters.split())}
+                fits = request.method == method and request.query.keys() <= known
+                if found and fits and (scope or not needs_project):
+                    status = 201 if request.kind == "upload" else 200
+                    return status, handler(request, *map(unquote, found.groups()))
+            raise Rejected(404, f"No route for {request.method} {request.path} with {sorted(request.query)}.")
         except Rejected as rejection:
             return rejection.status, rejection.body
 
@@ -117,7 +127,14 @@ class Api:
         if len(ids) != len(set(ids)):
             raise Rejected(400, "VS403357: Work items in the batch are expected to be unique.")
         return [
-            Request.of("PATCH", e["uri"], e["headers"]["Content-Type"], json.dumps(e["body"]))
+            replace(
+                # A create is a POST when it is made alone.
+                Request.of(
+                    "POST" if "/$" in e["uri"] else "PATCH", e["uri"], e["headers"]["Content-Type"], b""
+                ),
+                body=json.dumps(e["body"]),
+                via="batch",
+            )
             for e in entries
         ]
 
@@ -126,6 +143,8 @@ class Api:
         for type_ in self.project.process.types.values():
             categories.setdefault(type_.category, []).append({"name": type_.name})
         categories["Requirement"][1:1] = categories.get("Bug", [])
+        # Basic has no Bug, and tracks defects as Issues.
+        categories.setdefault("Bug", categories["Requirement"])
         return _listing(
             {"referenceName": f"Microsoft.{name}Category", "defaultWorkItemType": t[0], "workItemTypes": t}
             for name, t in categories.items()
@@ -173,18 +192,21 @@ class Api:
     def _create(self, request, type_name):
         if not self.may_write:
             raise Rejected(403, "TF237111: The current user cannot save work items under this area path.")
-        item = self.project.create(type_name, request.json(_PATCH), validate_only=request.kind == "probe")
-        if self.query_lag and request.kind != "probe":
+        trial = request.kind == "probe" or request.trial
+        item = self.project.create(type_name, request.json(_PATCH), validate_only=trial)
+        if self.query_lag and not trial:
             self.hidden[item.id] = self.query_lag
-        return self._shown(item, self.expands_batch_replies)
+        return self._shown(item, self.project.readings.relations_in_replies)
 
     def _update(self, request, item_id):
-        return self._shown(
-            self.project.update(int(item_id), request.json(_PATCH)), self.expands_batch_replies
-        )
+        patch = request.json(_PATCH)
+        item = self.project.update(int(item_id), patch, via=request.via, validate_only=request.trial)
+        return self._shown(item, self.project.readings.relations_in_replies)
+
+    def _read_one(self, request, item_id):
+        return self._shown(self.project.get(int(item_id)), request.query.get("$expand") == "relations")
 
     def _delete(self, request, item_id):
-        assert "destroy" not in request.query, "nothing may be destroyed"
         if not self.may_delete:
             raise Rejected(404, f"VS403145: Insufficient permissions to delete work item {item_id}.")
         self.project.delete(int(item_id))
@@ -200,7 +222,7 @@ class Api:
             raise Rejected(500, "VS403474: A read takes between 1 and 200 ids.")
         get = self.project.items.get if asked.get("errorPolicy", "").lower() == "omit" else self.project.get
         expanded = asked.get("$expand", "").lower() in ("relations", "all")
-        return _listing(item and self._shown(item, expanded) for item in map(get, asked["ids"]))
+        return _listing(item and self._shown(item, expanded, "many") for item in map(get, asked["ids"]))
 
     def _indexed(self):
         items = [item for id_, item in sorted(self.project.items.items()) if id_ not in self.hidden]
@@ -238,14 +260,18 @@ class Api:
             raise Rejected(400, "TF237082: The file is larger than the maximum upload size.")
         file_id = str(uuid.uuid5(uuid.NAMESPACE_URL, str(len(self.project.files))))
         self.project.files[file_id] = request.query["fileName"], request.body
+        self.project.uploaders[file_id] = request.account
         return {"id": file_id, "url": f"{self.project.base}/_apis/wit/attachments/{file_id}"}
 
     def _download(self, request, file_id):
         if file_id not in self.project.files:
             raise Rejected(404, f"The attachment {file_id} does not exist.")
+        if self.project.uploaders.get(file_id, request.account) != request.account:
+            message = "VS402330: Unauthorized Read access to the attachment under the areas."
+            raise Rejected(self.project.readings.private_upload_status, message)
         return self.project.files[file_id][1]
 
-    def _shown(self, item, with_relations):
+    def _shown(self, item, with_relations, view="one"):
         fields = item.fields | {
             "System.ChangedDate": f"2026-01-01T00:00:00.{item.rev:03}Z",
             "System.CommentCount": len(item.comments),
@@ -260,7 +286,7 @@ class Api:
             }
         shown = {"id": item.id, "rev": item.rev, "fields": fields, "url": self.project.item_url(item.id)}
         if with_relations and item.relations:
-            shown["relations"] = item.ordered_relations()
+            shown["relations"] = shuffled(item.relations, view)
         if self.cloud:
             shown["multilineFieldsFormat"] = dict.fromkeys(item.markdown, "markdown")
         return shown

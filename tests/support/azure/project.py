@@ -5,27 +5,16 @@ import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
+from tests.support.azure.links import OTHER_END, PARENT, PREDECESSOR, LinkPatch, identity, shuffled, target
 from tests.support.azure.processes import HTML, NUMBERS, FieldRule, build_process
+from tests.support.azure.rejection import Rejected
 
 PROJECT_ID = "6ce954b1-ce1f-45d1-b94d-e6bf2464ba2c"
-PARENT, CHILD = "System.LinkTypes.Hierarchy-Reverse", "System.LinkTypes.Hierarchy-Forward"
-PREDECESSOR, SUCCESSOR = "System.LinkTypes.Dependency-Reverse", "System.LinkTypes.Dependency-Forward"
-RELATED = "System.LinkTypes.Related"
-OTHER_END = {PARENT: CHILD, CHILD: PARENT, PREDECESSOR: SUCCESSOR, SUCCESSOR: PREDECESSOR, RELATED: RELATED}
 
 _HIDDEN = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _PIECE = re.compile(r"<(/?)([A-Za-z][\w-]*)[^<>]*>|[^<]+|<")
 _BLOCKS = {"p", "div", "li", "ul", "ol", "h1", "h2", "h3", "h4", "td"}
 _KEPT = _BLOCKS | {"a", "b", "i", "u", "em", "strong", "span", "br", "pre", "code", "img", "table", "tr"}
-
-
-class Rejected(Exception):
-    def __init__(self, status, message, kind="VssServiceException", **properties):
-        super().__init__(message)
-        self.status = status
-        self.body = {"$id": "1", "innerException": None, "message": message, "typeKey": kind, "errorCode": 0}
-        if properties:
-            self.body["customProperties"] = properties
 
 
 @dataclass
@@ -58,12 +47,7 @@ class WorkItem:
         return sorted(target(link) for link in self.relations if link["rel"] == rel)
 
     def ordered_relations(self):
-        """Azure does not list links in the order they were added: those between items come first."""
-        return sorted(self.relations, key=lambda link: (link["rel"] not in OTHER_END, link["rel"]))
-
-
-def target(link):
-    return int(link["url"].rpartition("/")[2])
+        return shuffled(self.relations)
 
 
 def split_tags(text):
@@ -83,18 +67,21 @@ def rewrite_html(text):
 
 
 class Project:
-    def __init__(self, name, process, base):
+    def __init__(self, name, process, base, readings):
+        self.readings = readings
         self.name = name
         self.base = base
         self.process = build_process(process)
         self.items = {}
         self.recycled = {}
         self.files = {}
+        self.uploaders = {}
+        """File id to the only account that may read it, until it is attached."""
         self.tags = {}
         self.areas = ["Payments", "Payments\\Refunds", "Operações"]
         self.iterations = ["Sprint 1", "Sprint 2"]
         self.may_create_tags = True
-        self.can_test_links = True
+        self.last_link_id = 65_000
         self.last_id = 100
 
     def add_field(self, type_name, reference, **rule):
@@ -116,15 +103,16 @@ class Project:
         fields |= dict.fromkeys(("System.TeamProject", "System.AreaPath", "System.IterationPath"), self.name)
         fields["System.WorkItemType"] = type_name
         before = WorkItem(self.last_id + 1)
-        after = self._patched(replace(before, fields=fields), patch)
+        after = self._patched(replace(before, fields=fields), patch, "single")
         if validate_only:
             return after
         self.last_id += 1
         return self._commit(before, after)
 
-    def update(self, item_id, patch):
+    def update(self, item_id, patch, *, via="single", validate_only=False):
         before = self.get(item_id)
-        return self._commit(before, self._patched(before, patch))
+        after = self._patched(before, patch, via)
+        return after if validate_only else self._commit(before, after)
 
     def delete(self, item_id):
         item = self.get(item_id)
@@ -138,7 +126,11 @@ class Project:
         for link in item.relations:
             self._link_other_end(item, link)
 
-    def _patched(self, before, patch):
+    def new_link_id(self):
+        self.last_link_id += 1
+        return self.last_link_id
+
+    def _patched(self, before, patch, via):
         item = replace(
             before,
             fields=dict(before.fields),
@@ -146,7 +138,7 @@ class Project:
             markdown=set(before.markdown),
         )
         item.fields.pop("System.History", None)
-        touched = set()
+        touched, links = set(), LinkPatch(item, self.readings, via, self._link, self.new_link_id)
         for operation in patch:
             op, path, value = operation["op"], operation["path"], operation.get("value")
             section, _, name = path[1:].partition("/")
@@ -159,24 +151,17 @@ class Project:
                 self._set(item, op, name, value)
             elif section == "multilineFieldsFormat" and value == "Markdown":
                 item.markdown.add(name)
-            elif (op, path) == ("add", "/relations/-"):
-                item.relations.append(self._link(item, value))
-            elif (op, section) == ("remove", "relations") and int(name) < len(item.relations):
-                del item.relations[int(name)]
+            elif section == "relations":
+                links.apply(op, name, value)
             elif (op, path) != ("add", "/id"):
                 raise Rejected(400, f"The patch operation {op} {path} is not valid.")
         self._check_rules(item)
         return item
 
     def _test(self, item, path, value):
-        position = re.fullmatch(r"/relations/(\d+)/url", path)
-        if path == "/rev":
-            actual = item.rev
-        elif position and self.can_test_links:
-            actual = dict(enumerate(link["url"] for link in item.relations)).get(int(position[1]))
-        else:
+        if path != "/rev":
             raise Rejected(400, f"Unable to evaluate the path {path}.")
-        if actual != value:
+        if item.rev != value:
             message = f"VS403351: Test Operation for path {path} failed."
             raise Rejected(412, message, "TestPatchOperationFailedException")
 
@@ -224,10 +209,6 @@ class Project:
             attributes["name"] = self.files[file_id][0]
         elif rel != "Hyperlink":
             raise Rejected(400, f"Unknown relation type {rel}.")
-        if len(attributes.get("comment", "")) > 255:
-            raise Rejected(400, "A link's comment cannot be longer than 255 characters.")
-        if any((link["rel"], link["url"]) == (rel, url) for link in item.relations):
-            raise Rejected(400, "Relation already exists.", "RelationAlreadyExistsException")
         return {"rel": rel, "url": url, "attributes": attributes}
 
     def _reaches(self, start, goal, rel):
@@ -251,8 +232,15 @@ class Project:
             raise Rejected(400, message, "RuleValidationException", RuleValidationErrors=errors)
 
     def _commit(self, before, after):
-        added = [link for link in after.relations if link not in before.relations]
-        removed = [link for link in before.relations if link not in after.relations]
+        had, has = ({identity(link): link for link in item.relations} for item in (before, after))
+        added = [link for name, link in has.items() if name not in had]
+        removed = [link for name, link in had.items() if name not in has]
+        commented = [link for name, link in has.items() if had.get(name, link) != link]
+        self.uploaders = {
+            id_: account
+            for id_, account in self.uploaders.items()
+            if not any(link["url"].endswith(id_) for link in added)
+        }
         for link in removed:
             self._unlink_other_end(after, link)
         for link in added:
@@ -264,13 +252,18 @@ class Project:
             if old.get(name) != after.fields.get(name)
         }
         own_links = any(link["rel"] not in OTHER_END for link in (*added, *removed))
+        own_links |= bool(commented) and self.readings.comment_moves_rev
         if changed or own_links or after.markdown != before.markdown:
             after.rev += 1
             after.comments += filter(None, [after.fields.get("System.History")])
             self.tags |= {tag.lower(): tag for tag in after.tags}
         update = {"id": len(after.updates) + 1, "rev": after.rev, "fields": changed}
-        if added or removed:
-            update["relations"] = {"added": added, "removed": removed}
+        if self.readings.comment_keeps_id:
+            links = {"added": added, "removed": removed, "updated": commented}
+        else:
+            links = {"added": added + commented, "removed": removed + [had[identity(c)] for c in commented]}
+        if links := {how: listed for how, listed in links.items() if listed}:
+            update["relations"] = links
         after.updates.append(update)
         # The object stays the same, so that a test may hold on to an item.
         vars(before).update(vars(after))

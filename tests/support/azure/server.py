@@ -12,7 +12,7 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
@@ -21,7 +21,9 @@ from backlog_squad.boards.azure.board import AzureBoard
 from backlog_squad.core.events import ignore
 from tests.support.azure.api import Api, Request
 from tests.support.azure.faults import Faults
-from tests.support.azure.project import Project, Rejected
+from tests.support.azure.project import Project
+from tests.support.azure.readings import Readings
+from tests.support.azure.rejection import Rejected
 from tests.support.clock import FakeClock
 
 PAT = "stand-in-pat-7f3a9c51e2d84b60"
@@ -54,11 +56,15 @@ class Counts:
 class AzureStandIn:
     """`server` makes it an Azure DevOps Server whose newest api-version is that, such as "6.0".
 
-    `project` holds the data and `api` the switches for what the server allows. `before_write` and
-    `after_write` are called with each write position, counted from 1 since `reset_counts`.
+    `project` holds the data, `api` the switches for what the server allows, and `readings` those for what
+    nobody is sure of. PAT and TOKEN are two accounts. `before_write` and `after_write` are called with
+    each write position, counted from 1 since `reset_counts`.
     """
 
-    def __init__(self, process="Agile", *, name="Shop", latency=0.0, server=None, may_create_tags=True):
+    def __init__(
+        self, process="Agile", *, name="Shop", latency=0.0, server=None, may_create_tags=True, readings=None
+    ):
+        self.readings = replace(readings or Readings())
         self.latency = latency
         self.sleep = time.sleep
         self.sign_in_status = 203
@@ -77,7 +83,7 @@ class AzureStandIn:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._root = "/tfs/DefaultCollection" if server else "/contoso"
         self.url = f"http://127.0.0.1:{self._listener.server_address[1]}{self._root}"
-        self.project = Project(name, process, self.url)
+        self.project = Project(name, process, self.url, self.readings)
         self.project.may_create_tags = may_create_tags
         self.api = Api(self.project, server or "7.1", cloud=not server)
 
@@ -131,6 +137,7 @@ class AzureStandIn:
         if not uri.lower().startswith(f"{self._root.lower()}/"):
             return 404, "<html>Page not found</html>", {}
         request = Request.of(method, uri[len(self._root) :], headers.get("Content-Type", ""), body)
+        request.account = headers.get("Authorization")
         self.log.append(f"{method} {request.path}")
         vars(self.counts)[f"{request.kind}s"] += 1
         if headers.get("Authorization") not in _ACCEPTED:
@@ -167,22 +174,43 @@ class AzureStandIn:
     def _carry_out(self, request, fault):
         if (request.method, request.path) != ("POST", "/_apis/wit/$batch"):
             return self._write(request) if request.kind in ("write", "upload") else self.api.answer(request)
+        if (status := self.readings.batch_status) != 200:
+            return status, Rejected(status, "TF400813: The user is not authorized to access this.").body
         try:
-            entries = self.api.batch_entries(request)
+            answers = self._batch(self.api.batch_entries(request), fault)
         except Rejected as rejection:
             return rejection.status, rejection.body
+        spelled = json.dumps if self.readings.batch_bodies is str else dict
+        replies = [{"code": code, "headers": {}, "body": spelled(body)} for code, body in answers]
+        return 200, {"count": len(replies), "value": replies}
+
+    def _batch(self, entries, fault):
         broken = 500, {"count": 1, "value": {"Message": "TF400898: An Internal Error Occurred."}}
         if fault == "short reply":
             for entry in entries[: len(entries) // 2]:
                 self._write(entry)
-            answers = [broken] if len(entries) > 1 else []
-        else:
-            answers = [
-                broken if fault == "partial batch" and position % 2 == 0 else self._write(entry)
-                for position, entry in enumerate(entries)
-            ]
-        replies = [{"code": code, "headers": {}, "body": json.dumps(body)} for code, body in answers]
-        return 200, {"count": len(replies), "value": replies}
+            return [broken] if len(entries) > 1 else []
+        return self._failed_whole(entries) or [
+            broken if fault == "partial batch" and position % 2 == 0 else self._write(entry)
+            for position, entry in enumerate(entries)
+        ]
+
+    def _failed_whole(self, entries):
+        """The answers of a batch that one bad entry takes down, else nothing."""
+        reading = self.readings.bad_entry
+        if reading == "fails alone":
+            return []
+        trials = [self.api.answer(replace(entry, trial=True)) for entry in entries]
+        bad = [position for position, (status, _) in enumerate(trials) if status != 200]
+        if not bad:
+            return []
+        whole = "TF401321: Whole Bulk failed."
+        if reading == "fails all, HTTP 400":
+            raise Rejected(400, whole)
+        if reading == "fails all, one error":
+            return [(500, {"count": 1, "value": {"Message": whole}})]
+        named = {"fails all, each named": bad, "fails all, first named": bad[:1]}.get(reading, [])
+        return [trial if n in named else (500, Rejected(500, whole).body) for n, trial in enumerate(trials)]
 
     def _write(self, request):
         self.counts.positions += 1
