@@ -1,17 +1,22 @@
 """`doctor`."""
 
+import json
 import os
+import platform
 from collections.abc import Iterable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
+from backlog_squad import __version__
 from backlog_squad.cli.arguments import Local, field_values
 from backlog_squad.cli.run import Area, Field, Iteration, Parent, Tag
-from backlog_squad.core.errors import SquadError
+from backlog_squad.core.errors import SquadError, UsageError
 
 if TYPE_CHECKING:
+    from backlog_squad.core.board import Trace
     from backlog_squad.service.doctor import Check
     from backlog_squad.service.setup import Setup
 
@@ -28,13 +33,22 @@ def doctor(
     parent: Parent = None,
     field: Field = None,
     local: Local = False,
+    write: Annotated[
+        bool, typer.Option("--write", help="Rehearse a publication on the board, then take it back.")
+    ] = False,
+    trace: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Save the board's requests, without secrets or text, for a bug report."
+        ),
+    ] = None,
 ) -> None:
     """Check what a run with these options needs: settings, flow, board, models and store."""
     from tempfile import TemporaryDirectory
 
     from backlog_squad.cli.progress import session
     from backlog_squad.core.board import Placement
-    from backlog_squad.service.doctor import examine, without_settings
+    from backlog_squad.service.doctor import Scope, examine, without_settings
 
     placement = Placement(
         area=area or None,
@@ -49,7 +63,24 @@ def doctor(
             scratch = _with_home(command, stack.enter_context(TemporaryDirectory()))
         except SquadError as error:
             _report(without_settings(error))
-        _report(examine(context, scratch, flow, placement, local=local))
+        scope = Scope(flow, placement, local, write, _trace_to(trace, stack) if trace else None)
+        _report(examine(context, scratch, scope))
+
+
+def _trace_to(path: Path, stack: ExitStack) -> "Trace":
+    """One JSON object a line, written as it happens, so that a trace outlives an interruption."""
+    try:
+        file = stack.enter_context(path.open("x", encoding="utf-8"))
+    except OSError as error:
+        raise UsageError(
+            f"--trace {path}: {error.strerror}. Name a new file in a folder of yours."
+        ) from error
+
+    def save(entry: dict[str, Any]) -> None:
+        print(json.dumps(entry), file=file, flush=True)
+
+    save({"backlog-squad": __version__, "python": platform.python_version(), "system": platform.system()})
+    return save
 
 
 def _with_home(command: typer.Context, folder: str) -> "Setup":

@@ -1,4 +1,4 @@
-"""Tries everything that a run needs, and changes nothing. One failure does not hide the next."""
+"""Tries all that a run needs, and saves nothing unless asked to. One failure does not hide the next."""
 
 import os
 from collections import defaultdict
@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from backlog_squad.core.board import Board, Placement
+from backlog_squad.core.board import Board, Placement, Trace
 from backlog_squad.core.errors import SquadError, StoreError
+from backlog_squad.core.events import Listener, Notice
 from backlog_squad.core.flow import BacklogFlow
 from backlog_squad.llm.names import ModelName, parse_model
 from backlog_squad.llm.probe import probe_model
@@ -21,6 +22,7 @@ from backlog_squad.service.run import LOCAL_BOARD, open_board
 from backlog_squad.service.setup import Context, Setup
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.store import Store
+from backlog_squad.sync.rehearsal import Rehearsal
 
 _STORE_FILE, _BOARD_FILE = "store.sqlite3", "board.sqlite3"
 
@@ -35,6 +37,17 @@ class Check:
     """What a run would end with on meeting this."""
 
 
+@dataclass(frozen=True)
+class Scope:
+    """What to examine: the options of the run that is to come, and how far to go."""
+
+    flow: str | None
+    placement: Placement
+    local: bool = False
+    write: bool = False
+    trace: Trace | None = None
+
+
 def failed(name: str, error: SquadError) -> Check:
     return Check(name, "failed", str(error), error.exit_status)
 
@@ -44,13 +57,11 @@ def without_settings(error: SquadError) -> list[Check]:
     return [failed("settings", error), *(Check(name, "skipped", "Needs sound settings.") for name in others)]
 
 
-def examine(
-    context: Context, scratch: Setup, flow: str | None, placement: Placement, *, local: bool = False
-) -> Iterator[Check]:
+def examine(context: Context, scratch: Setup, scope: Scope) -> Iterator[Check]:
     """`scratch` has the same settings and a throwaway data folder. Opening the local board creates it,
     so one that does not exist yet is tried there."""
     audit = Audit(context, "doctor")
-    for check in _Examination(context, scratch).checks(flow, placement, local):
+    for check in _Examination(context, scratch).checks(scope):
         level = "ERROR" if check.verdict == "failed" else "INFO"
         audit.record(level, "checked", check=check.name, verdict=check.verdict)
         yield replace(check, text=context.setup.scrub(check.text))
@@ -66,16 +77,23 @@ class _Examination:
         self._flow = BacklogFlow()
         self._board: Board | None = None
 
-    def checks(self, flow: str | None, placement: Placement, local: bool) -> Iterator[Check]:
+    def checks(self, scope: Scope) -> Iterator[Check]:
         yield Check("settings", "ok", "Read from the environment, then from .env.")
-        yield _attempt("flow", partial(self._find_flow, flow))
+        yield _attempt("flow", partial(self._find_flow, scope.flow))
         with ExitStack() as cleanup:
-            yield (access := _attempt("board", partial(self._reach_board, local, cleanup)))
+            yield (access := _attempt("board", partial(self._reach_board, scope, cleanup)))
             if self._board and access.verdict == "ok":
-                yield _attempt("fields", partial(_try_creating, self._board, placement))
+                fields = _attempt("fields", partial(_try_creating, self._board, scope.placement))
             else:
-                yield Check("fields", "skipped", "Needs the board.")
-        yield from self._models(local)
+                fields = Check("fields", "skipped", "Needs the board.")
+            yield fields
+            if scope.write and self._board and fields.verdict == "ok":
+                yield from _rehearse(
+                    Rehearsal(self._board, scope.placement, self._context.clock), self._context.listener
+                )
+            elif scope.write:
+                yield Check("create", "skipped", "Needs the board and its fields.")
+        yield from self._models(scope.local)
         yield _attempt("store", self._store)
         yield _attempt("encryption", self._encryption)
 
@@ -84,15 +102,17 @@ class _Examination:
         self._flow = found.flow
         return f"Using {found.source}."
 
-    def _reach_board(self, local: bool, cleanup: ExitStack) -> str:
+    def _reach_board(self, scope: Scope, cleanup: ExitStack) -> str:
         context = self._context
         if not _has_content(self._setup.home / _BOARD_FILE):
             context = replace(context, setup=self._scratch)
-        self._board = board = cleanup.enter_context(open_board(context, local))
+        self._board = board = cleanup.enter_context(open_board(context, scope.local))
+        if scope.trace:
+            board.trace(scope.trace)
         types = " > ".join(layout.name for layout in board.layout().values())
         if board.address != LOCAL_BOARD:
             return f"{board.address} accepts the token. Its process has {types}."
-        hint = "" if local else " For Azure DevOps, set AZURE_ORG, AZURE_PROJECT and AZURE_PAT."
+        hint = "" if scope.local else " For Azure DevOps, set AZURE_ORG, AZURE_PROJECT and AZURE_PAT."
         return f"The local board, with {types}.{hint}"
 
     def _models(self, local: bool) -> Iterator[Check]:
@@ -145,6 +165,18 @@ def _attempt(name: str, check: Callable[[], str]) -> Check:
         return Check(name, "ok", check())
     except SquadError as error:
         return failed(name, error)
+
+
+def _rehearse(rehearsal: Rehearsal, listener: Listener) -> list[Check]:
+    checks: list[Check] = []
+    try:
+        for name, step in rehearsal.steps():
+            sound = all(check.verdict == "ok" for check in checks)
+            checks.append(_attempt(name, step) if sound else Check(name, "skipped", "Needs the step before."))
+    except KeyboardInterrupt:
+        listener(Notice(_attempt("delete", rehearsal.clean_up).text, warning=True))
+        raise
+    return [*checks, _attempt("delete", rehearsal.clean_up)]
 
 
 def _try_creating(board: Board, placement: Placement) -> str:
