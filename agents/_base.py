@@ -30,6 +30,9 @@ _TRIES_TOGETHER = 2
 """A schema can bind one parent's count and not several, so after these a small model gets one at a time."""
 _BAD_BATCHES_SPLIT = 6
 """Enough to single out one item among dozens, and a bound on a model that answers nothing."""
+_DEAD_ENDS = 3
+"""After this many failures that could not be made smaller, and no success, size is not what is wrong."""
+_SAME_AGAIN = "\n\nThat is twice that it has given this answer. Do not send the same reply: do what it says."
 
 Batch = list[Assignment]
 CreateTool = Callable[[Draft, Order], tuple[BaseTool, Callable[[], Batch]]]
@@ -44,6 +47,8 @@ class ToolAgent:
         self.name = AGENT[self.stage]
         self._llm = llm
         self._bad_batches = count()
+        self._dead_ends = 0
+        self._ever_answered = False
         self._create_tool = create_tool
         self._system = SystemMessage(system_prompt(self.name, job))
         self._briefing = Briefing(job.draft, job.spec.title, self.kind)
@@ -95,7 +100,8 @@ class ToolAgent:
                     done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
                     for future in done:
                         try:
-                            batches += future.result()
+                            # Smaller batches go first, so that it soon shows whether they help.
+                            batches[:0] = future.result()
                         except SquadError as error:
                             failure = failure or error
             except BaseException:
@@ -114,42 +120,58 @@ class ToolAgent:
         order = Order(self.kind, batch, job.crew.is_outline(self.name), grouping_only, on_saved)
         tool, remaining = self._create_tool(job.draft, order)
         answers: list[str] = []
+        model = job.crew.playing(self.name)
 
         def decide(inputs: dict[str, Any]) -> AgentAction | AgentFinish:
             # The registry ends the loop, so a good batch costs one request and a claim ends nothing.
             answers[:] = [answer for _, answer in inputs["intermediate_steps"]]
-            if not remaining():
+            # Once the tool has said the same three times, there is nothing new to tell the model.
+            if not remaining() or (answers and answers.count(answers[-1]) > 2):
                 return AgentFinish({"output": ""}, "")
-            return self._ask(tool, remaining(), answers[-1] if answers else "", grouping_only)
+            return self._ask(tool, remaining(), answers, grouping_only)
 
         agent = RunnableAgent(runnable=RunnableLambda(decide), stream_runnable=False)
         separable = len(batch) > 1 and job.crew.enforces_schema(self.name)
         tries = _TRIES_TOGETHER if separable else TRIES
-        executor = AgentExecutor(agent=agent, tools=[tool], max_iterations=tries)
+        executor = AgentExecutor(
+            agent=agent, tools=[tool], max_iterations=tries, return_intermediate_steps=True
+        )
         try:
-            executor.invoke({})
+            steps = executor.invoke({})["intermediate_steps"]
         except BadReply as error:
-            # A blocked or malformed reply may be down to one item, which must not hold back the others.
             halves = _halves(remaining())
-            if halves and (isinstance(error, TooLarge) or next(self._bad_batches) < _BAD_BATCHES_SPLIT):
+            if halves and self._worth_splitting(error):
                 job.listener(Notice(f"{error} Asking for half as much at a time."))
                 return halves
+            job.crew.fall_back(self.name, str(error))
+            if job.crew.playing(self.name) != model:
+                return [remaining()]
+            self._dead_ends += 1
             job.difficulties.append(f"{error} If that keeps happening, try another LLM_MODEL.")
         else:
+            self._ever_answered = True
             if separable:
                 return [[work] for work in remaining()]
             if remaining():
                 last = " ".join(answers[-1].splitlines()[1:3])
-                job.difficulties.append(f"{self.name.title()} did not finish in {TRIES} tries. {last}")
+                job.difficulties.append(f"{self.name.title()} did not finish in {len(steps)} tries. {last}")
         return []
 
-    def _ask(self, tool: BaseTool, work: Batch, answer: str, grouping_only: bool) -> AgentAction:
+    def _worth_splitting(self, error: BadReply) -> bool:
+        if isinstance(error, TooLarge):
+            return self._ever_answered or self._dead_ends < _DEAD_ENDS
+        # A blocked or empty reply may be down to one item, which must not hold back the others.
+        return next(self._bad_batches) < _BAD_BATCHES_SPLIT
+
+    def _ask(self, tool: BaseTool, work: Batch, answers: list[str], grouping_only: bool) -> AgentAction:
         """Each try is a fresh request for what is left: no provider has to accept its own old calls back."""
         brief = self._briefing.brief(work, grouping_only=grouping_only)
         text = brief.as_text()
-        if answer:
+        if answers:
+            answer = answers[-1]
             self.job.listener(Repairing(self.stage, tuple(answer.splitlines()[1:])))
             text += f"\n\nThe job above is what remains. The tool answered your last reply:\n{answer}"
+            text += _SAME_AGAIN if answers.count(answer) > 1 else ""
         offered: BaseTool | dict[str, Any] = tool
         if self.job.crew.enforces_schema(self.name):
             parameters = narrowed_schema(self.kind, brief)

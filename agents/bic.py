@@ -9,7 +9,7 @@ from langchain_core.prompts import ChatPromptTemplate
 
 from agents._prompts import system_prompt
 from backlog_squad.core.assignment import Revision
-from backlog_squad.core.errors import BadReply, TooLarge
+from backlog_squad.core.errors import BadReply, PromptTooLong, TooLarge
 from backlog_squad.core.events import Notice
 from backlog_squad.core.item import Stage
 from backlog_squad.core.text import printable
@@ -36,7 +36,10 @@ class Bic:
 
     def _write(self, request: str) -> None:
         job, head = self.job, self.job.draft.head
+        overflowed = False
         for attempt, share in enumerate(_SHARES_OF_SPEC):
+            if overflowed and share == 1:
+                continue
             if share > 1:
                 job.listener(
                     Notice("The spec does not fit Bic's model, so he reads it abridged.", warning=True)
@@ -55,7 +58,8 @@ class Bic:
                     self._chain.invoke({"system": system_prompt("bic", job), "job": text})
                 ).strip()
                 break
-            except TooLarge:
+            except TooLarge as error:
+                overflowed = isinstance(error, PromptTooLong)
                 if share == _SHARES_OF_SPEC[-1]:
                     raise
         if not (note := (fenced[1] if (fenced := _FENCED.fullmatch(note)) else note).strip()):

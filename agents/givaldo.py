@@ -8,6 +8,7 @@ from backlog_squad.core.assignment import Assignment
 from backlog_squad.core.events import Repairing
 from backlog_squad.core.item import ItemType
 from backlog_squad.llm import schedule
+from backlog_squad.llm.brief import in_full
 
 REPAIR_ROUNDS = 2
 
@@ -17,8 +18,9 @@ class Givaldo(ToolAgent):
 
     def complete(self) -> None:
         super().complete()
+        tried: set[str] = set()
         for _ in range(REPAIR_ROUNDS):
-            if not (repairs := self._repairs()):
+            if not (repairs := self._repairs(tried)):
                 break
             reasons = (reason for work in repairs for found in work.revise.values() for reason in found)
             self.job.listener(Repairing(self.stage, tuple(reasons)))
@@ -31,13 +33,18 @@ class Givaldo(ToolAgent):
         coming = sum(schedule.new_items(each, self.kind, self.job.rules) for each in work)
         return schedule.loads_below(self.kind, waiting + coming, 0, self.job.rules)
 
-    def _repairs(self) -> Batch:
-        """Only Stories written in this draft: a finding that outlived its repairs is not paid for again."""
+    def _repairs(self, tried: set[str]) -> Batch:
+        """Only Stories written in this draft: a finding that outlived its repairs is not paid for again.
+
+        A Story that came back from a repair as it went is not sent a second time.
+        """
         backlog = self.job.draft.backlog()
         fresh = {item.key: item for item in backlog.items if item.needs_check and item.editable}
+        fresh = {key: item for key, item in fresh.items() if str(in_full(item)) not in tried}
         found: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
         for finding in review(backlog) if fresh else ():
             if finding.kind == "error" and finding.keys and (story := fresh.get(finding.keys[0])):
                 reasons = found[story.parent_key or ""]
                 reasons[story.key] = (*reasons.get(story.key, ()), finding.message)
+        tried.update(str(in_full(fresh[key])) for revise in found.values() for key in revise)
         return [Assignment(self.job.draft.get(key), revise=revise) for key, revise in found.items()]

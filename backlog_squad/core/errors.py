@@ -42,7 +42,11 @@ class BadReply(SquadError):
 
 
 class TooLarge(BadReply):
-    """The reply was cut off or the prompt overflowed the context: ask for less at once."""
+    """The reply was cut off or garbled, or the prompt overflowed the context: ask for less at once."""
+
+
+class PromptTooLong(TooLarge):
+    """Asking for a shorter reply will not help: the prompt itself must shrink."""
 
 
 class Interrupted(BaseException):

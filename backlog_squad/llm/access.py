@@ -33,7 +33,12 @@ PROVIDERS = {
         own_path="/v1beta",
     ),
     "openai": Provider(
-        "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "langchain_openai", extra="openai"
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+        "https://api.openai.com/v1",
+        "langchain_openai",
+        extra="openai",
+        own_path="/responses|/chat/completions",
     ),
     "azure_openai": Provider(
         "AZURE_OPENAI_API_KEY",
@@ -73,6 +78,7 @@ SETTING_NAMES = (
 )
 # Ollama's own default, 4,096 tokens on most machines, is too small for a prompt and its answer.
 _DEFAULTS = {"AZURE_OPENAI_API_VERSION": "2024-10-21", "OLLAMA_CONTEXT_LENGTH": "16384"}
+_OPENAI_HOSTS = re.compile(r"(?:^|\.)(?:api\.openai|(?:openai|cognitiveservices|services\.ai)\.azure)\.com$")
 
 # Local servers are given words such as "none" for a key, and hiding those would mangle prose.
 _SHORTEST_SECRET = 8
@@ -100,9 +106,12 @@ class Access:
     def key(self, name: ModelName) -> str:
         return self.get(provider_of(name).key_setting)
 
+    def _typed_url(self, provider: Provider) -> str:
+        return (self.base_url or self.get(provider.url_setting) or provider.default_url).strip().rstrip("/")
+
     def url(self, name: ModelName) -> str:
         provider = provider_of(name)
-        url = (self.base_url or self.get(provider.url_setting) or provider.default_url).strip().rstrip("/")
+        url = self._typed_url(provider)
         if provider is PROVIDERS["ollama"] and "://" not in url:
             # Ollama's own convention for OLLAMA_HOST is HOST or HOST:PORT.
             url = f"http://{url}" if re.search(r":\d+$", url) else f"http://{url}:11434"
@@ -117,6 +126,14 @@ class Access:
     def redirects(self, name: ModelName) -> bool:
         """Whether requests go somewhere other than the provider's usual address."""
         return self.url(name) != provider_of(name).default_url
+
+    def uses_responses(self, name: ModelName) -> bool:
+        """OpenAI's current models take tools only on /responses, which most compatible servers lack."""
+        if name.via_json or name.provider not in ("openai", "azure_openai"):
+            return False
+        url = self._typed_url(provider_of(name))
+        own = name.provider == "azure_openai" or _OPENAI_HOSTS.search(urlsplit(url).hostname or "")
+        return bool(own or url.endswith("/responses")) != name.other_api
 
     def scrub(self, text: str) -> str:
         for setting, secret in secrets_in(self.values):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from backlog_squad.core.text import fold, printable
+from backlog_squad.llm.line_breaks import with_line_breaks
 
 _NAMES = {
     "key": "chave clave",
@@ -68,17 +69,13 @@ def as_text(value: Any) -> str:
 
 
 def as_prose(value: Any) -> str:
-    """A model that escapes twice sends one long line. In JSON, or just once, a \\n is meant as it stands."""
-    text = as_text(value)
-    if "\n" in text or text.startswith("{") or text.count("\\n") < 2:
-        return text
-    return text.replace("\\n", "\n").replace('\\"', '"').strip()
+    return with_line_breaks(as_text(value))
 
 
 def as_lines(value: Any) -> tuple[str, ...]:
     value = _decoded(value)
-    entries = value if isinstance(value, list | tuple) else as_text(value).splitlines()
-    return tuple(filter(None, map(as_text, entries)))
+    entries = value if isinstance(value, list | tuple) else as_prose(value).splitlines()
+    return tuple(filter(None, map(as_prose, entries)))
 
 
 def as_ids(value: Any) -> tuple[str, ...]:

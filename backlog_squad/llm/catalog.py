@@ -26,6 +26,8 @@ _OUTPUT_LIMITS = (
     ("cli:", 16_000),
 )
 _UNKNOWN_MODEL_LIMIT = 4_000
+# Gemini is reported to garble long calls well below its output limit. No threshold is published.
+_LARGEST_CALL = 16_000
 
 
 def output_limit(name: ModelName) -> int:
@@ -34,6 +36,11 @@ def output_limit(name: ModelName) -> int:
     return next(
         (limit for prefix, limit in _OUTPUT_LIMITS if full_name.startswith(prefix)), _UNKNOWN_MODEL_LIMIT
     )
+
+
+def call_limit(name: ModelName) -> int:
+    """How many tokens one tool call can be trusted to hold."""
+    return min(output_limit(name), _LARGEST_CALL)
 
 
 def price(name: ModelName) -> tuple[float, float] | None:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
@@ -24,7 +24,11 @@ _OVERFLOW = re.compile(
 )
 _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt|Content Exists Risk")
 _GARBLED = re.compile(r"error parsing tool call|tool_use_failed|failed to parse", re.I)
-_NO_TOOLS = re.compile(r"does not support tools|tools are not supported|tool[ _]choice|--jinja", re.I)
+_NO_TOOLS = re.compile(
+    r"does not support tools|tools are not supported|calling is not enabled|tool[ _]choice|--jinja", re.I
+)
+_NEEDS_RESPONSES = re.compile(r"tools with reasoning_effort|v1/responses|Responses API", re.I)
+_LACKS_RESPONSES = re.compile(r"Resource not found|OperationNotSupported|Responses API|API version", re.I)
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
@@ -37,20 +41,36 @@ class Kind(Enum):
     """The server or the network failed, and may not next time."""
     BAD_REPLY = auto()
     """The model answered, with nothing we can use."""
+    MALFORMED = auto()
+    """The model set out to call a tool and garbled it, as it tends to when the call is long."""
+    BLOCKED = auto()
+    """A filter refused the prompt, and would refuse it again."""
+    CUT_OFF = auto()
+    """The reply does not fit."""
     TOO_LARGE = auto()
-    """The prompt or the reply does not fit."""
+    """The prompt does not fit."""
 
 
 class Failure(Exception):
     """One failed attempt. The text is whole sentences and holds no secret."""
 
-    def __init__(self, kind: Kind, text: str, *, remedy: str = "", delay: float | None = None) -> None:
+    def __init__(
+        self,
+        kind: Kind,
+        text: str,
+        *,
+        remedy: str = "",
+        delay: float | None = None,
+        instead: ModelName | None = None,
+    ) -> None:
         super().__init__(text)
         self.kind = kind
         self.remedy = remedy
         """What to do if further attempts fail too."""
         self.delay = delay
         """Seconds that the server asked us to wait."""
+        self.instead = instead
+        """Another way to ask the same model, which the server may accept."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +96,7 @@ def classify(error: Exception, name: ModelName, access: Access) -> Failure:
         return Failure(
             Kind.TRANSIENT,
             f"{name} did not answer within {access.timeout:g} s.",
-            remedy=f"Try again later, or {ANOTHER_MODEL}.",
+            remedy=f"Try again later, raise LLM_TIMEOUT, or {ANOTHER_MODEL}.",
         )
     detail = quote(str(error) or type(error).__name__, access)
     if ancestry & {"TransportError", "OSError", "IncompleteStreamError"}:
@@ -92,6 +112,13 @@ def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failu
     """The status decides before the text: a 429 that mentions a token limit is still a 429."""
     status, text = refusal.status, json.dumps(refusal.body, default=str)
     said = f"HTTP {status}: {quote(_message(refusal.body), access)}"
+    if status in (400, 404) and _wants_other_api(text, name, access):
+        refused = "the Responses API" if access.uses_responses(name) else "chat completions"
+        return Failure(
+            Kind.DEAD,
+            f"The server for {name} refused {refused} ({said}).",
+            instead=replace(name, other_api=True),
+        )
     if reason := _why_dead(status, text, said, name, access):
         return Failure(Kind.DEAD, reason)
     if status == 413 or (status == 429 and "Request too large" in text):
@@ -105,12 +132,13 @@ def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failu
         )
     if _OVERFLOW.search(text):
         return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
-    if _FILTERED.search(text) or _GARBLED.search(text):
-        return Failure(Kind.BAD_REPLY, f"{name} gave no usable reply ({said}).")
+    if _FILTERED.search(text):
+        return Failure(Kind.BLOCKED, f"The provider's content filter blocked the prompt for {name} ({said}).")
+    if _GARBLED.search(text):
+        return Failure(Kind.MALFORMED, f"{name} sent a malformed reply ({said}).")
     if _NO_TOOLS.search(text) and not (name.via_json or name.program):
         return Failure(
-            Kind.DEAD,
-            f"{name} cannot make tool calls ({said}). Set LLM_MODEL=json:{name.provider}:{name.name}.",
+            Kind.DEAD, f"{name} cannot make tool calls ({said}).", instead=replace(name, via_json=True)
         )
     if status >= 500 or status in (408, 409, 499):
         return Failure(
@@ -125,6 +153,13 @@ def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failu
 def quote(text: str, access: Access) -> str:
     """Someone else's words, fit to stand inside one of our sentences."""
     return shorten(access.scrub(printable(text)), 200).rstrip(".")
+
+
+def _wants_other_api(text: str, name: ModelName, access: Access) -> bool:
+    """A gateway may front a model that needs /responses, and an Azure region or gateway may lack it."""
+    if name.other_api or name.via_json or name.provider not in ("openai", "azure_openai"):
+        return False
+    return bool((_LACKS_RESPONSES if access.uses_responses(name) else _NEEDS_RESPONSES).search(text))
 
 
 def _why_dead(status: int, text: str, said: str, name: ModelName, access: Access) -> str:

@@ -72,23 +72,26 @@ def as_tool_call(reply: AIMessage, name: str, schema: dict[str, Any]) -> AIMessa
     fitting = [
         value for value in found.values if isinstance(value, dict) and value.keys() & properties.keys()
     ]
-    call_id = f"call_{uuid4().hex}"
     # After a break, what parses is only a piece of the answer, unless it has the shape of the whole.
     if found.cut_off or (found.broken and not fitting):
         ending = {"finish_reason": "length"} if found.cut_off else {}
         changes: dict[str, Any] = {
-            "invalid_tool_calls": [invalid_tool_call(name=name, args=text, id=call_id)],
+            "invalid_tool_calls": [invalid_tool_call(name=name, args=text, id=_call_id())],
             "response_metadata": reply.response_metadata | ending,
         }
     elif found.values:
-        arguments = max(fitting or found.values, key=lambda value: len(str(value)))
-        if isinstance(arguments, list):
-            lists = (key for key, field in properties.items() if field.get("type") == "array")
-            arguments = {next(lists, "items"): arguments}
-        changes = {"tool_calls": [tool_call(name=name, args=arguments, id=call_id)]}
+        list_name = next((key for key, field in properties.items() if field.get("type") == "array"), "items")
+        # An answer may be spread over several fences, as it may over several calls.
+        distinct = {json.dumps(value): value for value in fitting or found.values}.values()
+        calls = [{list_name: value} if isinstance(value, list) else value for value in distinct]
+        changes = {"tool_calls": [tool_call(name=name, args=call, id=_call_id()) for call in calls]}
     else:
         return reply
     return reply.model_copy(update={"content": "", **changes})
+
+
+def _call_id() -> str:
+    return f"call_{uuid4().hex}"
 
 
 def _asking_for(function: dict[str, Any], messages: list[BaseMessage]) -> list[BaseMessage]:
@@ -104,8 +107,14 @@ def _asking_for(function: dict[str, Any], messages: list[BaseMessage]) -> list[B
 def _unwrapped(value: Any) -> Any:
     """Models that were trained on tool calls tend to write the whole call."""
     match value:
-        case {"name": str(), "arguments": dict(arguments)}:
+        case (
+            {"name": str(), "arguments": dict(arguments)}
+            | {"name": str(), "args": dict(arguments)}
+            | {"name": str(), "parameters": dict(arguments)}
+        ):
             return arguments
+        case [{"name": str()} as call] if (inner := _unwrapped(call)) is not call:
+            return inner
     return value
 
 

@@ -21,6 +21,8 @@ class ModelName:
     """The provider's own name for the model. For "cli" it is PROGRAM or PROGRAM:MODEL."""
     via_json: bool = False
     """Ask for JSON text, because the model makes no tool calls of its own."""
+    other_api: bool = False
+    """OpenAI's protocol has two APIs, and the server has refused the one that its address suggests."""
 
     @property
     def is_outline(self) -> bool:

@@ -1,4 +1,4 @@
-"""Checks a model's key and name without having it write anything. It loads no LangChain."""
+"""Checks a model's key and name, and whether a local server makes tool calls. It loads no LangChain."""
 
 import re
 from dataclasses import replace
@@ -23,6 +23,17 @@ from backlog_squad.llm.programs.dialects import DIALECTS
 from backlog_squad.llm.programs.launch import diagnose, launch
 
 _PATIENCE = 30
+_TRIAL_CALL = {
+    "messages": [{"role": "user", "content": "Call ready."}],
+    "tools": [
+        {
+            "type": "function",
+            "function": {"name": "ready", "parameters": {"type": "object", "properties": {}}},
+        }
+    ],
+    "tool_choice": "required",
+    "max_tokens": 48,
+}
 
 
 def probe_model(name: ModelName, access: Access) -> str:
@@ -71,11 +82,49 @@ def _listing(name: ModelName, access: Access) -> str:
     )
 
 
+def _openai(name: ModelName, access: Access) -> str:
+    found = _listing(name, access)
+    if name.via_json or access.uses_responses(name):
+        return found
+    try:
+        return found if _makes_tool_calls(name, access) else f"{found} {_without_tools(name)}"
+    except (Failure, OSError, LookupError, TypeError, AttributeError):
+        return f"{found} Whether it makes tool calls could not be told."
+
+
+def _makes_tool_calls(name: ModelName, access: Access) -> bool:
+    """llama-server says so at /props. Any other server is asked for one call of a few tokens."""
+    headers = {"Authorization": f"Bearer {access.key(name) or 'none'}"}
+    root = replace(access, base_url=access.url(name).removesuffix("/v1"))
+    if stated := re.search(
+        r'"supports_tool_calls":\s*(true|false)', _send(name, root, "/props", headers).text
+    ):
+        return stated[1] == "true"
+    response = _send(name, access, "/chat/completions", headers, {"model": name.name, **_TRIAL_CALL})
+    try:
+        message = _body(response, name, access)["choices"][0]["message"]
+    except Failure as failure:
+        if failure.instead:
+            return not failure.instead.via_json
+        raise
+    if message.get("tool_calls"):
+        return True
+    if not message["content"] or "<think>" in message["content"]:
+        raise Failure(Kind.CUT_OFF, f"{name} spent its few tokens on thinking.")
+    return False
+
+
+def _without_tools(name: ModelName) -> str:
+    return f"It makes no tool calls, so a run will change over to JSON. To start there, name it json:{name}."
+
+
 def _azure_openai(name: ModelName, access: Access) -> str:
     """A key cannot list deployments. A request with no messages is refused only after both are found."""
     version = access.get("AZURE_OPENAI_API_VERSION")
     path = f"/openai/deployments/{name.name}/chat/completions?api-version={version}"
     response = _send(name, access, path, {"api-key": access.key(name)}, {"messages": []})
+    if response.status_code == 400 and "OperationNotSupported" in response.text:
+        return f"{name} was found. It has no chat completions, and the Responses API was not tried."
     if not (response.status_code == 400 and "messages" in response.text):
         _body(response, name, access)
     return _confirmed(name)
@@ -84,7 +133,7 @@ def _azure_openai(name: ModelName, access: Access) -> str:
 def _ollama(name: ModelName, access: Access) -> str:
     shown = _body(_send(name, access, "/api/show", {}, {"model": name.name}), name, access)
     if not name.via_json and "tools" not in shown.get("capabilities", ["tools"]):
-        raise Failure(Kind.DEAD, f"{name} cannot make tool calls. Set LLM_MODEL=json:{name}.")
+        return f"Ollama has {name.name}. {_without_tools(name)}"
     return f"Ollama has {name.name}."
 
 
@@ -108,7 +157,7 @@ def _program(name: ModelName, access: Access) -> str:
 
 _PROBES = {
     "gemini": _gemini,
-    "openai": _listing,
+    "openai": _openai,
     "azure_openai": _azure_openai,
     "anthropic": _anthropic,
     "deepseek": _listing,

@@ -19,12 +19,14 @@ def is_cut_off(reply: AIMessage) -> bool:
 def check_reply(reply: AIMessage, name: ModelName) -> None:
     """Raise Failure unless the reply is whole and holds text or well-formed tool calls."""
     if is_cut_off(reply):
-        raise Failure(Kind.TOO_LARGE, f"The reply from {name} was cut off at its output limit.")
+        raise Failure(Kind.CUT_OFF, f"The reply from {name} was cut off at its output limit.")
     feedback = reply.response_metadata.get("prompt_feedback") or {}
-    if _endings(reply) & _BLOCKED or feedback.get("block_reason"):
+    if feedback.get("block_reason"):
+        raise Failure(Kind.BLOCKED, f"The provider's content filter blocked the prompt for {name}.")
+    if _endings(reply) & _BLOCKED:
         raise Failure(Kind.BAD_REPLY, f"The provider's content filter blocked the reply from {name}.")
     if reply.invalid_tool_calls or "error" in _endings(reply):
-        raise Failure(Kind.BAD_REPLY, f"{name} sent a malformed reply.")
+        raise Failure(Kind.MALFORMED, f"{name} sent a malformed reply.")
     if not reply.tool_calls and not reply.text.strip():
         raise Failure(Kind.BAD_REPLY, f"{name} sent an empty reply.")
 

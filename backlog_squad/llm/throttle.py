@@ -3,23 +3,24 @@
 import json
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field, SkipValidation
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
-from backlog_squad.core.errors import BadReply, ModelUnavailable, SquadError, TooLarge
+from backlog_squad.core.errors import BadReply, ModelUnavailable, PromptTooLong, SquadError, TooLarge
 from backlog_squad.core.events import ModelCalled, Output, Waiting
 from backlog_squad.core.text import printable
 from backlog_squad.llm.access import Access
 from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, classify
+from backlog_squad.llm.json_adapter import as_tool_call
 from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.providers import connect, ignore_library_switches
 from backlog_squad.llm.replies import check_reply, transcript
@@ -27,7 +28,13 @@ from backlog_squad.llm.request import Request
 from backlog_squad.llm.traffic import Rerouted, Traffic
 from backlog_squad.llm.window import Slot
 
-_BAD_REPLY_RETRIES = 3
+_RETRIES = {Kind.BAD_REPLY: 3, Kind.MALFORMED: 1, Kind.BLOCKED: 0}
+"""For the failures in which the model did answer. Waiting helps with none of them."""
+_ADVICE = {
+    Kind.BAD_REPLY: "Your last reply was empty or could not be delivered. Answer again, in full.",
+    Kind.MALFORMED: "Your last reply was malformed. Write any call's arguments as valid JSON, with quotes "
+    "and line breaks escaped. Write no code, and no `default_api.` before the name.",
+}
 _LONGEST_SERVER_DELAY = 600
 # Lower than the usual four, because Portuguese and JSON run denser and a limit must not be passed.
 _CHARACTERS_PER_TOKEN = 3
@@ -102,9 +109,12 @@ class _Call:
         self._stop = stop
         self._tools = tools
         self._tool_choice = tool_choice
-        self._prompt = transcript(messages)
         self._failures: list[tuple[ModelName, Failure]] = []
         self._backoff = 0.0
+
+    @property
+    def _prompt(self) -> str:
+        return transcript(self._messages)
 
     def run(self) -> AIMessage:
         retrying = Retrying(
@@ -120,11 +130,12 @@ class _Call:
             traffic.switch(models, refusal)
         access = self._route.access_for(model)
         # Importing and building a client takes seconds, which must not come out of a slot's minute.
-        client = connect(model, access)
+        way = traffic.way_to_ask(model) if len(self._tools) < 2 else model
+        client = connect(way, access)
         bound = client.bind_tools(self._tools, tool_choice=self._tool_choice) if self._tools else client
         with traffic.slot(model, models, self._estimate_tokens()) as slot:
             try:
-                reply = self._send(bound, model, access, slot)
+                reply = self._send(bound, model, way, access, slot)
             except Failure as failure:
                 self._learn(model, failure)
                 raise
@@ -138,7 +149,12 @@ class _Call:
         return (len(self._prompt) + len(schemas)) // _CHARACTERS_PER_TOKEN
 
     def _send(
-        self, client: Runnable[LanguageModelInput, AIMessage], model: ModelName, access: Access, slot: Slot
+        self,
+        client: Runnable[LanguageModelInput, AIMessage],
+        model: ModelName,
+        way: ModelName,
+        access: Access,
+        slot: Slot,
     ) -> AIMessage:
         route, clock, listener = self._route, self._traffic.clock, self._traffic.listener
 
@@ -153,6 +169,8 @@ class _Call:
         started, reply, problem = clock.now(), AIMessage(""), "Interrupted."
         try:
             reply = request.run(lambda: client.invoke(self._messages, stop=self._stop))
+            if len(self._tools) == 1 and self._tool_choice not in (None, "auto", "none"):
+                reply = self._as_call(reply, model, way, access)
             check_reply(reply, model)
             problem = ""
             return reply
@@ -161,7 +179,7 @@ class _Call:
             if isinstance(error, SquadError) or (model.is_outline and not isinstance(error, Failure)):
                 problem = str(error)
                 raise
-            failure = classify(error, model, access)
+            failure = classify(error, way, access)
             problem = str(failure)
             raise failure from None
         finally:
@@ -182,9 +200,27 @@ class _Call:
                 )
             )
 
+    def _as_call(self, reply: AIMessage, model: ModelName, way: ModelName, access: Access) -> AIMessage:
+        """Arguments that came as text are taken as the call. Prose may mean a server with no tool calls."""
+        called = bool(reply.tool_calls or reply.invalid_tool_calls)
+        able = self._traffic.calls_tools(model, called)
+        if called or not reply.text.strip():
+            return reply
+        function = convert_to_openai_tool(self._tools[0])["function"]
+        reply = as_tool_call(reply, function["name"], function["parameters"])
+        expected = function["parameters"].get("properties", {}).keys()
+        local = way.provider in ("openai", "ollama") and not access.uses_responses(way)
+        if local and not able and not any(call["args"].keys() & expected for call in reply.tool_calls):
+            reason = f"{model} answered in prose where a tool call was required."
+            self._traffic.change_over(model, replace(way, via_json=True), reason)
+        return reply
+
     def _learn(self, model: ModelName, failure: Failure) -> None:
         """Tell the other threads what this failure means, and end the call if no retry is due."""
         traffic, limits, models = self._traffic, self._limits, self._route.models
+        if failure.instead and len(self._tools) < 2:
+            traffic.change_over(model, failure.instead, str(failure))
+            return
         if failure.kind is Kind.DEAD:
             traffic.mark_dead(model, str(failure))
             return
@@ -192,9 +228,11 @@ class _Call:
             wait = f"It asks for a wait of {failure.delay / 60:,.0f} minutes"
             traffic.mark_dead(model, f"{failure} {wait}: run the same command then, or {ANOTHER_MODEL}.")
             return
-        if failure.kind in (Kind.BAD_REPLY, Kind.TOO_LARGE):
+        if failure.kind in (*_RETRIES, Kind.CUT_OFF, Kind.TOO_LARGE):
             traffic.mark_answered(model)
         if failure.kind is Kind.TOO_LARGE:
+            raise PromptTooLong(str(failure)) from None
+        if failure.kind is Kind.CUT_OFF:
             raise TooLarge(str(failure)) from None
 
         self._failures.append((model, failure))
@@ -203,26 +241,34 @@ class _Call:
         if failure.kind is Kind.RATE_LIMITED:
             traffic.pause(model, self._backoff)
         # However few attempts are allowed, the fallback gets the last of them.
-        if model == models[0] and on_this_model >= min(limits.fallback_after, limits.attempts - 1):
+        due = on_this_model >= min(limits.fallback_after, limits.attempts - 1)
+        # A blocked request for items can be made smaller. One for text can only go to another model.
+        if model == models[0] and (due or (failure.kind is Kind.BLOCKED and not self._tools)):
             traffic.switch(models, str(failure))
-        self._give_up_if_due(failure)
+        self._give_up_if_due(model, failure)
+        if advice := _ADVICE.get(failure.kind):
+            # The very same request would most likely get the very same reply.
+            self._messages = _with_advice(self._messages, advice)
 
     def _delay_after(self, failure: Failure, count: int) -> float:
         limits = self._limits
-        if failure.kind is Kind.BAD_REPLY:
+        if failure.kind in _RETRIES:
             return 0
         if failure.delay is not None:
             return failure.delay + random.uniform(0, min(1, limits.base_delay))
         ceiling = min(limits.base_delay * 2.0 ** min(count - 1, 30), limits.max_delay)
         return ceiling * random.uniform(0.75, 1)
 
-    def _give_up_if_due(self, failure: Failure) -> None:
+    def _give_up_if_due(self, model: ModelName, failure: Failure) -> None:
         tried = len(self._failures)
-        bad_replies = sum(earlier.kind is Kind.BAD_REPLY for _, earlier in self._failures)
-        if tried < self._limits.attempts and bad_replies <= _BAD_REPLY_RETRIES:
+        alike = sum(earlier.kind is failure.kind for _, earlier in self._failures)
+        handed_over = self._traffic.current(self._route.models) != model
+        if tried < self._limits.attempts and (handed_over or alike <= _RETRIES.get(failure.kind, alike)):
             return
         summary = f"{failure} Gave up after {tried} attempt{'' if tried == 1 else 's'}."
-        if failure.kind is Kind.BAD_REPLY:
+        if failure.kind is Kind.MALFORMED and self._tools:
+            raise TooLarge(summary) from None
+        if failure.kind in _RETRIES:
             raise BadReply(summary) from None
         raise ModelUnavailable(f"{summary} {failure.remedy}".strip()) from None
 
@@ -241,3 +287,11 @@ class _Call:
     def _sleep(self, seconds: float) -> None:
         if seconds:
             self._traffic.clock.sleep(seconds)
+
+
+def _with_advice(messages: list[BaseMessage], advice: str) -> list[BaseMessage]:
+    """Some chat templates refuse two user messages in a row, so the advice joins the last one."""
+    *earlier, last = messages
+    if isinstance(last, HumanMessage) and isinstance(last.content, str):
+        return [*earlier, HumanMessage(f"{last.content}\n\n{advice}")]
+    return [*messages, HumanMessage(advice)]

@@ -6,7 +6,7 @@ Gemini drops lengths and counts from a schema, so every limit is also in a descr
 from collections.abc import Iterable
 from typing import Any
 
-from backlog_squad.core.item import TITLE_LIMIT, ItemType
+from backlog_squad.core.item import ItemType
 from backlog_squad.llm.brief import Brief, Group
 
 TOOL_NAME = "save_work_items"
@@ -48,7 +48,7 @@ _OPTIONAL = {
     ItemType.TASK: ("key",),
 }
 _BOUNDS: dict[str, Schema] = {
-    "title": {"minLength": 1, "maxLength": TITLE_LIMIT},
+    "title": {"minLength": 1},
     "requirement_ids": {"minItems": 1},
     "description": {"minLength": 1},
     "criteria": {"minLength": 1},
@@ -57,7 +57,7 @@ _BOUNDS: dict[str, Schema] = {
     "assumptions": {"maxItems": 10},
     "questions": {"maxItems": 10},
 }
-"""Prose has no upper bound, since a server would meet it by cutting a sentence short, and say nothing."""
+"""Text has no upper bound, since a server would meet it by cutting a sentence short, and say nothing."""
 
 
 def writable(kind: ItemType) -> set[str]:
@@ -113,9 +113,6 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
             holder.pop(name, None)
     for name in fields.keys() & _BOUNDS.keys():
         fields[name] |= {} if name == "description" and brief.grouping_only else _BOUNDS[name]
-    if kind is ItemType.TASK:
-        # Twice what the prompt asks for. With no bound, a small model repeats itself until it is cut off.
-        fields["description"]["maxLength"] = 1000
     if all(requirement.labelled for requirement in brief.requirements):
         arguments.pop("set_aside", None)
     if not any(group.request for group in groups):

@@ -55,6 +55,8 @@ class Traffic:
         self._changed = threading.Condition()
         self._lanes: dict[tuple[str, str], _Lane] = {}
         self._switched: set[tuple[ModelName, ...]] = set()
+        self._ways: dict[ModelName, ModelName] = {}
+        self._calls_tools: set[ModelName] = set()
         self._requests = 0
 
     def free_slots(self, model: ModelName) -> list[float]:
@@ -84,6 +86,27 @@ class Traffic:
                 return
             self._switched.add(tuple(models))
         self.listener(Notice(f"{reason} Switching to {models[-1]} for the rest of the run.", warning=True))
+
+    def way_to_ask(self, model: ModelName) -> ModelName:
+        """The model as it was named, until its server has shown that it must be asked in another way."""
+        with self._changed:
+            return self._ways.get(model, model)
+
+    def change_over(self, model: ModelName, way: ModelName, reason: str) -> None:
+        with self._changed:
+            # JSON is the last resort, and a refusal that was slow to arrive must not undo it.
+            if (current := self.way_to_ask(model)) == way or current.via_json:
+                return
+            self._ways[model] = way
+        how = way if way.via_json else "its other API"
+        self.listener(Notice(f"{reason} Changing over to {how} for the rest of the run.", warning=True))
+
+    def calls_tools(self, model: ModelName, just_did: bool) -> bool:
+        """Whether the model has made a tool call in this run."""
+        with self._changed:
+            if just_did:
+                self._calls_tools.add(model)
+            return model in self._calls_tools
 
     def refusal(self, model: ModelName) -> str:
         with self._changed:

@@ -9,7 +9,7 @@ from backlog_squad.core.events import Notice
 from backlog_squad.core.flow import SECOND_MODEL, Role
 from backlog_squad.core.item import AGENT
 from backlog_squad.llm.access import check_access
-from backlog_squad.llm.catalog import output_limit
+from backlog_squad.llm.catalog import call_limit
 from backlog_squad.llm.names import ModelName, parse_model
 from backlog_squad.llm.schedule import Pace
 from backlog_squad.llm.traffic import Traffic
@@ -89,14 +89,21 @@ class Crew:
     def is_outline(self, role: str) -> bool:
         return self.models(role)[0].is_outline
 
+    def playing(self, role: str) -> ModelName:
+        """The model that the role's next request goes to, in the way that it will be asked."""
+        return self._traffic.way_to_ask(self._traffic.current(self.models(role)))
+
+    def fall_back(self, role: str, reason: str) -> None:
+        self._traffic.switch(self.models(role), reason)
+
     def enforces_schema(self, role: str) -> bool:
-        model = self._traffic.current(self.models(role))
+        model = self.playing(role)
         return model.via_json or model.provider in ("cli", "ollama")
 
     def pace(self, role: str) -> Pace:
-        model = self._traffic.current(self.models(role))
+        model = self.playing(role)
         # A model on this machine answers one request at a time, and a queue would only time out.
         local = model.is_outline or model.via_json or "ollama" in (model.provider, model.program)
         parallel = 1 if local else _PARALLEL_PROGRAMS if model.program else _PARALLEL
-        cap = 10**9 if model.is_outline else output_limit(model)
+        cap = 10**9 if model.is_outline else call_limit(model)
         return self._traffic.pace(model, cap, self._setup.parallel or parallel)

@@ -114,13 +114,18 @@ class Reader:
 
     def _findings(self, keys: Sequence[str], text: str) -> list[Remark]:
         """A review that could not be understood is not a review that found nothing."""
-        tool = _tool(keys if self._job.crew.enforces_schema(self._role) else ())
-        llm, refusal = self._llm.bind_tools([tool], tool_choice="any"), ""
-        for _ in range(_TRIES):
+        refusal = ""
+        answered: list[str] = []
+        # After the same refusal twice, the next request would be a copy of the last.
+        while len(answered) < _TRIES and refusal not in answered:
+            answered.append(refusal)
             if refusal:
                 self._job.listener(Repairing(self._step.name, (refusal,)))
             again = f"Your last reply was refused, so send all of it again. {refusal}\n\n" if refusal else ""
-            reply = llm.invoke([self._system, HumanMessage(again + text)])
+            tool = _tool(keys if self._job.crew.enforces_schema(self._role) else ())
+            reply = self._llm.bind_tools([tool], tool_choice="any").invoke(
+                [self._system, HumanMessage(again + text)]
+            )
             try:
                 if not reply.tool_calls:
                     raise _Refused(f"Only a call to {TOOL} counts.")
@@ -130,7 +135,7 @@ class Reader:
                 refusal = f"{explain(error, 3)}."
             except _Refused as error:
                 refusal = str(error)
-        raise BadReply(f"{self._role.title()} gave no usable review in {_TRIES} tries. {refusal}")
+        raise BadReply(f"{self._role.title()} gave no usable review in {len(answered)} tries. {refusal}")
 
     def _remark(self, finding: _Finding, keys: Sequence[str]) -> Remark:
         if finding.key not in keys:

@@ -75,7 +75,7 @@ def test_a_run_stopped_after_every_request_skips_nothing_and_repeats_nothing(pro
 def test_a_review_that_cannot_be_understood_holds_the_draft_back(program, spec, model, team, reply):
     team.findings = lambda work: reply
     held = program(spec, *REVIEWED)
-    assert (held.status, held.json["changes"]["created"], len(team.reviewed)) == (3, 0, 3)
+    assert (held.status, held.json["changes"]["created"], len(team.reviewed)) == (3, 0, 2)
     assert "no usable review" in held.err and "was refused" in model.requests[-1].user
     team.findings = lambda work: []
     passed = program(spec, *REVIEWED)

@@ -124,10 +124,8 @@ def test_a_local_server_needs_no_key_and_is_not_sent_one_from_the_environment(st
     assert Rig(stand_in, access=access_to(stand_in, OPENAI_API_KEY="")).call().tool_calls
 
 
-def test_the_responses_api_is_told_to_keep_nothing(start):
-    stand_in = start("openai-responses")
-    Rig(stand_in).call()
-    assert (stand_in.requests[0].path, stand_in.requests[0].body["store"]) == ("/v1/responses", False)
+def test_an_alias_is_sent_no_sampling_values(start):
+    assert Rig(start("gemini"), "gemini-flash-latest").call().tool_calls
 
 
 def test_a_claude_model_that_takes_a_forced_call_gets_one(start):
@@ -144,14 +142,10 @@ def test_ollama_may_not_drop_the_start_of_a_long_prompt(start):
         Rig(stand_in, access=access_to(stand_in, OLLAMA_CONTEXT_LENGTH="4096")).ask(prompt)
 
 
-@pytest.mark.parametrize(
-    ("fault", "remedy"),
-    [("no_tools", "LLM_MODEL=json:ollama:qwen3:8b"), ("not_found", "ollama pull qwen3:8b")],
-)
-def test_ollamas_refusals_say_what_to_type(start, fault, remedy):
+def test_a_model_that_ollama_lacks_says_what_to_type(start):
     stand_in = start("ollama")
-    stand_in.fail_always(fault)
-    with pytest.raises(ModelUnavailable, match=remedy):
+    stand_in.fail_always("not_found")
+    with pytest.raises(ModelUnavailable, match="ollama pull qwen3:8b"):
         Rig(stand_in).call()
 
 

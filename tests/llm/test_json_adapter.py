@@ -28,6 +28,8 @@ def convert(text):
         f'<think>Perhaps {{"items": [{{"title": "{"a long first draft " * 9}"}}]}}</think>{TEXT}',
         json.dumps(ITEMS["items"]),
         json.dumps({"name": "create_items", "arguments": ITEMS}),
+        json.dumps([{"name": "create_items", "args": ITEMS}]),
+        f"{TEXT}\nOnce more: {TEXT}",
     ],
 )
 def test_the_arguments_are_found_whatever_stands_around_them(text):

@@ -54,9 +54,25 @@ def test_a_server_with_one_model_may_answer_to_any_name(start):
 def test_an_ollama_model_without_tools_is_sent_to_the_adapter(start):
     stand_in = start("ollama")
     stand_in.capabilities = ["completion"]
-    with pytest.raises(ModelUnavailable, match="LLM_MODEL=json:ollama:qwen3:8b"):
-        probe(stand_in)
+    assert "no tool calls" in probe(stand_in) and "json:ollama:qwen3:8b" in probe(stand_in)
     assert probe(stand_in, "json:ollama:qwen3:8b") == "Ollama has qwen3:8b."
+
+
+@pytest.mark.parametrize("has_props", [True, False])
+@pytest.mark.parametrize("tools", ["called", "ignored", "refused"])
+def test_a_local_server_without_tool_calls_is_noticed(start, tools, has_props):
+    stand_in = start("compatible")
+    stand_in.tools, stand_in.has_props = tools, has_props
+    said = probe(stand_in)
+    assert ("no tool calls" in said, "json:openai:local-codex" in said) == (tools != "called",) * 2
+    assert [request.body["max_tokens"] < 100 for request in stand_in.requests] == [True] * (not has_props)
+
+
+@pytest.mark.parametrize("reply", ["", "<think>The user wants"])
+def test_a_model_that_is_still_thinking_is_not_judged(start, reply):
+    stand_in = start("compatible")
+    stand_in.has_props, stand_in.answer = False, lambda *_: reply
+    assert "could not be told" in probe(stand_in)
 
 
 def test_a_password_in_netrc_does_not_replace_the_key(start, tmp_path, monkeypatch):

@@ -220,8 +220,6 @@ def test_a_dead_fallback_gives_the_work_back_to_a_primary_that_was_only_busy(gem
         ("empty", "empty"),
         ("no_candidates", "empty"),
         ("safety", "blocked"),
-        ("blocked_prompt", "blocked"),
-        ("malformed", "malformed"),
         ("html", "could not be read"),
     ],
 )
@@ -230,8 +228,30 @@ def test_a_useless_reply_is_retried_three_times_without_backoff(gemini, fault, w
     rig = Rig(gemini)
     with pytest.raises(BadReply, match=words):
         rig.call()
-    assert (len(gemini.requests), rig.clock.slept) == (4, [])
+    assert (len({request.prompt for request in gemini.requests}), rig.clock.slept) == (4, [])
     assert rig.call().tool_calls
+
+
+def test_a_malformed_call_is_retried_once_with_advice_and_is_then_too_large(gemini):
+    gemini.fail_always("malformed")
+    with pytest.raises(TooLarge, match="malformed"):
+        Rig(gemini).call()
+    first, second = gemini.requests
+    assert "default_api." in second.user.removeprefix(first.user)
+    assert second.body["toolConfig"]["functionCallingConfig"]["mode"] == "ANY"
+
+
+def test_a_blocked_request_for_text_goes_to_the_fallback(gemini):
+    gemini.fail_always("blocked_prompt", PRIMARY)
+    Rig(gemini, PRIMARY, FALLBACK).ask()
+    assert models_asked(gemini) == [PRIMARY, FALLBACK]
+
+
+def test_a_blocked_prompt_is_not_sent_again(gemini):
+    gemini.fail_always("blocked_prompt")
+    with pytest.raises(BadReply, match="blocked the prompt"):
+        Rig(gemini).call()
+    assert len(gemini.requests) == 1
 
 
 @pytest.mark.parametrize("fault", ["max_tokens", "overflow", "continuation"])

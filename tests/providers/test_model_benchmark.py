@@ -43,7 +43,7 @@ def test_a_model_that_loses_a_fact_is_marked_down(benchmark):
         return reply
 
     total, _, _ = benchmark(Squad(vague))
-    assert [total[name] for name in ("Facts kept", "Errors", "Repairs")] == ["1/2", "1", "2"]
+    assert [total[name] for name in ("Facts kept", "Errors", "Repairs")] == ["1/2", "1", "1"]
 
 
 def test_a_failed_draft_covers_nothing_and_says_why(benchmark):

@@ -2,7 +2,6 @@ from collections import Counter
 
 import pytest
 
-from agents._base import TRIES
 from backlog_squad.core.item import Stage
 from tests.support.squad import NOTE, rule_text, spec_text
 
@@ -91,9 +90,11 @@ def test_a_mistake_goes_back_to_the_model_once_and_is_mended(scripted, stage, mi
 )
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_model_that_never_mends_it_gets_bounded_tries_and_the_gap_is_named(scripted, stage, gap, mistake):
-    outcome, squad, _ = scripted(at(stage, MISTAKES[mistake]))
+    outcome, squad, gemini = scripted(at(stage, MISTAKES[mistake]))
     assert (outcome.status, outcome.json["status"]) == (3, "incomplete")
-    assert len(squad.asked(stage)) == TRIES
+    # The model is told, then told that it is repeating itself. Skipping a parent is first seen a try later.
+    assert len(squad.asked(stage)) == (4 if mistake == "skips a parent" else 3)
+    assert len({request.prompt for request in gemini.requests}) == len(gemini.requests)
     assert gap in outcome.err
 
 
@@ -113,12 +114,12 @@ def test_a_model_that_loops_on_one_item_makes_no_duplicate(scripted):
         return {"items": first}
 
     outcome, squad, _ = scripted(at(Stage.STORIES, loop))
-    assert (outcome.status, types(outcome)["story"], len(squad.asked(Stage.STORIES))) == (3, 1, TRIES)
+    assert (outcome.status, types(outcome)["story"], len(squad.asked(Stage.STORIES))) == (3, 1, 3)
 
 
 def test_mimi_in_prose_is_never_a_success(scripted):
     outcome, squad, _ = scripted(at(Stage.FEATURES, MISTAKES["answers in prose"]))
-    assert (outcome.status, outcome.json["items"], len(squad.briefs)) == (3, [], 1 + TRIES)
+    assert (outcome.status, outcome.json["items"], len(squad.briefs)) == (3, [], 1 + 3)
     assert outcome.json["coverage"]["covered"] == 0
 
 
@@ -142,9 +143,9 @@ def test_a_batch_that_is_cut_off_however_small_ends_the_run_incomplete(scripted)
 
 
 def test_bic_reads_an_abridged_spec_only_when_the_whole_does_not_fit(scripted):
-    outcome, _, gemini = scripted(faults=["overflow", "overflow"])
+    outcome, _, gemini = scripted(faults=["overflow"])
     assert outcome.status == 0
-    assert len(gemini.requests[2].user) < len(gemini.requests[0].user) / 2
+    assert len(gemini.requests[1].user) < len(gemini.requests[0].user) / 2
     assert "abridged" in outcome.err
 
 

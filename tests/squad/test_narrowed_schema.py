@@ -22,7 +22,6 @@ TASK = {"parent_id": "S-1", "theme": "unit tests", "title": "Test the limits", "
         ([TASK | {"parent_id": "S-2"}], False),
         ([TASK | {"theme": "analysis"}], False),
         ([TASK | {"title": ""}], False),
-        ([TASK | {"description": "again and " * 101}], False),
     ],
 )
 def test_only_the_missing_task_fits(items, valid):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from agents.givaldo import REPAIR_ROUNDS
 from backlog_squad.core.item import Stage
 from tests.support.squad import spec_text
 
@@ -62,7 +61,7 @@ def test_a_fault_goes_back_to_givaldo_before_the_tasks_are_written(scripted, nam
 def test_a_fault_that_outlives_its_repairs_is_reported_and_not_paid_for_again(scripted, name):
     fault, named = FAULTS[name]
     outcome, squad, _ = scripted(making(fault, always=True), spec=SPEC)
-    assert len(squad.asked(Stage.STORIES)) == 1 + REPAIR_ROUNDS
+    assert len(squad.asked(Stage.STORIES)) == 2, "the same Story came back, so one repair is all"
     assert any(named in message for message in errors(outcome))
     again, squad, _ = scripted(spec=SPEC)
     assert (squad.briefs, errors(again)) == ([], errors(outcome))

@@ -42,6 +42,7 @@ class GeminiStandIn(StandIn):
         require(route, f"Unknown path {request.path}")
         request.model = route[1]
         require(int(request.headers.get("x-server-timeout", 10)) >= 10, "The deadline is too short.")
+        require("temperature" not in body.get("generationConfig", {}), "Sampling values are not taken.")
         contents = body.get("contents")
         require(contents and all(turn.get("parts") for turn in contents), "contents is not specified")
         require(contents[-1]["role"] == "user", "The last turn must be the user's.")

@@ -12,7 +12,12 @@
 from tests.support.gemini import GeminiStandIn
 from tests.support.providers_anthropic import AnthropicStandIn
 from tests.support.providers_ollama import OllamaStandIn
-from tests.support.providers_openai import AzureOpenAIStandIn, DeepSeekStandIn, OpenAIStandIn
+from tests.support.providers_openai import (
+    AzureOpenAIStandIn,
+    CompatibleStandIn,
+    DeepSeekStandIn,
+    OpenAIStandIn,
+)
 from tests.support.providers_programs import (
     ClaudeStandIn,
     CodexStandIn,
@@ -34,7 +39,7 @@ def serving(stand_in, model):
 APIS = {
     "gemini": serving(GeminiStandIn, f"gemini:{GeminiStandIn.MODEL}"),
     "openai": OpenAIStandIn,
-    "openai-responses": serving(OpenAIStandIn, "openai:gpt-6"),
+    "compatible": CompatibleStandIn,
     "azure_openai": AzureOpenAIStandIn,
     "anthropic": AnthropicStandIn,
     "deepseek": DeepSeekStandIn,
@@ -43,7 +48,7 @@ APIS = {
 JSON_APIS = {
     f"json-{name}": serving(stand_in, f"json:{stand_in.MODEL}")
     for name, stand_in in APIS.items()
-    if name != "openai-responses"
+    if name != "compatible"
 }
 PROGRAMS = {
     "cli-claude": ClaudeStandIn,

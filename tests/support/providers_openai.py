@@ -1,4 +1,4 @@
-"""Strict loopback stand-ins for OpenAI's API and for the two that are modelled on it.
+"""Strict loopback stand-ins for OpenAI's API and for the servers that are modelled on it.
 
 Faults: bad_key, not_found, no_credit, per_minute, overflow, 500, 503, drop, hang, html, redirect, empty,
 safety, malformed and max_tokens.
@@ -7,18 +7,31 @@ safety, malformed and max_tokens.
 import json
 import re
 
-from tests.support.providers_base import Response, StandIn, require, tokens
+from tests.support.providers_base import Reply, Response, StandIn, require, tokens
 
 _ENDINGS = {"stop": "stop", "max_tokens": "length", "safety": "content_filter", "malformed": "tool_calls"}
 
 
+_NO_TOOLS_HERE = (
+    "Function tools with reasoning_effort are not supported for this model in /v1/chat/completions. "
+    "Please use /v1/responses instead."
+)
+
+
 class OpenAIStandIn(StandIn):
-    MODEL = "openai:gpt-5.5"
+    """Plays OpenAI itself. A loopback address cannot show that by its host, so it ends in /responses."""
+
+    MODEL = "openai:gpt-5.6"
+    tools_on_chat = False
     FORMATS = ("json_schema", "json_object")
-    listed = ("gpt-5.5", "gpt-6")
+    listed = ("gpt-5.6", "gpt-6")
 
     def env(self):
-        return {"LLM_MODEL": self.MODEL, "OPENAI_API_KEY": self.KEY, "OPENAI_BASE_URL": f"{self.url}/v1"}
+        return {
+            "LLM_MODEL": self.MODEL,
+            "OPENAI_API_KEY": self.KEY,
+            "OPENAI_BASE_URL": f"{self.url}/v1/responses",
+        }
 
     def authorised(self, headers):
         return headers.get("authorization") == f"Bearer {self.KEY}"
@@ -31,11 +44,16 @@ class OpenAIStandIn(StandIn):
         body = request.body
         request.model = self.model_of(request)
         require(not body.get("stream"), "This stand-in does not stream.")
-        if request.path == "/v1/responses":
+        if "/responses" in request.path:
             messages, functions = body["input"], body.get("tools", [])
+            require(body.get("store") is False, "This organization allows no stored responses.")
+            require("response_format" not in body, "Unsupported parameter: 'response_format'.")
+            # Unless told otherwise, this API makes every optional field a required one.
+            require(all(function.get("strict") is False for function in functions), "Invalid schema.")
         else:
             messages, functions = body["messages"], [tool["function"] for tool in body.get("tools", [])]
-            require(not (functions and request.model == "gpt-6"), "Function tools are not supported here.")
+            require(self.tools_on_chat or not functions, _NO_TOOLS_HERE)
+        require("temperature" not in body, "Unsupported value: 'temperature'.")
         require(messages, "Invalid 'messages': empty array.")
         for function in functions:
             require(re.fullmatch(r"[\w-]{1,64}", function["name"]), "Invalid function name.")
@@ -57,7 +75,7 @@ class OpenAIStandIn(StandIn):
     def render(self, request, reply):
         arguments = ['{"items": [oops'] if reply.ending == "malformed" else map(json.dumps, reply.calls)
         calls = [{"name": (request.tool_names or ["none"])[0], "arguments": each} for each in arguments]
-        if request.path == "/v1/responses":
+        if "/responses" in request.path:
             return Response(200, _response(request, reply, calls))
         message = {"role": "assistant", "content": reply.text or None}
         if calls:
@@ -88,8 +106,45 @@ class OpenAIStandIn(StandIn):
         return Response(status, {"error": {"message": said, "code": code}}, headers)
 
 
+class GatewayStandIn(OpenAIStandIn):
+    """OpenAI behind an address that does not say so."""
+
+    def env(self):
+        return super().env() | {"OPENAI_BASE_URL": f"{self.url}/v1"}
+
+
+class CompatibleStandIn(GatewayStandIn):
+    """llama-server and its like. LangChain would take this model's name for one that needs /responses."""
+
+    MODEL = "openai:local-codex"
+    listed = ("local-codex",)
+    tools_on_chat = True
+    tools = "called"
+    """Or "ignored", when a forced call gets prose, or "refused"."""
+    has_props = True
+
+    def get(self, path, headers):
+        if path != "/props":
+            return super().get(path, headers)
+        caps = {"chat_template_caps": {"supports_tool_calls": self.tools == "called"}}
+        return Response(200, caps) if self.has_props else self.refuse("not_found")
+
+    def model_of(self, request):
+        require(request.path == "/v1/chat/completions", f"Unknown path {request.path}")
+        require(self.tools != "refused" or "tools" not in request.body, "tools param requires --jinja flag")
+        return super().model_of(request)
+
+    def render(self, request, reply):
+        if self.tools == "ignored" and "tools" in request.body:
+            reply = Reply('Here is the backlog. Its endpoint returns {"status": "ok"}.')
+        elif request.json_schema and reply.text.startswith("{") and reply.ending == "stop":
+            reply = Reply(json.dumps(_held_to(request.json_schema, json.loads(reply.text))))
+        return super().render(request, reply)
+
+
 class AzureOpenAIStandIn(OpenAIStandIn):
     MODEL = "azure_openai:backlog-prod"
+    has_responses = True
 
     def env(self):
         return {"LLM_MODEL": self.MODEL, "AZURE_OPENAI_API_KEY": self.KEY, "AZURE_OPENAI_ENDPOINT": self.url}
@@ -98,6 +153,9 @@ class AzureOpenAIStandIn(OpenAIStandIn):
         return headers.get("api-key") == self.KEY
 
     def model_of(self, request):
+        if version := re.fullmatch(r"/openai/responses\?api-version=(\d{4}-[\w-]+)", request.path):
+            require(version[1] >= "2025-03-01", "Enabled only for api-version 2025-03-01-preview and later")
+            return request.body["model"]
         route = re.fullmatch(
             r"/openai/deployments/([^/]+)/chat/completions\?api-version=[\w-]+", request.path
         )
@@ -108,8 +166,10 @@ class AzureOpenAIStandIn(OpenAIStandIn):
         return path.split("/")[3], None
 
     def post(self, path, headers, body):
-        if body["messages"]:
-            return super().post(path, headers, body)
+        if body.get("messages") != []:
+            response = super().post(path, headers, body)
+            missing = Response(404, {"error": {"code": "404", "message": "Resource not found"}})
+            return missing if "/responses" in path and not self.has_responses else response
         found = self.get(path, headers)
         return found if found.body is not None else self.refuse("invalid", "Invalid 'messages': empty array.")
 
@@ -117,6 +177,7 @@ class AzureOpenAIStandIn(OpenAIStandIn):
 class DeepSeekStandIn(OpenAIStandIn):
     MODEL = "deepseek:deepseek-flash"
     FORMATS = ("json_object",)
+    tools_on_chat = True
     listed = ("deepseek-flash", "deepseek-v4-pro")
 
     def env(self):
@@ -129,6 +190,7 @@ class DeepSeekStandIn(OpenAIStandIn):
     def model_of(self, request):
         body = request.body
         require(request.path == "/v1/chat/completions", f"Unknown path {request.path}")
+        require("max_completion_tokens" not in body, "The cap is called max_tokens here.")
         thinking, forced = (
             body.get("thinking") != {"type": "disabled"},
             body.get("tool_choice", "auto") != "auto",
@@ -142,8 +204,18 @@ class DeepSeekStandIn(OpenAIStandIn):
         return super().refuse(fault, message)
 
 
+def _held_to(schema, value):
+    """A grammar meets maxLength by closing the string wherever it has got to."""
+    if isinstance(value, dict):
+        return {name: _held_to(schema["properties"].get(name, {}), each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_held_to(schema.get("items", {}), each) for each in value]
+    return value[: schema.get("maxLength")] if isinstance(value, str) else value
+
+
 def _response(request, reply, calls):
-    output = [{"type": "function_call", "id": "fc_1", "call_id": "call_1", **call} for call in calls]
+    output = [{"type": "reasoning", "id": "rs_1", "summary": []}]
+    output += [{"type": "function_call", "id": "fc_1", "call_id": "call_1", **call} for call in calls]
     if reply.text:
         content = [{"type": "output_text", "text": reply.text, "annotations": []}]
         output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})

@@ -8,13 +8,18 @@ from backlog_squad.llm.names import ModelName
 
 __all__ = ["client", "json_options"]
 
+_FIRST_WITH_RESPONSES = "2025-03-01"
+_RESPONSES_VERSION = "2025-04-01-preview"
+
 
 def client(name: ModelName, access: Access) -> AzureChatOpenAI:
+    version = access.get("AZURE_OPENAI_API_VERSION")
+    if access.uses_responses(name) and not (version[:4].isdigit() and version >= _FIRST_WITH_RESPONSES):
+        version = _RESPONSES_VERSION
     return AzureChatOpenAI(
-        model=name.name,
+        model=name.name,  # On /responses this names the deployment.
         azure_deployment=name.name,
         azure_endpoint=access.url(name),
-        api_version=access.get("AZURE_OPENAI_API_VERSION"),
-        use_responses_api=False,
+        api_version=version,
         **connection(name, access),
     )

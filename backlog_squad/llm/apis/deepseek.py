@@ -19,7 +19,6 @@ def client(name: ModelName, access: Access) -> ChatDeepSeek:
         base_url=access.url(name),
         max_tokens=output_limit(name),
         extra_body=_NO_THINKING,
-        use_responses_api=False,
         **connection(name, access),
     )
 

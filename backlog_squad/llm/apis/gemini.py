@@ -32,6 +32,7 @@ def client(name: ModelName, access: Access) -> ChatGoogleGenerativeAI:
         vertexai=False,
         use_interactions_api=False,
         max_tokens=output_limit(name),
+        temperature=None,  # Left out, a `-latest` alias is sent 0.7.
         max_retries=1,  # This client counts attempts, not retries.
         timeout=access.timeout,
         additional_headers={

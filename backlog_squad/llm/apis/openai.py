@@ -23,25 +23,18 @@ class _OpenAI(ChatOpenAI):
             tool_choice = "required"
         return super().bind_tools(tools, tool_choice=tool_choice, **kwargs)
 
-    def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        payload = super()._get_request_payload(*args, **kwargs)
-        # The newest models go through the Responses API, which keeps each exchange unless told not to.
-        return payload if "messages" in payload else payload | {"store": False}
-
 
 def client(name: ModelName, access: Access) -> ChatOpenAI:
     # No output cap is sent: it would count hidden reasoning, and servers refuse one that is too high.
-    return _OpenAI(
-        model=name.name,
-        base_url=access.url(name),
-        use_responses_api=False if name.via_json else None,
-        **connection(name, access),
-    )
+    return _OpenAI(model=name.name, base_url=access.url(name), **connection(name, access))
 
 
 def connection(name: ModelName, access: Access) -> dict[str, Any]:
     """The arguments of every client that is built on OpenAI's."""
+    responses = access.uses_responses(name)
     return {
+        "use_responses_api": responses,  # Left unset, the client guesses from the model's name.
+        "store": False if responses else None,  # The Responses API keeps each exchange unless told not to.
         "api_key": access.key(name) or "none",  # Given no key, the client looks for one by itself.
         "max_retries": 0,
         "timeout": access.timeout,
