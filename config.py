@@ -14,17 +14,17 @@ from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from backlog_squad import certificates
-from backlog_squad.core.board import Board
+from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener, ignore
-from backlog_squad.core.formats import explain
+from backlog_squad.formats.versioned import explain
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.llm.access import SETTING_NAMES, Access
 from backlog_squad.llm.names import ModelName, parse_model
 from backlog_squad.llm.programs import sign_in
 from backlog_squad.llm.traffic import Limits, Traffic
-from backlog_squad.service.setup import DEFAULT_MODEL
+from backlog_squad.wiring import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

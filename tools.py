@@ -12,16 +12,16 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from backlog_squad.backlog.assignment import Assignment, Order
+from backlog_squad.backlog.backlog import cited
+from backlog_squad.backlog.draft import KEY, Draft
+from backlog_squad.backlog.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
+from backlog_squad.backlog.revising import revised, with_stale_tasks
 from backlog_squad.checks.scenarios import read_criteria
-from backlog_squad.core.assignment import Assignment, Order
-from backlog_squad.core.backlog import cited
-from backlog_squad.core.draft import KEY, Draft
-from backlog_squad.core.formats import explain
-from backlog_squad.core.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
-from backlog_squad.core.revising import revised, with_stale_tasks
 from backlog_squad.core.text import fold, listed, shorten
-from backlog_squad.llm.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
-from backlog_squad.llm.tool_schema import TOOL_DESCRIPTION, TOOL_NAME, tool_schema, writable
+from backlog_squad.drafting.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
+from backlog_squad.drafting.tool_schema import TOOL_DESCRIPTION, TOOL_NAME, tool_schema, writable
+from backlog_squad.formats.versioned import explain
 
 Text = Annotated[str, BeforeValidator(as_text)]
 Lines = Annotated[tuple[str, ...], BeforeValidator(as_lines)]

@@ -10,8 +10,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from backlog_squad.service.job import Job
-    from backlog_squad.service.setup import Setup
+    from backlog_squad.drafting.job import Job
+    from backlog_squad.wiring import Setup
     from config import Settings
 
 
@@ -21,7 +21,7 @@ def run(job: "Job") -> None:
     from agents.givaldo import Givaldo
     from agents.jaiminho import Jaiminho
     from agents.mimi import Mimi
-    from backlog_squad.core.item import Stage
+    from backlog_squad.backlog.item import Stage
     from tools import create_tool
 
     llm = job.crew.llm
@@ -33,7 +33,7 @@ def run(job: "Job") -> None:
 
 def wire(settings: "Settings | None" = None) -> "Setup":
     """The package never imports these top-level files, so they are handed to it here."""
-    from backlog_squad.service.setup import AuditOptions, Setup
+    from backlog_squad.wiring import AuditOptions, Setup
     from config import Settings, create_board, create_llm
 
     settings = settings or Settings.load()

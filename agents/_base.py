@@ -14,15 +14,15 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import BaseTool
 
 from agents._prompts import system_prompt
-from backlog_squad.core.assignment import Assignment, Order, Revision, assignments, requested
-from backlog_squad.core.draft import Draft
+from backlog_squad.backlog.assignment import Assignment, Order, Revision, assignments, requested
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import AGENT, STAGE_OF, Item, ItemType
 from backlog_squad.core.errors import BadReply, SquadError, TooLarge
 from backlog_squad.core.events import ItemsDrafted, Notice, Repairing
-from backlog_squad.core.item import AGENT, STAGE_OF, Item, ItemType
-from backlog_squad.llm import schedule
-from backlog_squad.llm.briefing import Briefing
-from backlog_squad.llm.tool_schema import narrowed_schema
-from backlog_squad.service.job import Job
+from backlog_squad.drafting import schedule
+from backlog_squad.drafting.briefing import Briefing
+from backlog_squad.drafting.job import Job
+from backlog_squad.drafting.tool_schema import narrowed_schema
 
 TRIES = 4
 """Requests that one batch may take: the first, and three for what is missing."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from backlog_squad.llm.tool_schema import TOOL_NAME
-from backlog_squad.service.job import Job
-from backlog_squad.service.language import gherkin_words, language_name
+from backlog_squad.core.language import gherkin_words, language_name
+from backlog_squad.drafting.job import Job
+from backlog_squad.drafting.tool_schema import TOOL_NAME
 
 
 @cache

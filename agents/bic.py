@@ -8,13 +8,13 @@ from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import ChatPromptTemplate
 
 from agents._prompts import system_prompt
-from backlog_squad.core.assignment import Revision
+from backlog_squad.backlog.assignment import Revision
+from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import BadReply, PromptTooLong, TooLarge
 from backlog_squad.core.events import Notice
-from backlog_squad.core.item import Stage
 from backlog_squad.core.text import printable
-from backlog_squad.llm.brief import Brief
-from backlog_squad.service.job import Job
+from backlog_squad.drafting.brief import Brief
+from backlog_squad.drafting.job import Job
 
 _SHARES_OF_SPEC = (1, 1, 4, 16)
 """After a reply that does not fit, he is asked to be brief; then he reads the start of each paragraph."""

@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from agents._base import Batch, ToolAgent
+from backlog_squad.backlog.assignment import Assignment
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.checks.review import review
-from backlog_squad.core.assignment import Assignment
 from backlog_squad.core.events import Repairing
-from backlog_squad.core.item import ItemType
-from backlog_squad.llm import schedule
-from backlog_squad.llm.brief import in_full
+from backlog_squad.drafting import schedule
+from backlog_squad.drafting.brief import in_full
 
 REPAIR_ROUNDS = 2
 

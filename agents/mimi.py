@@ -1,8 +1,8 @@
 """Mimi, the product owner: groups the requirements into Features."""
 
 from agents._base import Batch, ToolAgent
-from backlog_squad.core.item import ItemType
-from backlog_squad.llm import schedule
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.drafting import schedule
 
 
 class Mimi(ToolAgent):

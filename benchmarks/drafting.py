@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.checks.facts import fact_retention
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.events import Event, Repairing
-from backlog_squad.core.flow import BacklogFlow
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.result import RunResult
 from backlog_squad.core.text import printable
+from backlog_squad.flows.files import find_flow
+from backlog_squad.formats.flow import BacklogFlow
+from backlog_squad.formats.result import RunResult
 from backlog_squad.intake.reader import read_spec
 from backlog_squad.llm.window import SPAN
-from backlog_squad.service.drafting import plan_spec
-from backlog_squad.service.flows import find_flow
-from backlog_squad.service.options import Options
-from backlog_squad.service.run import INTERRUPTED
-from backlog_squad.service.setup import Context
+from backlog_squad.runs.frame import INTERRUPTED
+from backlog_squad.runs.options import Options
+from backlog_squad.service.run import plan_spec
+from backlog_squad.wiring import Context
 from config import Settings
 from workflow import wire
 

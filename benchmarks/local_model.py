@@ -21,9 +21,9 @@ from typing import Any
 
 import requests
 
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.local import LocalBoard
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import ItemType
 from benchmarks.gguf import from_hub
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"

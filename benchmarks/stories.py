@@ -7,8 +7,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.wording import check_wording
-from backlog_squad.core.item import Item, ItemType
 
 CODES = ("near_duplicate", "compound_story", "generic_persona")
 

@@ -5,9 +5,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from backlog_squad.core.board import OBSOLETE_TAG, Update
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import digest, printable, shorten
+from backlog_squad.formats.board import OBSOLETE_TAG, Update
 
 SHARED_TAG = "backlog-squad"
 FILE_PREFIX = "backlog-squad-"

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from backlog_squad.backlog.item import TITLE_LIMIT, ItemType, title_length
 from backlog_squad.boards.conventions import (
     FILE_PREFIX,
     SHARED_TAG,
@@ -14,11 +15,19 @@ from backlog_squad.boards.conventions import (
     tags_after,
     without_obsolete,
 )
-from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Trace, TypeLayout, Update
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import TITLE_LIMIT, ItemType, title_length
-from backlog_squad.core.marker import Field, decode_marker
 from backlog_squad.core.text import digest
+from backlog_squad.formats.board import (
+    BoardItem,
+    Create,
+    Layout,
+    Outcome,
+    Placement,
+    Trace,
+    TypeLayout,
+    Update,
+)
+from backlog_squad.formats.marker import Field, decode_marker
 from backlog_squad.store.local_board import Content, LocalItem, LocalItems
 
 _EVERY_TYPE = frozenset({Field.TITLE, Field.DESCRIPTION, Field.PRIORITY, Field.PARENT, Field.PREDECESSORS})

@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.codes import Code, codes, squeeze, without_asides
 from backlog_squad.checks.enumerations import Enumeration, enumerations
 from backlog_squad.checks.limits import states_limit
@@ -14,9 +17,6 @@ from backlog_squad.checks.passages import statements
 from backlog_squad.checks.proof import stories_by_requirement
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.vocabulary import content_words, is_translation, stems, with_synonyms
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import fold, shorten, words
 

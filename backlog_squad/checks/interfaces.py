@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.contracts import METHODS, Contract, json_type, read_contract
 from backlog_squad.checks.scenarios import Criteria
 from backlog_squad.checks.vocabulary import word_set
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item
 from backlog_squad.core.text import shorten
 
 _CALL = re.compile(rf"\b({'|'.join(METHODS)})\b[^/\n]{{0,30}}(/[\w/{{}}<>-]*)")

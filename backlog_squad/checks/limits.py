@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.scenarios import Criteria
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item
 
 _NAMED_LIMIT = re.compile(
     r"\b(?:limit\w*|max|maxim\w+|minim\w+|timeout|prazo|plazo|ttl)\b(?: [a-z]+){0,3}[ :=]{1,3}$"

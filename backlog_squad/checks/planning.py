@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.dependencies import resolve_dependencies
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.dependencies import resolve_dependencies
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item
 
 
 def check_sizing(story: Item) -> Iterator[Finding]:

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.scenarios import Criteria, Scenario, keywords
 from backlog_squad.checks.vocabulary import stems
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item, ItemType
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import shorten
 

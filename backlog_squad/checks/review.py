@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.checks.facts import check_facts
 from backlog_squad.checks.interfaces import check_interfaces
 from backlog_squad.checks.limits import check_limits
@@ -11,9 +14,6 @@ from backlog_squad.checks.proof import check_criteria, check_proofs
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.vocabulary import is_translation
 from backlog_squad.checks.wording import check_wording
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import ItemType
 
 _KINDS = ("error", "warning", "assumption", "question", "not_assessed")
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import cache
 
-from backlog_squad.core.backlog import Backlog
+from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.core.text import words
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.vocabulary import content_words, word_set
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item
 from backlog_squad.core.text import fold, words
 
 SIMILAR = 0.8

@@ -13,7 +13,7 @@ from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
-    from backlog_squad.service.setup import Setup
+    from backlog_squad.wiring import Setup
 
 app = typer.Typer(
     add_completion=False,

@@ -9,13 +9,13 @@ from typing import BinaryIO
 import typer
 from rich.text import Text
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import AGENT, STAGE_OF, Stage
 from backlog_squad.cli.progress import Progress
 from backlog_squad.cli.summary import show
-from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.flow import CouncilStep
-from backlog_squad.core.item import AGENT, STAGE_OF, Stage
-from backlog_squad.service.checkpoints import Decision
+from backlog_squad.flows.checkpoints import Decision
+from backlog_squad.formats.flow import CouncilStep
 
 
 class TerminalCheckpoint:

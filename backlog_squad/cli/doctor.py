@@ -16,9 +16,9 @@ from backlog_squad.cli.run import Area, Field, Iteration, Parent, Tag
 from backlog_squad.core.errors import SquadError, UsageError
 
 if TYPE_CHECKING:
-    from backlog_squad.core.board import Trace
+    from backlog_squad.formats.board import Trace
     from backlog_squad.service.doctor import Check
-    from backlog_squad.service.setup import Setup
+    from backlog_squad.wiring import Setup
 
 _HOME = "BACKLOG_SQUAD_HOME"
 _STYLES = {"ok": "green", "failed": "bold red", "skipped": "dim"}
@@ -47,7 +47,7 @@ def doctor(
     from tempfile import TemporaryDirectory
 
     from backlog_squad.cli.progress import session
-    from backlog_squad.core.board import Placement
+    from backlog_squad.formats.board import Placement
     from backlog_squad.service.doctor import Scope, examine, without_settings
 
     placement = Placement(

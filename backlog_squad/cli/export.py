@@ -23,7 +23,7 @@ def export(
 ) -> None:
     """Write a past run's backlog for other tools. Previews count as runs."""
     from backlog_squad.cli.progress import session
-    from backlog_squad.service.exporting import export_run
+    from backlog_squad.service.export import export_run
 
     with session(command) as (context, _):
         files = export_run(context, format, run=run, name=name, process=process)

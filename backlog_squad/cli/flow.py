@@ -11,9 +11,9 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
-    from backlog_squad.core.flow import Kind
-    from backlog_squad.service.flows import FoundFlow
-    from backlog_squad.service.setup import Context
+    from backlog_squad.flows.files import FoundFlow
+    from backlog_squad.formats.flow import Kind
+    from backlog_squad.wiring import Context
 
 app = typer.Typer(rich_markup_mode=None)
 FlowOption = Annotated[
@@ -38,7 +38,7 @@ def show(
     ] = None,
 ) -> None:
     """Print the flow in force, and where it came from."""
-    from backlog_squad.service.flows import Untrusted, look_up
+    from backlog_squad.flows.files import Untrusted, look_up
 
     found = look_up(command.obj(), flow, kind)
     typer.echo(f"Flow: {printable(found.source)}", err=True)
@@ -59,7 +59,7 @@ def edit(
     ] = None,
 ) -> None:
     """Create or change a flow file."""
-    from backlog_squad.service.flows_editing import FlowFile
+    from backlog_squad.flows.editing import FlowFile
 
     flow_file = FlowFile(command.obj(), file, start)
     if editor == "tui":
@@ -80,7 +80,7 @@ def edit(
 @app.command()
 def trust(command: typer.Context) -> None:
     """Let ./flow.json, as it reads now, choose models, addresses and programs."""
-    from backlog_squad.service import flows
+    from backlog_squad.flows import files as flows
 
     if not flows.LOCAL_FILE.exists():
         raise UsageError("There is no flow.json in this folder. No other flow needs to be trusted.")
@@ -94,7 +94,7 @@ def trust(command: typer.Context) -> None:
 @app.command()
 def schema() -> None:
     """Print the JSON schema of flow files."""
-    from backlog_squad.service.flows import FOLDER
+    from backlog_squad.flows.files import FOLDER
 
     typer.echo((FOLDER / "flow.schema.json").read_text(encoding="utf-8"), nl=False)
 
@@ -102,7 +102,7 @@ def schema() -> None:
 def flow_in_force(context: "Context", choice: str | None, kind: "Kind") -> "FoundFlow[Any]":
     """In a terminal, the user is asked about a flow that is not trusted yet."""
     from backlog_squad.core.events import Notice
-    from backlog_squad.service import flows
+    from backlog_squad.flows import files as flows
 
     try:
         found = flows.find_flow(context.setup, choice, kind)

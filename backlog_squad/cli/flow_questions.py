@@ -7,11 +7,11 @@ from typing import Any
 
 import typer
 
+from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.flow import BacklogFlow, Flow, Role
-from backlog_squad.core.item import AGENT, Stage
 from backlog_squad.core.text import printable, shorten
-from backlog_squad.service.flows_editing import FlowFile
+from backlog_squad.flows.editing import FlowFile
+from backlog_squad.formats.flow import BacklogFlow, Flow, Role
 
 Document = dict[str, Any]
 """The file's own JSON, so that what it leaves unsaid stays unsaid."""

@@ -13,11 +13,11 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.cli.summary import discard
 from backlog_squad.core import events
-from backlog_squad.core.item import Stage
 from backlog_squad.core.text import printable, shorten
-from backlog_squad.service.setup import Context, Setup
+from backlog_squad.wiring import Context, Setup
 
 _DOING: dict[str, str] = {
     Stage.ARCHITECTURE: "writing the architecture note",

@@ -11,8 +11,8 @@ from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:
     from backlog_squad.cli.progress import Progress
-    from backlog_squad.service.options import Options
-    from backlog_squad.service.setup import Context
+    from backlog_squad.runs.options import Options
+    from backlog_squad.wiring import Context
 
 Name = Annotated[str | None, typer.Option(help="The backlog's identity. By default, the spec's title.")]
 Area = Annotated[str | None, typer.Option(help="The area path of new items.")]
@@ -57,7 +57,7 @@ def run(
     """Turn a spec into a backlog, or bring its backlog up to date."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.service.drafting import plan_spec, run_spec
+    from backlog_squad.service.run import plan_spec, run_spec
 
     with session(command) as (context, progress):
         options = _options(command, context, progress)
@@ -89,7 +89,7 @@ def plan(
     """Draft to an editable JSON file, with no write to the board."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.service.drafting import plan_spec
+    from backlog_squad.service.run import plan_spec
 
     with session(command) as (context, progress):
         if output.is_dir() or not output.parent.is_dir():
@@ -120,7 +120,7 @@ def apply(
     """Write exactly what a plan file says, with no model."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.service.plans import apply_plan, read_plan
+    from backlog_squad.service.apply import apply_plan, read_plan
 
     with session(command) as (context, _):
         result = apply_plan(context, read_plan(file), local=local)
@@ -130,9 +130,9 @@ def apply(
 def _options(command: typer.Context, context: "Context", progress: "Progress") -> "Options":
     """From the parameters that `run` and `plan` share."""
     from backlog_squad.cli.checkpoint import TerminalCheckpoint
-    from backlog_squad.core.board import Placement
-    from backlog_squad.service.language import language_code
-    from backlog_squad.service.options import Options
+    from backlog_squad.core.language import language_code
+    from backlog_squad.formats.board import Placement
+    from backlog_squad.runs.options import Options
 
     given = command.params
     piped, writes = given["spec"] in (None, "-"), not given.get("dry_run", True)

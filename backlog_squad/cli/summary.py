@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.result import Change, RunResult, Usage
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.text import listed, printable, shorten
+from backlog_squad.formats.result import Change, RunResult, Usage
 
 _STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
 _ACTIONS = {

@@ -13,8 +13,8 @@ from backlog_squad.core.extras import require_extra
 from backlog_squad.core.text import printable, shorten
 
 if TYPE_CHECKING:
-    from backlog_squad.service.table.previews import Preview
-    from backlog_squad.store.table.records import Authorization
+    from backlog_squad.store.topics.records import Authorization
+    from backlog_squad.table.workshop.previews import Preview
 
 _ASKS = {
     "question": "asks",
@@ -30,8 +30,8 @@ def table(command: typer.Context) -> None:
     """Serve the refinement table's page on this machine, until Ctrl-C."""
     require_extra("table", "starlette", "uvicorn")
     from backlog_squad.cli.progress import session
-    from backlog_squad.service.setup import Context
     from backlog_squad.web.server import serve
+    from backlog_squad.wiring import Context
 
     def ready(url: str, token: str, token_file: Path) -> None:
         # Output that is not a terminal may be a log, which must not hold the token.
@@ -49,7 +49,7 @@ def mcp(command: typer.Context) -> None:
     require_extra("mcp", "mcp")
     from backlog_squad.cli.progress import session
     from backlog_squad.mcp_server.server import serve
-    from backlog_squad.service.setup import Context
+    from backlog_squad.wiring import Context
 
     with session(command) as (context, _):
         serve(Context(context.setup))
@@ -64,9 +64,9 @@ def approve(
     """Review an agent's request in a terminal, and allow or refuse it."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.service.table import approvals
-    from backlog_squad.service.table.jobs import Workshop
     from backlog_squad.table.person import Person
+    from backlog_squad.table.workshop import approvals
+    from backlog_squad.table.workshop.jobs import Workshop
 
     if request_id is not None and not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError(

@@ -21,7 +21,7 @@ def tui(
     """Run a spec or a prompt on a full screen, with a say at each step."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.core.result import RunResult
+    from backlog_squad.formats.result import RunResult
 
     require_screen()
     from backlog_squad.tui.app import SquadApp

@@ -8,7 +8,7 @@ import typer
 from backlog_squad.cli.arguments import Json, Local, Yes, confirmed
 
 if TYPE_CHECKING:
-    from backlog_squad.core.result import Change
+    from backlog_squad.formats.result import Change
     from backlog_squad.store.runs import Run
 
 
@@ -26,7 +26,7 @@ def undo(
 
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import change_line, finish, show
-    from backlog_squad.service.undoing import undo_run
+    from backlog_squad.service.undo import undo_run
 
     def confirm(target: "Run", changes: Sequence["Change"]) -> bool:
         heading = Text(f'Undoing run {target.id} of "{target.name}" on {target.board}:', "bold")

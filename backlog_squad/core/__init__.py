@@ -1,1 +1,1 @@
-"""The backlog's own vocabulary as plain data. No I/O and no LangChain."""
+"""The spec, events, errors and text. No I/O and no LangChain."""

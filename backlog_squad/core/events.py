@@ -6,7 +6,7 @@ A listener may be called from any thread.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from backlog_squad.core.item import Item
+from backlog_squad.backlog.item import Item
 
 
 @dataclass(frozen=True)

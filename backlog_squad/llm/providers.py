@@ -55,7 +55,7 @@ def _client(name: ModelName, access: Access) -> BaseChatModel:
     ignore_library_switches()
     check_access(name, access)
     if name.is_outline:
-        from backlog_squad.llm.outline import OutlineModel
+        from backlog_squad.drafting.outline import OutlineModel
 
         return OutlineModel()
     if name.program:

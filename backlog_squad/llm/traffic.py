@@ -9,8 +9,7 @@ from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BudgetSpent, ModelUnavailable
 from backlog_squad.core.events import Listener, Notice, Waiting
 from backlog_squad.llm.names import ModelName
-from backlog_squad.llm.schedule import Pace
-from backlog_squad.llm.window import Slot, Window
+from backlog_squad.llm.window import Pace, Slot, Window
 
 # A refusal comes quickly. A first request that is out for longer was accepted and is only slow.
 _FIRST_REPLY_PATIENCE = 10.0

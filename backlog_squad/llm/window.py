@@ -77,3 +77,15 @@ class Window:
         if 0 < self._tpm < tokens:
             return f"the limit is {self._tpm:,} tokens a minute"
         return ""
+
+
+@dataclass(frozen=True)
+class Pace:
+    slots: tuple[float, ...]
+    """Seconds until each of the minute's requests may go. Empty when there is no limit."""
+    cap: int
+    """The tokens that one reply can hold."""
+    parallel: int
+    tpm: int = 0
+    spent: tuple[tuple[float, int], ...] = ()
+    """Seconds until some input tokens stop counting against `tpm`, and how many."""

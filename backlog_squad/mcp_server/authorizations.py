@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from backlog_squad.mcp_server.toolbox import AgentId, AuthorizationId, Toolbox, TopicOrCurrent
-from backlog_squad.store.table.records import Authorization, Message
+from backlog_squad.store.topics.records import Authorization, Message
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.errors import Refused
 from backlog_squad.table.files import content_hash

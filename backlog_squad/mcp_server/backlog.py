@@ -6,21 +6,21 @@ from typing import Annotated, Literal
 from anyio.to_thread import run_sync
 from pydantic import Field
 
-from backlog_squad.core.backlog import Coverage
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item, ItemType
+from backlog_squad.backlog.backlog import Coverage
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, SetAside, Value
 from backlog_squad.core.text import listed
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicName
-from backlog_squad.service.table import drafting, previews
-from backlog_squad.service.table.drafts import draft_of
-from backlog_squad.service.table.jobs import Work, Workshop
-from backlog_squad.service.table.views import view_draft
-from backlog_squad.store.table.drafts import JobKind, JobState
-from backlog_squad.store.table.records import Authorization
+from backlog_squad.store.topics.drafts import JobKind, JobState
+from backlog_squad.store.topics.records import Authorization
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.errors import NotFound, Refused
 from backlog_squad.table.table import poll
+from backlog_squad.table.workshop import drafting, previews
+from backlog_squad.table.workshop.drafts import draft_of
+from backlog_squad.table.workshop.jobs import Work, Workshop
+from backlog_squad.table.workshop.views import view_draft
 
 SpecText = Annotated[str | None, Field(description="A spec, as Markdown or plain text.")]
 Wait = Annotated[float, Field(ge=0, le=600, description="How long to wait for the squad to finish.")]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from backlog_squad.core.spec import Value
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicName, TopicOrCurrent
-from backlog_squad.store.table.records import Attachment, Message
+from backlog_squad.store.topics.records import Attachment, Message
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.inbox import Delivery
 from backlog_squad.table.limits import MAX_FILE, MAX_PAGE, MAX_TEXT

@@ -12,9 +12,9 @@ from backlog_squad.mcp_server.messages import add_message_tools
 from backlog_squad.mcp_server.tasks import add_task_tools
 from backlog_squad.mcp_server.toolbox import Toolbox
 from backlog_squad.mcp_server.topics import add_topic_tools
-from backlog_squad.service.setup import Context
-from backlog_squad.service.table.jobs import Workshop
 from backlog_squad.table.agent import Agent
+from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.wiring import Context
 
 _INSTRUCTIONS = """\
 This is the refinement table, where a person and agents refine a backlog together in topics.

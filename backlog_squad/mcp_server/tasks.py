@@ -6,7 +6,7 @@ from pydantic import Field
 
 from backlog_squad.core.spec import Value
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicOrCurrent
-from backlog_squad.store.table.records import Authorization, Task, TaskStatus
+from backlog_squad.store.topics.records import Authorization, Task, TaskStatus
 from backlog_squad.table.agent import Agent, Progress
 from backlog_squad.table.table import Table
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from backlog_squad.core.spec import Value
 from backlog_squad.mcp_server.toolbox import AgentId, AuthorizationId, Toolbox, TopicName, TopicOrCurrent
-from backlog_squad.store.table.records import Authorization, Topic
+from backlog_squad.store.topics.records import Authorization, Topic
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.presence import AgentStatus
 from backlog_squad.table.table import Page, Table

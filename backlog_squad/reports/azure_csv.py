@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Mapping
 
-from backlog_squad.core.board import Layout, Values
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field
 from backlog_squad.core.text import printable, shorten
+from backlog_squad.formats.board import Layout, Values
+from backlog_squad.formats.marker import Field
 from backlog_squad.reports.view import View
 
 ROWS_PER_FILE = 1000

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from backlog_squad.core.board import Layout, Values
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.result import RunResult
 from backlog_squad.core.text import fold, printable
+from backlog_squad.formats.board import Layout, Values
+from backlog_squad.formats.result import RunResult
 from backlog_squad.reports.azure_csv import csv_parts
 from backlog_squad.reports.feature_file import feature_file
 from backlog_squad.reports.markdown import markdown_document

@@ -2,8 +2,8 @@
 
 from textwrap import indent
 
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.scenarios import dialect_name, keywords
-from backlog_squad.core.item import Item
 from backlog_squad.core.text import printable
 from backlog_squad.reports.view import View
 

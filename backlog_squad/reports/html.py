@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup
 
-from backlog_squad.core.result import RunResult
 from backlog_squad.core.text import printable, shorten, without_emphasis
+from backlog_squad.formats.result import RunResult
 from backlog_squad.reports.lanes import draw
 from backlog_squad.reports.markup import blocks, gherkin_lines, markdown_html
 from backlog_squad.reports.view import View

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from backlog_squad.core.item import Item
+from backlog_squad.backlog.item import Item
 from backlog_squad.core.text import printable, without_emphasis
 from backlog_squad.reports.markup import blocks
 from backlog_squad.reports.view import Trace, View

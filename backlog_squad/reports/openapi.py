@@ -5,8 +5,8 @@ from collections import defaultdict
 from http import HTTPStatus
 from typing import Any
 
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.contracts import PARAMETER, Operation, Response, json_type, read_contract
-from backlog_squad.core.item import Item
 from backlog_squad.reports.view import View
 
 Json = dict[str, Any]

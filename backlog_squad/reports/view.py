@@ -7,14 +7,14 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
+from backlog_squad.backlog.dependencies import resolve_dependencies
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.proof import proofs, stories_by_requirement
 from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
-from backlog_squad.core.dependencies import resolve_dependencies
-from backlog_squad.core.finding import Finding
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.result import RunResult
 from backlog_squad.core.spec import Requirement
+from backlog_squad.formats.result import RunResult
 
 _LANGUAGES = ("en", "pt", "es")
 _FINDING_ORDER = ("question", "assumption", "error", "warning", "not_assessed")

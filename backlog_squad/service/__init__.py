@@ -1,1 +1,1 @@
-"""The use cases that every front end shares. They emit events and return results; they print nothing."""
+"""One file for each command."""

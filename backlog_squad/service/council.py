@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 
 from backlog_squad.core.errors import Aborted, BadReply, Interrupted, SquadError, UsageError
 from backlog_squad.core.events import Event, ModelCalled, Notice, StepFinished, StepStarted
-from backlog_squad.core.flow import CouncilFlow, CouncilStep
-from backlog_squad.core.result import Status, Usage
 from backlog_squad.core.text import digest, printable
+from backlog_squad.drafting.crew import Crew
+from backlog_squad.flows.checkpoints import Decision
+from backlog_squad.flows.files import FoundFlow
+from backlog_squad.flows.prompts import data_block, data_in, system_prompt
+from backlog_squad.formats.flow import CouncilFlow, CouncilStep
+from backlog_squad.formats.result import Status, Usage
 from backlog_squad.llm.names import parse_model
-from backlog_squad.service.audit import audited
-from backlog_squad.service.checkpoints import Decision
-from backlog_squad.service.crew import Crew
-from backlog_squad.service.flows import FoundFlow
-from backlog_squad.service.flows_prompts import data_block, data_in, system_prompt
-from backlog_squad.service.run import INTERRUPTED, open_store
-from backlog_squad.service.setup import Context
-from backlog_squad.service.usage import Meter, total
+from backlog_squad.runs.audit import audited
+from backlog_squad.runs.frame import INTERRUPTED, open_store
+from backlog_squad.runs.usage import Meter, total
 from backlog_squad.store.runs import Runs
+from backlog_squad.wiring import Context
 
 PROMPT_LIMIT = 400_000
 """Characters."""

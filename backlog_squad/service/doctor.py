@@ -9,20 +9,21 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from backlog_squad.core.board import Board, Placement, Trace
+from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import SquadError, StoreError
 from backlog_squad.core.events import Listener, Notice
-from backlog_squad.core.flow import BacklogFlow
+from backlog_squad.drafting.crew import Crew
+from backlog_squad.flows.files import find_flow
+from backlog_squad.formats.board import Placement, Trace
+from backlog_squad.formats.flow import BacklogFlow
 from backlog_squad.llm.names import ModelName, parse_model
 from backlog_squad.llm.probe import probe_model
-from backlog_squad.service.audit import Audit
-from backlog_squad.service.crew import Crew
-from backlog_squad.service.flows import find_flow
-from backlog_squad.service.run import LOCAL_BOARD, open_board
-from backlog_squad.service.setup import Context, Setup
+from backlog_squad.runs.audit import Audit
+from backlog_squad.runs.frame import LOCAL_BOARD, open_board
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.store import Store
 from backlog_squad.sync.rehearsal import Rehearsal
+from backlog_squad.wiring import Context, Setup
 
 _STORE_FILE, _BOARD_FILE = "store.sqlite3", "board.sqlite3"
 

@@ -4,22 +4,23 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from backlog_squad.core.assignment import Assignment, assignments
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.item import AGENT, ItemType, Stage
-from backlog_squad.core.result import Usage
-from backlog_squad.core.rules import Rules
-from backlog_squad.llm import schedule
+from backlog_squad.backlog.assignment import Assignment, assignments
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import AGENT, ItemType, Stage
+from backlog_squad.backlog.rules import Rules
+from backlog_squad.drafting import schedule
+from backlog_squad.drafting.crew import Crew
+from backlog_squad.drafting.schedule import NOTE_TOKENS, Load
+from backlog_squad.formats.result import Usage
 from backlog_squad.llm.names import parse_model
-from backlog_squad.llm.schedule import NOTE_TOKENS, Load, Pace
-from backlog_squad.service.crew import Crew
-from backlog_squad.service.options import Options, draft_key, starting_point
-from backlog_squad.service.run import open_board, open_store
-from backlog_squad.service.setup import DEFAULT_MODEL, Context
-from backlog_squad.service.usage import priced, total
+from backlog_squad.llm.window import Pace
+from backlog_squad.runs.frame import open_board, open_store
+from backlog_squad.runs.options import Options, draft_key, starting_point
+from backlog_squad.runs.usage import priced, total
 from backlog_squad.store.store import scope_of
 from backlog_squad.sync.identity import confirm_identity
 from backlog_squad.sync.survey import Site, survey
+from backlog_squad.wiring import DEFAULT_MODEL, Context
 
 _CHARACTERS_PER_TOKEN = 4
 _TOKENS_AROUND_REQUIREMENT = 12

@@ -3,10 +3,10 @@
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import ModelCalled
 from backlog_squad.core.text import shorten
-from backlog_squad.service.audit import Audit
-from backlog_squad.service.run import open_store, reports_folder
-from backlog_squad.service.setup import Context
+from backlog_squad.runs.audit import Audit
+from backlog_squad.runs.frame import open_store, reports_folder
 from backlog_squad.store.runs import Run
+from backlog_squad.wiring import Context
 
 
 def recent_runs(context: Context, limit: int) -> list[Run]:

@@ -1,175 +1,193 @@
-"""The frame around every command that works on a board: its lock, its history and how it ends."""
+"""From a spec to a backlog: `run` publishes it, and `plan` only says what publishing would do."""
 
-from collections.abc import Callable, Iterable
-from contextlib import closing
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from backlog_squad.checks.review import review
-from backlog_squad.core.backlog import Backlog, backlog_id
-from backlog_squad.core.board import Board, Placement
-from backlog_squad.core.errors import BoardError, Interrupted, SquadError
-from backlog_squad.core.events import Event, ModelCalled, Notice
-from backlog_squad.core.result import Change, RunResult, Status
-from backlog_squad.reports.html import render_report
-from backlog_squad.service.audit import Audit, audited
-from backlog_squad.service.setup import Context
-from backlog_squad.service.usage import Meter, total
-from backlog_squad.store.database import write_private
-from backlog_squad.store.store import Store, scope_of
-from backlog_squad.sync.publish import Publisher
-from backlog_squad.sync.survey import Site, Survey
+from backlog_squad.backlog.assignment import gaps, has_work
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import AGENT, Stage
+from backlog_squad.boards.board import Board
+from backlog_squad.core.errors import BadReply, BoardError, BudgetSpent, ModelUnavailable
+from backlog_squad.core.events import Notice
+from backlog_squad.drafting.crew import Crew
+from backlog_squad.drafting.job import Job, Supervisor
+from backlog_squad.formats.plan import PLAN_VERSION, Plan, listing
+from backlog_squad.formats.result import RunResult
+from backlog_squad.llm.names import parse_model
+from backlog_squad.runs.frame import LOCAL_BOARD, Run, execute, open_board
+from backlog_squad.runs.options import Options, draft_key, starting_point
+from backlog_squad.runs.rewording import wordings
+from backlog_squad.runs.supervisors import supervisors_for
+from backlog_squad.sync.compare import state_fingerprint
+from backlog_squad.sync.identity import confirm_identity
+from backlog_squad.sync.publish import Publisher, publishable, twin_problems
+from backlog_squad.sync.survey import survey
+from backlog_squad.wiring import Context
 
-LOCAL_BOARD = "local board"
-INTERRUPTED = 130
-NOT_PUBLISHED = (
-    "The draft is kept on this machine, so the same command publishes the rest without asking the model "
-    "again. `doctor --write` shows what the board refuses."
-)
-_REPORTS_KEPT = 100
-
-
-@dataclass
-class Run:
-    """A command fills this in as it goes, so that it is true wherever the command stops."""
-
-    id: str
-    context: Context
-    store: Store
-    site: Site
-    scope: str
-    backlog: Backlog
-    seen: Survey = field(default_factory=Survey)
-    changes: Iterable[Change] = ()
-    problems: list[str] = field(default_factory=list)
-    progressed: bool = False
-    """Something was drafted or written, so a failure from here on leaves the run incomplete."""
-
-    def publish(self, publisher: Publisher) -> None:
-        try:
-            publisher.publish()
-        except BoardError:
-            self.problems.append(NOT_PUBLISHED)
-            raise
-        finally:
-            self.progressed |= publisher.writer.wrote
-            self.seen = publisher.seen
-            done = publisher.progress.changes
-            self.changes = [done[item.key] for item in self.backlog.items if item.key in done]
-        self.problems += publisher.problems()
-        self.problems += [NOT_PUBLISHED] if publisher.progress.failures else []
-
-    def publisher(self, placement: Placement, plan: str = "") -> Publisher:
-        return Publisher(self.site, self.seen, self.backlog, placement, plan)
+_PASSES = 3
+"""How often a run starts again from the board because the backlog changed while it was drafting."""
 
 
-def open_board(context: Context, local: bool) -> "closing[Board]":
-    return closing(context.setup.create_board(local, context.clock, context.listener))
+@dataclass(frozen=True)
+class Planned:
+    result: RunResult
+    plan: Plan | None
+    """None when there is nothing that may be applied."""
 
 
-def open_store(context: Context) -> "closing[Store]":
-    return closing(Store(context.setup.home, context.setup.passphrase))
+def run_spec(context: Context, options: Options) -> RunResult:
+    def work(run: Run) -> None:
+        if publisher := _Drafting(run, options).prepare():
+            run.publish(publisher)
+
+    with open_board(context, options.local) as board:
+        check_models(context, options, board)
+        return execute(context, board, "run", options.backlog_name, work)
 
 
-def execute(
-    context: Context,
-    board: Board,
-    command: str,
-    name: str,
-    work: Callable[[Run], None],
-    *,
-    preview: bool = False,
-) -> RunResult:
-    """Once the run has started, its errors and interruptions are in the result, and are not raised."""
-    meter, scope = Meter(context.setup), scope_of(board.address, name)
-    with open_store(context) as store, store.exclusive(scope, name):
-        id_ = store.runs.start(command, board.address, name)
-        with audited(context, command, id_, board=board.address, backlog=backlog_id(name)) as audit:
+def plan_spec(context: Context, options: Options) -> Planned:
+    plans: list[Plan] = []
 
-            def listener(event: Event) -> None:
-                audit(event)
-                if isinstance(event, ModelCalled):
-                    meter.add(event)
-                    store.runs.add_request(id_, event)
-                context.listener(event)
+    def work(run: Run) -> None:
+        if publisher := _Drafting(run, options).prepare():
+            plans.append(preview(run, publisher))
 
-            site = Site(name, board, store.journal(scope, id_), context.clock, listener)
-            empty = Backlog(name=name, language="en")
-            run = Run(id_, replace(context, listener=listener), store, site, scope, empty)
-            result = _result(run, command, _attempt(run, work, audit), meter, preview)
-            if _is_shown(result.exit_status):
-                result = _with_report(result, context)
-            summary = {"changes": result.counts(), "usage": result.usage.model_dump()}
-            audit.ending |= {"status": result.status, "exit_status": result.exit_status, **summary}
-            audit.ending |= {"preview": preview, "items": _changed_ids(result)}
-            kept = result if _is_shown(result.exit_status) else None
-            store.runs.finish(id_, result.status, {**summary, "problems": result.problems}, kept)
-    return result
+    with open_board(context, options.local) as board:
+        check_models(context, options, board)
+        result = execute(context, board, "plan", options.backlog_name, work, preview=True)
+    return Planned(result, plans[0] if plans else None)
 
 
-def _attempt(run: Run, work: Callable[[Run], None], audit: Audit) -> int:
-    try:
-        work(run)
-    except SquadError as error:
-        audit.ending["error"] = type(error).__name__
-        run.problems.insert(0, str(error))
-        return 3 if run.progressed else error.exit_status
-    except (KeyboardInterrupt, Interrupted):
-        run.context.clock.stop()
-        run.problems.insert(0, "Interrupted. The same command continues from here.")
-        return INTERRUPTED
-    return 3 if run.problems else 0
-
-
-def _is_shown(exit_status: int) -> bool:
-    """Whether the run got far enough to be checked and to have a report."""
-    return exit_status in (0, 3)
-
-
-def _result(run: Run, command: str, exit_status: int, meter: Meter, preview: bool) -> RunResult:
-    status: Status = "complete" if exit_status == 0 else "failed" if exit_status < 3 else "incomplete"
-    return RunResult(
-        run=run.id,
-        command=command,
-        status=status,
-        exit_status=exit_status,
+def preview(run: Run, publisher: Publisher) -> Plan:
+    run.changes = [step.change for step in publisher.preview.values()]
+    changes = tuple(change for change in run.changes if change.action != "unchanged")
+    run.problems += twin_problems(run.seen.twins)
+    return Plan(
+        version=PLAN_VERSION,
         board=run.site.board.address,
-        preview=preview,
+        changes=changes,
+        placement=publisher.placement,
         backlog=run.backlog,
-        placed=run.seen.placed(),
-        changes=tuple(run.changes),
-        findings=tuple(review(run.backlog)) if _is_shown(exit_status) else (),
-        problems=tuple(dict.fromkeys(map(run.context.setup.scrub, run.problems))),
-        models=tuple(meter.models),
-        usage=total(meter.by_agent.values()),
-        usage_by_agent=meter.by_agent,
+        base=run.seen.base,
+        seen={key: state_fingerprint(item) for key, item in run.seen.items.items()},
+        listed=listing(changes),
+        drafted=wordings(run.backlog),
     )
 
 
-def _changed_ids(result: RunResult) -> dict[str, list[int]]:
-    """By action, for the items that are still on the board."""
-    ids: dict[str, list[int]] = {}
-    for change in () if result.preview else result.changes:
-        if change.action != "unchanged" and (placed := result.placed.get(change.key)):
-            ids.setdefault(change.action, []).append(placed.id)
-    return ids
+def crew_for(context: Context, options: Options, board: Board) -> Crew:
+    """With no key, the outline stands in on the local board only: it reaches Azure when asked for."""
+    keyless = parse_model("outline") if board.address == LOCAL_BOARD else None
+    return Crew(context, options.flow.roles, keyless=keyless, max_requests=options.max_requests)
 
 
-def reports_folder(home: Path) -> Path:
-    return home / "reports"
+def check_models(context: Context, options: Options, board: Board) -> None:
+    crew = crew_for(context, options, board)
+    crew.check(options.flow.cast())
+    if any(map(crew.is_outline, AGENT.values())):
+        hint = "" if context.setup.model else " Set GEMINI_API_KEY or LLM_MODEL for the real squad."
+        context.listener(Notice(f"Drafting with the rule-based outline: no language model is used.{hint}"))
 
 
-def _with_report(result: RunResult, context: Context) -> RunResult:
-    path = reports_folder(context.setup.home) / f"{result.run}.html"
+def run_squad(
+    run: Run, options: Options, crew: Crew, draft: Draft, supervisors: Sequence[Supervisor]
+) -> bool:
+    """Whether the squad got to its end. It is an error for it to stop before it has drafted anything."""
+    context, before = run.context, draft.backlog().content_digest()
+    job = Job(
+        options.spec,
+        draft,
+        crew,
+        options.flow.rules,
+        options.stack,
+        context.listener,
+        context.clock,
+        supervisors,
+    )
     try:
-        write_private(path, render_report(result).encode(errors="replace"))
-        for old in sorted(path.parent.glob("*.html"))[:-_REPORTS_KEPT]:
-            old.unlink(missing_ok=True)
-    except OSError as error:
-        context.listener(Notice(f"The report could not be saved: {error}", warning=True))
-        return result
-    # The local board has no pages of its own, so its items link to their place in the report.
-    placed = {
-        key: at if at.url else at.but(url=f"{path.as_uri()}#{key}") for key, at in result.placed.items()
-    }
-    return result.but(report=str(path), placed=placed)
+        context.setup.pipeline(job)
+    except (ModelUnavailable, BudgetSpent, BadReply) as error:
+        if not run.progressed and draft.backlog().content_digest() == before:
+            raise
+        run.problems.append(str(error))
+        return False
+    finally:
+        run.backlog = draft.backlog()
+        run.progressed |= run.backlog.content_digest() != before
+    run.problems += job.difficulties[:5] if gaps(run.backlog) else []
+    return True
+
+
+class _Drafting:
+    def __init__(self, run: Run, options: Options) -> None:
+        self._run = run
+        self._options = options
+        self._crew = crew_for(run.context, options, run.site.board)
+        self._supervisors = supervisors_for(options)
+        self._probed = False
+        self._looked_at = 0.0
+
+    def prepare(self) -> Publisher | None:
+        """None when the draft must be held back from the board."""
+        run, options = self._run, self._options
+        run.site.board.layout()
+        run.seen, self._looked_at = survey(run.site), run.context.clock.now()
+        for _ in range(_PASSES):
+            if not options.name:
+                confirm_identity(options.spec, run.seen, run.site.board)
+            drafted, finished = self._draft()
+            if run.backlog.awaiting or (self._supervisors and gaps(run.backlog)):
+                run.problems += [
+                    *gaps(run.backlog),
+                    "Nothing is written until the draft has passed its reviews.",
+                ]
+                return None
+            if self._board_kept_still(drafted):
+                break
+            if not finished:
+                return None
+            run.problems.clear()
+        else:
+            raise BoardError("The backlog keeps changing on the board. Run the same command again.")
+        run.backlog = publishable(run.backlog, run.seen)
+        run.problems += gaps(run.backlog)
+        publisher = run.publisher(options.placement)
+        if publisher.creates():
+            self._probe()
+        return publisher
+
+    def _draft(self) -> tuple[bool, bool]:
+        """Whether the squad had anything to do, and whether it got to its end."""
+        run, options, drafts = self._run, self._options, self._run.store.drafts
+        key = draft_key(options, self._crew, run.scope, run.seen)
+        run.backlog = backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
+        unpublished = backlog.content_digest() != run.seen.base
+        work = any(has_work(backlog, stage, options.flow.rules) for stage in Stage)
+        if not (work or backlog.awaiting or (options.checkpoint and unpublished)):
+            return False, True
+        self._probe()
+        draft = Draft(backlog, drafts.start(key, backlog))
+        return True, run_squad(run, options, self._crew, draft, self._supervisors)
+
+    def _board_kept_still(self, drafted: bool) -> bool:
+        """Look again, since drafting takes minutes and since a query lags behind another run's writes."""
+        run, site = self._run, self._run.site
+        creating = any(item.editable and item.key not in run.seen.ids for item in run.backlog.items)
+        if not drafted and not creating:
+            return True
+        if creating:
+            site.clock.sleep(self._looked_at + site.board.settle_seconds - site.clock.now())
+        before, run.seen = run.seen, survey(site)
+        return run.seen.base == before.base and _standings(run.seen.with_standing(run.backlog)) == _standings(
+            run.backlog
+        )
+
+    def _probe(self) -> None:
+        if not self._probed:
+            self._run.site.board.probe(self._options.placement)
+            self._probed = True
+
+
+def _standings(backlog: Backlog) -> dict[str, str]:
+    return {item.key: item.standing for item in backlog.items}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.draft import Save
-from backlog_squad.core.item import Item
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.draft import Save
+from backlog_squad.backlog.item import Item
 from backlog_squad.store.database import Database
 
 _KEPT_PER_BACKLOG = 8

@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from backlog_squad.core.board import BoardItem, Create, Outcome, Update, Values
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field, Marker, decode_marker
-from backlog_squad.core.record import Record, unpack_record
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.formats.board import BoardItem, Create, Outcome, Update, Values
+from backlog_squad.formats.marker import Field, Marker, decode_marker
+from backlog_squad.formats.record import Record, unpack_record
 from backlog_squad.store.database import Database
 
 _STATE = {"saved": "saved", "unknown": "sent", "stale": "failed", "refused": "failed"}

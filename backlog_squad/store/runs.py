@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from backlog_squad.core.events import ModelCalled
-from backlog_squad.core.result import RunResult
+from backlog_squad.formats.result import RunResult
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.database import Database
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from backlog_squad.core.backlog import backlog_id
+from backlog_squad.backlog.backlog import backlog_id
 from backlog_squad.core.errors import StoreError
 from backlog_squad.core.text import digest
 from backlog_squad.store.database import Database, private_folder

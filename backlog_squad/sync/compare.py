@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.board import BoardItem, Layout, Values
-from backlog_squad.core.dependencies import resolve_dependencies
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field, Marker
-from backlog_squad.core.result import Change
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.dependencies import resolve_dependencies
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest
+from backlog_squad.formats.board import BoardItem, Layout, Values
+from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.result import Change
 from backlog_squad.sync.edits import HTML, LINKS, Edits, Unedited, keys_by_id, live_fingerprint
 from backlog_squad.sync.phrases import comment, phrase
 from backlog_squad.sync.render import fingerprint, quoted_exactly, quotes, render, text_html

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import combinations
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.board import BoardItem
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.formats.board import BoardItem
+from backlog_squad.formats.marker import Field
 from backlog_squad.sync.render import fingerprint
 from backlog_squad.sync.survey import Survey
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from backlog_squad.core.backlog import Backlog, backlog_id
-from backlog_squad.core.board import Board
+from backlog_squad.backlog.backlog import Backlog, backlog_id
+from backlog_squad.backlog.matching import match
+from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.marker import Marker
 from backlog_squad.core.spec import Requirement, Spec
 from backlog_squad.core.text import words
-from backlog_squad.sync.matching import match
+from backlog_squad.formats.marker import Marker
 from backlog_squad.sync.survey import BadRecord, Survey, fetch_record
 
 _NEARLY_EQUAL = 0.7

@@ -6,13 +6,13 @@ updates. The Features are written last, with a record that also lists the new id
 
 from dataclasses import dataclass, field
 
-from backlog_squad.core.backlog import Backlog, backlog_id
-from backlog_squad.core.board import BoardItem, Create, Outcome, Placement, Update
+from backlog_squad.backlog.backlog import Backlog, backlog_id
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.events import Notice, Written
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field, Marker
-from backlog_squad.core.result import Change
 from backlog_squad.core.text import shorten
+from backlog_squad.formats.board import BoardItem, Create, Outcome, Placement, Update
+from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.result import Change
 from backlog_squad.sync.compare import Comparison, Step, with_ids
 from backlog_squad.sync.render import fingerprint
 from backlog_squad.sync.survey import Site, Survey, survey

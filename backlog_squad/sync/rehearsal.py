@@ -4,13 +4,14 @@ import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from backlog_squad.core.backlog import Backlog, backlog_id
-from backlog_squad.core.board import Board, BoardItem, Create, Placement, Update, Values
+from backlog_squad.backlog.backlog import Backlog, backlog_id
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field, Marker
-from backlog_squad.core.record import RECORD_FILE, RECORD_VERSION, Record
+from backlog_squad.formats.board import BoardItem, Create, Placement, Update, Values
+from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.record import RECORD_FILE, RECORD_VERSION, Record
 from backlog_squad.sync.render import fingerprint, text_html
 from backlog_squad.sync.writer import ROUNDS
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby, pairwise
 
-from backlog_squad.core.board import Layout, Values
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field
-from backlog_squad.core.record import NOTE_FILE
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import digest, printable, without_emphasis
+from backlog_squad.formats.board import Layout, Values
+from backlog_squad.formats.marker import Field
+from backlog_squad.formats.record import NOTE_FILE
 from backlog_squad.sync.phrases import phrase
 
 _OUR_TAGS = frozenset({"p", "div", "br", "ul", "li", "pre", "h3"})

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from backlog_squad.core.backlog import Backlog, backlog_id
-from backlog_squad.core.board import Board, BoardItem
+from backlog_squad.backlog.backlog import Backlog, backlog_id
+from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener, Waiting
-from backlog_squad.core.formats import FormatError
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field, Marker
-from backlog_squad.core.record import RECORD_FILE, Record, unpack_record
-from backlog_squad.core.result import Placed
+from backlog_squad.formats.board import BoardItem
+from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.record import RECORD_FILE, Record, unpack_record
+from backlog_squad.formats.result import Placed
+from backlog_squad.formats.versioned import FormatError
 from backlog_squad.store.journal import Journal
 
 

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.board import BoardItem, Update
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.following import follow
+from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.tidy import tidy
 from backlog_squad.core.events import Written
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field
-from backlog_squad.core.result import Action, Change
 from backlog_squad.core.spec import wording
-from backlog_squad.core.tidy import tidy
+from backlog_squad.formats.board import BoardItem, Update
+from backlog_squad.formats.marker import Field
+from backlog_squad.formats.result import Action, Change
 from backlog_squad.store.journal import Entry, changes
 from backlog_squad.sync.edits import LINKS, Edits, keys_by_id
-from backlog_squad.sync.follow import follow
 from backlog_squad.sync.phrases import comment
 from backlog_squad.sync.survey import Site, Survey
 from backlog_squad.sync.writer import ROUNDS, Writer, batches, worth_another_try

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.board import WRITES_PER_CALL, BoardItem, Create, Outcome, Update
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.marker import Field, Marker
-from backlog_squad.core.record import NOTE_FILE, RECORD_FILE, RECORD_VERSION, Record
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.formats.board import WRITES_PER_CALL, BoardItem, Create, Outcome, Update
+from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.record import NOTE_FILE, RECORD_FILE, RECORD_VERSION, Record
 from backlog_squad.sync.survey import Site, Survey
 
 ROUNDS = 6

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from backlog_squad.store.table.records import Authorization, Message, Task, Topic
+from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
 from backlog_squad.table.errors import OverLimit, Refused
 from backlog_squad.table.files import file_name, file_subject, read_approved
 from backlog_squad.table.inbox import AgentInbox, Delivery

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from backlog_squad.core.errors import StoreError
 from backlog_squad.store.database import write_private
-from backlog_squad.store.table.records import Attachment
+from backlog_squad.store.topics.records import Attachment
 from backlog_squad.table.errors import Refused
 from backlog_squad.table.limits import MAX_FILE, check_file_size, checked_line
 

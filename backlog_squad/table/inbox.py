@@ -4,7 +4,7 @@ import asyncio
 from typing import Literal
 
 from backlog_squad.core.spec import Value
-from backlog_squad.store.table.records import Message
+from backlog_squad.store.topics.records import Message
 from backlog_squad.table.errors import Refused
 from backlog_squad.table.presence import LISTENING_SECONDS
 from backlog_squad.table.table import Table, poll

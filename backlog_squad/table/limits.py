@@ -3,7 +3,7 @@
 import json
 
 from backlog_squad.core.text import printable
-from backlog_squad.store.table.records import Payload
+from backlog_squad.store.topics.records import Payload
 from backlog_squad.table.errors import OverLimit, Refused
 
 MAX_TEXT = 20_000

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from backlog_squad.store.table.records import Authorization, Message, Payload, Task, Topic
+from backlog_squad.store.topics.records import Authorization, Message, Payload, Task, Topic
 from backlog_squad.table.errors import Refused
 from backlog_squad.table.limits import checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from backlog_squad.core.spec import Value
-from backlog_squad.store.table.records import AgentRecord
+from backlog_squad.store.topics.records import AgentRecord
 
 Presence = Literal["listening", "working", "away", "disconnected"]
 

@@ -1,7 +1,7 @@
 """A seat that must ask the person before it does what cannot be taken back."""
 
 from backlog_squad.core.text import digest
-from backlog_squad.store.table.records import Authorization, AuthorizationKind, Payload
+from backlog_squad.store.topics.records import Authorization, AuthorizationKind, Payload
 from backlog_squad.table.errors import OverLimit, Refused
 from backlog_squad.table.limits import MAX_PENDING, checked_payload, checked_text
 from backlog_squad.table.names import PERSON

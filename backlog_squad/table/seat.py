@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from backlog_squad.store.table.records import (
+from backlog_squad.store.topics.records import (
     Attachment,
     Authorization,
     AuthorizationState,

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import printable, shorten
-from backlog_squad.store.table.records import Attachment, Authorization, Message, Task, TaskStatus, Topic
-from backlog_squad.store.table.store import TableStore
+from backlog_squad.store.topics.records import Attachment, Authorization, Message, Task, TaskStatus, Topic
+from backlog_squad.store.topics.store import TableStore
 from backlog_squad.table.errors import NotFound, Refused
 from backlog_squad.table.files import Files
 from backlog_squad.table.limits import MAX_PAGE

@@ -6,12 +6,12 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from backlog_squad.core.errors import SquadError
-from backlog_squad.service.flows import find_flow
-from backlog_squad.service.flows_menu import offers
-from backlog_squad.service.setup import Setup
+from backlog_squad.flows.files import find_flow
+from backlog_squad.flows.menu import offers
 from backlog_squad.tui.run_screen import RunScreen
 from backlog_squad.tui.start_screen import StartScreen
 from backlog_squad.tui.work import Result, Work
+from backlog_squad.wiring import Setup
 
 
 class SquadApp(App[None]):

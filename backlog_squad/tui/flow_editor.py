@@ -6,10 +6,10 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Footer, Label, Static, TextArea
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import SquadError
-from backlog_squad.core.flow import BacklogFlow, Flow
-from backlog_squad.core.item import Stage
-from backlog_squad.service.flows_editing import FlowFile
+from backlog_squad.flows.editing import FlowFile
+from backlog_squad.formats.flow import BacklogFlow, Flow
 from backlog_squad.tui.text import plain
 
 _ROLE = "Role: model, base_url, instructions."

@@ -13,16 +13,16 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Button, Footer, Input, Static, TabbedContent, Tabs
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.core import events
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import Interrupted, SquadError
-from backlog_squad.core.item import Stage
-from backlog_squad.core.result import RunResult
-from backlog_squad.service.checkpoints import Decision
-from backlog_squad.service.setup import Context
+from backlog_squad.flows.checkpoints import Decision
+from backlog_squad.formats.result import RunResult
 from backlog_squad.tui.step_pane import StepPane
 from backlog_squad.tui.text import plain
 from backlog_squad.tui.work import Question, Result, Work
+from backlog_squad.wiring import Context
 
 _WARNINGS_SHOWN = 2
 

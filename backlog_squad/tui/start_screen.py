@@ -15,12 +15,12 @@ from textual.widgets import Button, Footer, Input, Label, Select, Static, TextAr
 
 from backlog_squad.core.errors import SquadError, UsageError
 from backlog_squad.core.text import shorten
+from backlog_squad.flows.menu import Offer, remember
+from backlog_squad.runs.frame import open_board
 from backlog_squad.service.council import earlier_prompts
-from backlog_squad.service.flows_menu import Offer, remember
-from backlog_squad.service.run import open_board
-from backlog_squad.service.setup import Context, Setup
 from backlog_squad.tui.text import plain
 from backlog_squad.tui.work import Work, backlog_work, council_work
+from backlog_squad.wiring import Context, Setup
 
 
 class StartScreen(Screen[None]):

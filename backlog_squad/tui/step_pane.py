@@ -7,8 +7,8 @@ from textual.containers import VerticalScroll
 from textual.widgets import Markdown, Static, TabPane, Tree
 from textual.widgets.tree import TreeNode
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.item import STAGE_OF, Item, ItemType, Stage
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import STAGE_OF, Item, ItemType, Stage
 from backlog_squad.core.text import listed, printable
 from backlog_squad.tui.text import plain
 

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.flow import CouncilStep
-from backlog_squad.core.item import AGENT, Stage
-from backlog_squad.core.result import RunResult
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import AGENT, Stage
+from backlog_squad.flows.checkpoints import Decision
+from backlog_squad.flows.files import find_flow
+from backlog_squad.formats.flow import CouncilStep
+from backlog_squad.formats.result import RunResult
 from backlog_squad.intake.reader import read_spec
-from backlog_squad.service.checkpoints import Decision
+from backlog_squad.runs.options import Options
 from backlog_squad.service.council import CouncilResult, run_council
-from backlog_squad.service.drafting import plan_spec, run_spec
-from backlog_squad.service.flows import find_flow
-from backlog_squad.service.options import Options
-from backlog_squad.service.setup import Context, Setup
+from backlog_squad.service.run import plan_spec, run_spec
+from backlog_squad.wiring import Context, Setup
 
 Result = RunResult | CouncilResult
 

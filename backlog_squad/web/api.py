@@ -13,8 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from backlog_squad.core.errors import Interrupted, SquadError, UsageError
-from backlog_squad.core.formats import explain
 from backlog_squad.core.text import printable
+from backlog_squad.formats.versioned import explain
 from backlog_squad.table.errors import NotFound, OverLimit, Refused
 from backlog_squad.table.limits import MAX_FILE, MAX_PAYLOAD
 

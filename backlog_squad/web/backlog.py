@@ -2,10 +2,10 @@
 
 from pydantic import Json
 
-from backlog_squad.service.table import approvals, drafting, editing, previews, views
-from backlog_squad.service.table.jobs import Workshop
-from backlog_squad.store.table.drafts import Choices
+from backlog_squad.store.topics.drafts import Choices
 from backlog_squad.table.person import Person
+from backlog_squad.table.workshop import approvals, drafting, editing, previews, views
+from backlog_squad.table.workshop.jobs import Workshop
 from backlog_squad.web.api import Api
 
 

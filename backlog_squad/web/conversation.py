@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field
 from starlette.responses import FileResponse
 
-from backlog_squad.service.table import approvals
-from backlog_squad.store.table.records import Authorization, Message, Task, Topic
+from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import Page, Table
+from backlog_squad.table.workshop import approvals
 from backlog_squad.web.api import Api
 
 Keys = Annotated[tuple[Annotated[str, Field(max_length=24)], ...], Field(max_length=200)]

@@ -15,14 +15,14 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.service.setup import Context
-from backlog_squad.service.table.jobs import Workshop
-from backlog_squad.service.table.mentions import answer_mentions
+from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.table.workshop.mentions import answer_mentions
 from backlog_squad.web.api import Api
 from backlog_squad.web.backlog import add_backlog_routes
 from backlog_squad.web.conversation import add_conversation_routes
 from backlog_squad.web.guard import Guard, load_token
 from backlog_squad.web.state import add_state_route
+from backlog_squad.wiring import Context
 
 _STATIC = Path(__file__).with_name("static")
 # Not guessed from the system, where a .js file may be registered as plain text.

@@ -15,16 +15,16 @@ from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.tools import StructuredTool
 
 from agents._prompts import system_prompt
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.draft import Draft
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import AGENT, STAGE_OF, ItemType, Stage
+from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.events import ignore
-from backlog_squad.core.item import AGENT, STAGE_OF, ItemType, Stage
-from backlog_squad.core.rules import Rules
-from backlog_squad.llm.brief import Brief, Group
-from backlog_squad.llm.tool_schema import tool_schema
-from backlog_squad.service.crew import Crew
-from backlog_squad.service.job import Job
-from backlog_squad.service.setup import Context
+from backlog_squad.drafting.brief import Brief, Group
+from backlog_squad.drafting.crew import Crew
+from backlog_squad.drafting.job import Job
+from backlog_squad.drafting.tool_schema import tool_schema
+from backlog_squad.wiring import Context
 from benchmarks.speed.rig import Case, Measured, Rig, rigged
 from benchmarks.speed.workload import OUTPUT_CAP, TOKENS, Item, SizedSquad
 from tests.support.azure.server import PAT

@@ -3,7 +3,7 @@
 import math
 from itertools import product
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from benchmarks.speed.workload import OUTPUT_CAP, TOKENS, Model
 
 _MOST_REQUESTS = 32

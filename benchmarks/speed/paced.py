@@ -10,12 +10,12 @@ from functools import cache
 from typing import Any
 from unittest import mock
 
-from backlog_squad.core.item import Stage
-from backlog_squad.llm import schedule
-from backlog_squad.llm.brief import Brief
-from backlog_squad.service.drafting import run_spec
+from backlog_squad.backlog.item import Stage
+from backlog_squad.drafting import schedule
+from backlog_squad.drafting.brief import Brief
 from backlog_squad.service.estimate import Estimate
-from backlog_squad.service.setup import Context
+from backlog_squad.service.run import run_spec
+from backlog_squad.wiring import Context
 from benchmarks.speed.baselines import baseline
 from benchmarks.speed.clock import VirtualClock
 from benchmarks.speed.floor import floor

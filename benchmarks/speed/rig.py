@@ -11,10 +11,10 @@ from typing import Any
 
 from backlog_squad.core.clock import Clock
 from backlog_squad.intake.reader import read_stream
-from backlog_squad.service.drafting import run_spec
+from backlog_squad.runs.options import Options
 from backlog_squad.service.estimate import Estimate, estimate_run
-from backlog_squad.service.options import Options
-from backlog_squad.service.setup import Context
+from backlog_squad.service.run import run_spec
+from backlog_squad.wiring import Context
 from benchmarks.speed.clock import VirtualClock
 from benchmarks.speed.workload import OUTPUT_CAP, Model, SizedSquad
 from tests.support.azure.server import AzureStandIn, Counts

@@ -8,8 +8,8 @@ import threading
 import time
 from dataclasses import dataclass
 
-from backlog_squad.core.item import Stage
-from backlog_squad.llm.brief import Brief
+from backlog_squad.backlog.item import Stage
+from backlog_squad.drafting.brief import Brief
 from benchmarks.speed import meter
 from benchmarks.speed.paced import HUGE, LARGE, SMALL, ours
 from benchmarks.speed.rig import Case, Rig, rigged

@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from backlog_squad.core.item import Stage
-from backlog_squad.llm.brief import Brief
+from backlog_squad.backlog.item import Stage
+from backlog_squad.drafting.brief import Brief
 from tests.support.squad import NOTE, Squad
 
 OUTPUT_CAP = 64_000

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.marker import Field
 from tests.support.azure.links import RELATED, identity
 from tests.support.azure.readings import READINGS, Readings
 from tests.support.azure.server import AzureStandIn

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from backlog_squad.core.board import Placement
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import BoardError, UsageError
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import Placement
+from backlog_squad.formats.marker import Field
 from tests.support.azure.processes import CRITERIA
 from tests.support.azure.project import PROJECT_ID
 from tests.support.azure.server import TOKEN, AzureStandIn

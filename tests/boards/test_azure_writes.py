@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from backlog_squad.core.board import Placement
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Notice
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field, Marker
+from backlog_squad.formats.board import Placement
+from backlog_squad.formats.marker import Field, Marker
 from tests.support.azure.links import RELATED
 from tests.support.azure.rejection import Rejected
 from tests.support.azure.server import AzureStandIn, HangUp

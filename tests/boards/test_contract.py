@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from backlog_squad.core.board import Placement
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import Placement
+from backlog_squad.formats.marker import Field
 from tests.support.azure.writes import BACKLOG, change, creation, reread, results, save
 from tests.support.people import BOARDS, board_and_people
 

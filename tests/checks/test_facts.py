@@ -1,8 +1,8 @@
 import pytest
 
+from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.checks.facts import fact_retention
 from backlog_squad.checks.review import review
-from backlog_squad.core.backlog import Backlog
 from backlog_squad.core.spec import Requirement
 from tests.reports.sample import story
 

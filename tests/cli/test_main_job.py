@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from backlog_squad.core.item import Stage
-from backlog_squad.core.record import NOTE_FILE
+from backlog_squad.backlog.item import Stage
+from backlog_squad.formats.record import NOTE_FILE
 from tests.support.azure.server import PAT, TOKEN, AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.people import people_at

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.cli.streams import guard_streams
-from backlog_squad.core.item import Stage
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.people import people_at

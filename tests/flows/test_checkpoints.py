@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import Stage
 from backlog_squad.cli import checkpoint
 from backlog_squad.cli.progress import Progress
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.item import Stage
-from backlog_squad.service.checkpoints import Decision
+from backlog_squad.flows.checkpoints import Decision
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from backlog_squad.service.council import earlier_prompts
-from backlog_squad.service.setup import Context
+from backlog_squad.wiring import Context
 
 STEPS = ["plan", "critique", "consolidate", "implement", "review"]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from backlog_squad.core.flow import BacklogFlow
-from backlog_squad.service import flows
+from backlog_squad.flows import files as flows
+from backlog_squad.formats.flow import BacklogFlow
 from tests.support.gemini import GeminiStandIn
 from tests.support.program import ROOT
 
@@ -20,7 +20,9 @@ def flow_text(kind="backlog", **fields):
 
 def test_the_published_schema_is_the_models_and_accepts_every_bundled_flow(program):
     schema = program("flow", "schema").json
-    assert schema == flows.flow_schema(), "Write flow_schema() to backlog_squad/flows/flow.schema.json"
+    assert schema == flows.flow_schema(), (
+        "Write flow_schema() to backlog_squad/flows/bundled/flow.schema.json"
+    )
     assert {path.stem for path in flows.FOLDER.glob("*.json")} == {*flows.BUNDLED, "flow.schema"}
     for name in flows.BUNDLED:
         jsonschema.validate(program("flow", "show", "--flow", name).json, schema)

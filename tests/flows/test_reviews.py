@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.providers import STAND_INS
 from tests.support.reviewers import CRITIQUE, first
 from tests.support.squad import spec_text

@@ -12,8 +12,8 @@ from contextlib import suppress
 import pytest
 
 from backlog_squad.core.errors import Interrupted
-from backlog_squad.service.audit import audited
-from backlog_squad.service.setup import Context
+from backlog_squad.runs.audit import audited
+from backlog_squad.wiring import Context
 from tests.support.azure.server import PAT
 from tests.support.program import ROOT
 from tests.support.squad import rule_text

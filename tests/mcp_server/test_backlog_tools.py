@@ -7,9 +7,9 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
 from backlog_squad.mcp_server.server import build_server
-from backlog_squad.service.setup import Context
-from backlog_squad.service.table import approvals
-from backlog_squad.service.table.jobs import Workshop
+from backlog_squad.table.workshop import approvals
+from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.wiring import Context
 from tests.mcp_server.agent_process import ToolFailed
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn

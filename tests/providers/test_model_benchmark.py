@@ -2,7 +2,7 @@
 
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from benchmarks.drafting import report_drafts
 from tests.support.clock import FakeClock
 from tests.support.providers import STAND_INS

@@ -3,7 +3,7 @@
 import pytest
 from jsonschema import Draft202012Validator
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.providers import STAND_INS
 from tests.support.squad import Squad, rule_text, spec_text
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.gemini import GeminiStandIn
 from tests.support.providers import APIS
 from tests.support.providers_base import Reply

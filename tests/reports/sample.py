@@ -1,10 +1,10 @@
 """Runs to report on: a small library backlog with one of everything, and a large one."""
 
+from backlog_squad.backlog.backlog import DEFAULT_THEMES, Backlog
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.review import review
-from backlog_squad.core.backlog import DEFAULT_THEMES, Backlog
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.result import Change, Placed, RunResult, Usage
 from backlog_squad.core.spec import Requirement, SetAside
+from backlog_squad.formats.result import Change, Placed, RunResult, Usage
 
 REQUIREMENTS = {
     "LOAN-1": "A member borrows up to 5 books at a time, each for 21 days.",

@@ -12,10 +12,10 @@ from jsonschema import validate as validate_json
 from markdown_it import MarkdownIt
 from openapi_spec_validator import validate
 
-from backlog_squad.core.board import TypeLayout
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import TypeLayout
+from backlog_squad.formats.marker import Field
 from backlog_squad.reports.export import FORMATS, export
 from backlog_squad.sync.render import render
 from tests.reports.sample import HOSTILE, edited, hostile, large, library, run_of

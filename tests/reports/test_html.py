@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backlog_squad.core.backlog import Backlog
-from backlog_squad.core.marker import Field
-from backlog_squad.core.result import Change, Placed
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.formats.marker import Field
+from backlog_squad.formats.result import Change, Placed
 from backlog_squad.reports.html import render_report
 from backlog_squad.reports.lanes import MAX_LANES, draw
 from tests.reports.sample import edited, library, run_of

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from backlog_squad.core.item import Stage
-from backlog_squad.llm.brief import Brief
+from backlog_squad.backlog.item import Stage
+from backlog_squad.drafting.brief import Brief
 from benchmarks.speed.clock import VirtualClock
 from tests.support.azure.server import AzureStandIn
 

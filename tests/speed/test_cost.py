@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from backlog_squad.core.item import AGENT
-from backlog_squad.llm.brief import Brief
+from backlog_squad.backlog.item import AGENT
+from backlog_squad.drafting.brief import Brief
 from tests.support.azure.server import AzureStandIn
 from tests.support.squad import rule_text, spec_text
 

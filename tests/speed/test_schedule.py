@@ -4,14 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backlog_squad.core.assignment import Assignment
+from backlog_squad.backlog.assignment import Assignment
+from backlog_squad.backlog.item import Item, ItemType, Stage
+from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.events import ignore
-from backlog_squad.core.item import Item, ItemType, Stage
-from backlog_squad.core.rules import Rules
-from backlog_squad.llm import schedule
+from backlog_squad.drafting import schedule
+from backlog_squad.drafting.schedule import Load
 from backlog_squad.llm.names import parse_model
-from backlog_squad.llm.schedule import Load, Pace
 from backlog_squad.llm.traffic import Limits, Traffic
+from backlog_squad.llm.window import Pace
 from tests.support.clock import FakeClock
 
 RULES = Rules()

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.squad import NOTE, rule_text, spec_text
 
 WHOLE = {"feature": 3, "story": 10, "task": 40}

@@ -3,9 +3,9 @@
 import pytest
 from jsonschema import Draft202012Validator
 
-from backlog_squad.core.item import ItemType, Stage
-from backlog_squad.llm.brief import Brief, Group
-from backlog_squad.llm.tool_schema import narrowed_schema
+from backlog_squad.backlog.item import ItemType, Stage
+from backlog_squad.drafting.brief import Brief, Group
+from backlog_squad.drafting.tool_schema import narrowed_schema
 
 STORY = {"key": "S-1", "title": "Pay", "requirement_ids": ["RF01"]}
 GROUP = Group(parent=STORY, themes=("unit tests",), count=(1, 1))

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from backlog_squad.core.rules import Rules
+from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.text import words
-from backlog_squad.llm import outline_rules
+from backlog_squad.drafting import outline_rules
 from tests.support.program import ROOT, Program
 from tests.support.squad import rule_text, spec_text
 

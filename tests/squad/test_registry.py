@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backlog_squad.core.assignment import Assignment, Order, assignments
-from backlog_squad.core.backlog import DEFAULT_THEMES, Backlog
-from backlog_squad.core.draft import Draft
-from backlog_squad.core.item import Item, ItemType
-from backlog_squad.core.plan import mistakes
-from backlog_squad.core.rules import Rules
+from backlog_squad.backlog.assignment import Assignment, Order, assignments
+from backlog_squad.backlog.backlog import DEFAULT_THEMES, Backlog
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.spec import Requirement
+from backlog_squad.formats.plan import mistakes
 from tools import create_tool
 
 REQUIREMENTS = (

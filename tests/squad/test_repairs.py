@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.squad import spec_text
 
 SPEC = spec_text(6, changes={1: "The clerk shall export the list as CSV, XLSX and PDF within 5 s."})

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from backlog_squad.core.errors import BoardError, StoreError
-from backlog_squad.core.marker import decode_marker
-from backlog_squad.core.record import unpack_record
-from backlog_squad.service.plans import read_plan
+from backlog_squad.formats.marker import decode_marker
+from backlog_squad.formats.record import unpack_record
+from backlog_squad.service.apply import read_plan
 from backlog_squad.store.database import Database
 from backlog_squad.store.store import Store
 from tests.support.team import team_on

@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from backlog_squad.boards.local import LocalBoard
-from backlog_squad.core.marker import Field, Marker, decode_marker
+from backlog_squad.formats.marker import Field, Marker, decode_marker
 from backlog_squad.store.local_board import Content, LocalItem
 from tests.support.azure.links import CHILD, PARENT, PREDECESSOR
 from tests.support.azure.processes import CRITERIA, NUMBERS, PRIORITY

@@ -1,6 +1,6 @@
 """The scripted squad, joined by a critic, a reviewer and a council. Give it to a stand-in as `answer`."""
 
-from backlog_squad.service.flows_prompts import data_in
+from backlog_squad.flows.prompts import data_in
 from tests.support.squad import Squad, spec_text
 
 CRITIQUE = "- Nothing says who may open a locker."

@@ -7,7 +7,7 @@ import random
 from collections import Counter
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.plan import Plan
+from backlog_squad.formats.plan import Plan
 from tests.support.squad import Squad, rule_text
 from tests.support.team import with_dependencies
 

@@ -7,9 +7,9 @@ import re
 import threading
 from collections import Counter
 
-from backlog_squad.core.item import Stage
-from backlog_squad.llm.brief import Brief
-from backlog_squad.service.language import gherkin_words
+from backlog_squad.backlog.item import Stage
+from backlog_squad.core.language import gherkin_words
+from backlog_squad.drafting.brief import Brief
 
 NOTE = "## Overview\n\nOne service and one database."
 

@@ -23,14 +23,14 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from backlog_squad.boards.local import LocalBoard
-from backlog_squad.core.board import Placement
+from backlog_squad.drafting.tool_schema import TOOL_NAME
+from backlog_squad.formats.board import Placement
 from backlog_squad.intake.reader import parse_spec
-from backlog_squad.llm.tool_schema import TOOL_NAME
-from backlog_squad.service.drafting import plan_spec, run_spec
-from backlog_squad.service.options import Options
-from backlog_squad.service.plans import apply_plan
-from backlog_squad.service.setup import Context
-from backlog_squad.service.undoing import undo_run
+from backlog_squad.runs.options import Options
+from backlog_squad.service.apply import apply_plan
+from backlog_squad.service.run import plan_spec, run_spec
+from backlog_squad.service.undo import undo_run
+from backlog_squad.wiring import Context
 from tests.support.azure.server import AzureStandIn
 from tests.support.clock import FakeClock
 from tests.support.people import people_at

@@ -1,6 +1,6 @@
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.gemini import GeminiStandIn
 from tests.support.squad import Squad, rule_text, spec_text
 from tests.support.team import with_dependencies

@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from backlog_squad.core.item import Stage
+from backlog_squad.backlog.item import Stage
 from tests.support.squad import Squad, rule_text, spec_text
 from tests.support.team import team_on
 

@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.boards.local import LocalBoard
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import Stage
-from backlog_squad.service.checkpoints import Decision
-from backlog_squad.service.plans import read_plan
+from backlog_squad.flows.checkpoints import Decision
+from backlog_squad.service.apply import read_plan
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.people import people_at

@@ -4,8 +4,8 @@ from itertools import cycle
 
 import pytest
 
-from backlog_squad.core.item import Stage
-from backlog_squad.core.record import RECORD_FILE
+from backlog_squad.backlog.item import Stage
+from backlog_squad.formats.record import RECORD_FILE
 from tests.support.azure.processes import PRIORITY, PROCESSES
 from tests.support.azure.readings import READINGS, Readings
 from tests.support.azure.server import TOKEN

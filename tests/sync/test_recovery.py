@@ -1,8 +1,8 @@
 import pytest
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import StoreError
-from backlog_squad.core.item import Stage
-from backlog_squad.core.record import NOTE_FILE
+from backlog_squad.formats.record import NOTE_FILE
 from tests.support.azure.faults import FAULTS
 from tests.support.sequences import Life
 from tests.support.squad import NOTE, Squad, spec_text

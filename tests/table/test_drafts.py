@@ -9,17 +9,17 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from backlog_squad.core.item import ItemType, Stage
-from backlog_squad.service.setup import Context
-from backlog_squad.service.table import approvals, drafting, editing, previews
-from backlog_squad.service.table.jobs import Busy, Workshop
-from backlog_squad.service.table.mentions import answer_mentions
-from backlog_squad.service.table.views import view_draft
+from backlog_squad.backlog.item import ItemType, Stage
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.errors import OverLimit, Refused
 from backlog_squad.table.limits import MAX_CHAIN
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import poll
+from backlog_squad.table.workshop import approvals, drafting, editing, previews
+from backlog_squad.table.workshop.jobs import Busy, Workshop
+from backlog_squad.table.workshop.mentions import answer_mentions
+from backlog_squad.table.workshop.views import view_draft
+from backlog_squad.wiring import Context
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.program import ROOT

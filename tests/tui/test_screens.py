@@ -5,10 +5,10 @@ import pytest
 from textual.events import Paste
 from textual.widgets import Static, TextArea
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.item import Stage
-from backlog_squad.service.flows_editing import FlowFile
-from backlog_squad.service.flows_menu import offers, remember
+from backlog_squad.flows.editing import FlowFile
+from backlog_squad.flows.menu import offers, remember
 from backlog_squad.tui.app import SquadApp
 from backlog_squad.tui.flow_editor import FlowEditor
 from tests.support.gemini import GeminiStandIn

@@ -2,9 +2,9 @@
 
 import threading
 
-from backlog_squad.service.setup import Context
-from backlog_squad.service.table.jobs import Workshop
+from backlog_squad.table.workshop.jobs import Workshop
 from backlog_squad.web.server import create_server, listen
+from backlog_squad.wiring import Context
 
 TOKEN = "t" * 43
 

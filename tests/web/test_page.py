@@ -6,10 +6,10 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from backlog_squad.core.item import Stage
-from backlog_squad.service.table import previews
+from backlog_squad.backlog.item import Stage
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.person import Person
+from backlog_squad.table.workshop import previews
 from tests.support.azure.server import AzureStandIn
 from tests.support.browser import chromium
 from tests.support.gemini import GeminiStandIn

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from pydantic import ValidationError
 
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import parse_address, segment
 from backlog_squad.boards.azure.credentials import Credentials
@@ -23,12 +24,11 @@ from backlog_squad.boards.azure.transport import (
 )
 from backlog_squad.boards.azure.writing import ItemWriter
 from backlog_squad.boards.conventions import check_tags
-from backlog_squad.core.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field, Marker
+from backlog_squad.formats.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
+from backlog_squad.formats.marker import Field, Marker
 
 
 class AzureBoard:

@@ -7,8 +7,8 @@ from enum import IntEnum
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import Address, segment
 from backlog_squad.boards.azure.marker_link import is_marker, link_comment, marker_links, our_comments
-from backlog_squad.core.board import Create, Update, Values
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import Create, Update, Values
+from backlog_squad.formats.marker import Field
 
 _BETWEEN_ITEMS = {Field.PARENT: wire.PARENT, Field.PREDECESSORS: wire.PREDECESSOR}
 

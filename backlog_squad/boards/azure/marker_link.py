@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import MARKER_QUERY
-from backlog_squad.core.marker import Marker, decode_marker
+from backlog_squad.formats.marker import Marker, decode_marker
 
 _COMMENT_LIMIT = 255
 _EXPLANATION = "(keeps this item in step with its spec; do not edit)"

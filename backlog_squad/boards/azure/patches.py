@@ -7,8 +7,8 @@ from backlog_squad.boards.azure import reading, wire
 from backlog_squad.boards.azure.placement import placed_fields
 from backlog_squad.boards.azure.process import Process
 from backlog_squad.boards.conventions import tags_after
-from backlog_squad.core.board import Create, Update
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import Create, Update
+from backlog_squad.formats.marker import Field
 
 _NUMBERS = {Field.ESTIMATE: float, Field.PRIORITY: int}
 

@@ -2,13 +2,13 @@
 
 import difflib
 
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.process import AREA, ITERATION, Process, WorkItemType
 from backlog_squad.boards.azure.transport import Refusal
-from backlog_squad.core.board import Placement
 from backlog_squad.core.errors import BoardError, SquadError, UsageError
-from backlog_squad.core.item import ItemType
 from backlog_squad.core.text import printable, shorten
+from backlog_squad.formats.board import Placement
 
 _OPTIONS = {AREA: "--area", ITERATION: "--iteration"}
 _NOT_FOR_FIELD = {

@@ -4,13 +4,13 @@ import uuid
 from dataclasses import dataclass
 from functools import cached_property
 
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.transport import Call, Refusal, Transport
-from backlog_squad.core.board import Layout, TypeLayout
 from backlog_squad.core.errors import BoardError, UsageError
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import Layout, TypeLayout
+from backlog_squad.formats.marker import Field
 
 AREA = "System.AreaPath"
 ITERATION = "System.IterationPath"

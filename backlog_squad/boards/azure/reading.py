@@ -8,8 +8,8 @@ from backlog_squad.boards.azure.address import Address
 from backlog_squad.boards.azure.marker_link import is_marker, newest_marker, our_comments
 from backlog_squad.boards.azure.process import AREA, ITERATION, Process, WorkItemType
 from backlog_squad.boards.conventions import FILE_PREFIX, distinct_tags, rest_fingerprint, without_obsolete
-from backlog_squad.core.board import BoardItem
-from backlog_squad.core.marker import Field
+from backlog_squad.formats.board import BoardItem
+from backlog_squad.formats.marker import Field
 
 TAGS = "System.Tags"
 

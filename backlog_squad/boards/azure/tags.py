@@ -2,8 +2,8 @@
 
 from backlog_squad.boards.azure import reading
 from backlog_squad.boards.conventions import SHARED_TAG, check_tags, distinct_tags, tags_after
-from backlog_squad.core.board import Create, Update
 from backlog_squad.core.events import Listener, Notice
+from backlog_squad.formats.board import Create, Update
 
 Tags = tuple[str, ...]
 

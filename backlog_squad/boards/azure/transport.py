@@ -15,11 +15,11 @@ from backlog_squad.boards.azure.address import Address
 from backlog_squad.boards.azure.credentials import Credentials
 from backlog_squad.boards.azure.trace import Tracer
 from backlog_squad.boards.azure.wire import Complaint, Wire, parse_complaint
-from backlog_squad.core.board import Trace
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener, Waiting
 from backlog_squad.core.text import printable, shorten
+from backlog_squad.formats.board import Trace
 
 ATTEMPTS = 8
 THROTTLED = "Azure DevOps asked us to slow down"

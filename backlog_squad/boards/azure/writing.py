@@ -12,9 +12,9 @@ from backlog_squad.boards.azure.patches import field_patch
 from backlog_squad.boards.azure.process import Process
 from backlog_squad.boards.azure.tags import TagRights, Tags, new_tags
 from backlog_squad.boards.azure.transport import ATTEMPTS, THROTTLED, Transport
-from backlog_squad.core.board import Create, Outcome, Update
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener
+from backlog_squad.formats.board import Create, Outcome, Update
 
 _BATCHES_PER_WRITE = 2
 """A bad entry can take its batch down without being named, so after this many doubts a write goes alone."""

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from backlog_squad.core.board import Create, Placement, Update
-from backlog_squad.core.item import ItemType
-from backlog_squad.core.marker import Field, Marker
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.formats.board import Create, Placement, Update
+from backlog_squad.formats.marker import Field, Marker
 
 BACKLOG = "0123456789ab"
 

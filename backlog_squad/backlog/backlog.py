@@ -1,0 +1,135 @@
+"""The whole backlog of one spec, and how much of the spec it covers."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Self
+
+from pydantic import Field
+
+from backlog_squad.backlog.item import Item, ItemType, Stage
+from backlog_squad.core.spec import Requirement, SetAside, Value, wording
+from backlog_squad.core.text import digest, fold
+
+DEFAULT_THEMES = ("analysis", "development", "integration tests", "unit tests")
+
+
+def backlog_id(name: str) -> str:
+    return digest(fold(name))
+
+
+class Coverage(Value):
+    total: int
+    covered: int
+    missing: tuple[str, ...]
+    """Requirements that no Story covers."""
+    deleted: tuple[str, ...] = ()
+    """Those of `missing` whose Story a person deleted."""
+
+
+class Remark(Value):
+    """What a reviewer said, kept until the agent of `stage` has dealt with it."""
+
+    stage: Stage
+    text: str
+    keys: tuple[str, ...]
+    sent: dict[str, str] = Field(default_factory=dict)
+    """By key, a fingerprint of the work as it was when the agent was first asked."""
+
+
+class Review(Value):
+    """How far one of a flow's steps has got."""
+
+    seen: dict[str, str] | None = None
+    """By key, fingerprints of the work that it need not read. None once it has read everything."""
+    remarks: tuple[Remark, ...] = ()
+
+
+class Backlog(Value):
+    name: str
+    language: str
+    note: str = ""
+    """Bic's architecture note, in Markdown."""
+    outline_note: bool = False
+    themes: tuple[str, ...] = DEFAULT_THEMES
+    items: tuple[Item, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    """What code set aside while reading the spec."""
+    dismissed: dict[str, str] = Field(default_factory=dict)
+    """Passage id to the reason an agent gave for setting it aside."""
+    awaiting: tuple[str, ...] = ()
+    """The review steps and checkpoints that this draft must pass before it may be published."""
+    reviews: dict[str, Review] = Field(default_factory=dict)
+    """By name, for the review steps in `awaiting`."""
+
+    def by_key(self) -> dict[str, Item]:
+        return {item.key: item for item in self.items}
+
+    def live(self, kind: ItemType) -> list[Item]:
+        return [item for item in self.items if item.type is kind and item.live]
+
+    def children(self) -> dict[str | None, list[Item]]:
+        """Items by parent key; Features are under None. A childless key gives an empty list."""
+        children: dict[str | None, list[Item]] = defaultdict(list)
+        for item in self.items:
+            children[item.parent_key].append(item)
+        return children
+
+    def wanted(self) -> list[Requirement]:
+        """The requirements that must reach a Story."""
+        return [requirement for requirement in self.requirements if requirement.id not in self.dismissed]
+
+    def coverage(self) -> Coverage:
+        stories = [item for item in self.items if item.type is ItemType.STORY and item.status == "active"]
+        covered = cited(story for story in stories if story.live)
+        once_covered = cited(stories) | cited(
+            item for item in self.items if item.type is ItemType.FEATURE and item.standing == "deleted"
+        )
+        wanted = [requirement.id for requirement in self.wanted()]
+        missing = tuple(id_ for id_ in wanted if id_ not in covered)
+        return Coverage(
+            total=len(wanted),
+            covered=len(wanted) - len(missing),
+            missing=missing,
+            deleted=tuple(id_ for id_ in missing if id_ in once_covered),
+        )
+
+    def in_spec_order(self) -> Self:
+        """Each parent followed by its children; siblings by first requirement, Tasks by theme."""
+        position = {requirement.id: n for n, requirement in enumerate(self.requirements)}
+        theme_position = {theme: n for n, theme in enumerate(self.themes)}
+        children = self.children()
+
+        def rank(item: Item) -> tuple[int, str]:
+            if item.type is ItemType.TASK:
+                return theme_position.get(item.theme, len(theme_position)), item.key
+            places = (position[id_] for id_ in item.requirement_ids if id_ in position)
+            return min(places, default=len(position)), item.key
+
+        def walk(parent_key: str | None) -> Iterable[Item]:
+            for item in sorted(children[parent_key], key=rank):
+                yield item
+                yield from walk(item.key)
+
+        return self.but(items=tuple(walk(None)))
+
+    def content_digest(self) -> str:
+        """Equal for two backlogs that differ only in order, layout or what people did on the board."""
+        derived = {"standing", "revised_for", "spared"}
+        return digest(
+            self.language,
+            self.note,
+            *self.themes,
+            *sorted(item.model_dump_json(exclude=derived, exclude_defaults=True) for item in self.items),
+            requirements_digest(self.requirements),
+            *sorted(self.dismissed),
+            length=20,
+        )
+
+
+def requirements_digest(requirements: Iterable[Requirement]) -> str:
+    return digest(*sorted(requirement.id + wording(requirement.text) for requirement in requirements))
+
+
+def cited(items: Iterable[Item]) -> set[str]:
+    return {id_ for item in items for id_ in item.requirement_ids}

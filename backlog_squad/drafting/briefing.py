@@ -1,0 +1,99 @@
+"""Chooses what one request is told: all that its work needs, and nothing that grows with the spec."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+from backlog_squad.backlog.assignment import Assignment
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import STAGE_OF, Item, ItemType
+from backlog_squad.core.text import id_pattern, shorten
+from backlog_squad.drafting.brief import Brief, Group, in_full, in_short
+
+_BACKGROUND_CHARACTERS = 16_000
+_NEIGHBOURS = 40
+"""Of other requirements on each side, as possible dependencies; and of siblings not being revised."""
+
+
+class Briefing:
+    def __init__(self, draft: Draft, title: str, kind: ItemType) -> None:
+        self._draft = draft
+        self._title = title
+        self._kind = kind
+        self._ids = list(draft.requirements)
+        self._position = {id_: n for n, id_ in enumerate(self._ids)}
+        self._mentions = id_pattern(self._ids if kind is ItemType.STORY else [])
+
+    def brief(self, work: Sequence[Assignment], *, grouping_only: bool = False) -> Brief:
+        head = self._draft.head
+        needed = {id_ for each in work for id_ in self._needs(each)} & self._position.keys()
+        ids = sorted(needed, key=self._position.__getitem__)
+        grandparents = dict.fromkeys(each.parent.parent_key or "" for each in work if each.parent)
+        return Brief(
+            stage=STAGE_OF[self._kind],
+            language=head.language,
+            title=self._title,
+            architecture_note=head.note,
+            background="" if self._kind is ItemType.TASK else self._background(),
+            requirements=tuple(self._draft.requirements[id_] for id_ in ids),
+            other_requirements=self._others(ids) if self._kind is ItemType.STORY and ids else {},
+            features=tuple(in_full(feature) for key in grandparents if (feature := self._draft.get(key))),
+            groups=tuple(map(self._group, work)),
+            grouping_only=grouping_only,
+        )
+
+    def _needs(self, work: Assignment) -> list[str]:
+        holders = (
+            [work.parent] if work.parent else [i for i in self._children(work) if work.may_revise(i.key)]
+        )
+        return [*work.cover, *(id_ for item in holders for id_ in item.requirement_ids)]
+
+    def _children(self, work: Assignment) -> list[Item]:
+        """In an order of their own, so that the order in which replies arrived leaves no trace."""
+        children = [item for item in self._draft.children(work.parent_key) if item.status != "obsolete"]
+        return sorted(children, key=lambda item: item.key)
+
+    def _group(self, work: Assignment) -> Group:
+        children = self._children(work)
+        open_to_change = [item for item in children if item.editable and work.may_revise(item.key)]
+        others = [item for item in children if item.editable and not work.may_revise(item.key)]
+        parent = None
+        if work.parent:
+            feature = {"feature": work.parent.parent_key} if work.parent.parent_key else {}
+            parent = in_full(work.parent) | feature
+        return Group(
+            parent=parent,
+            existing=(*map(in_full, open_to_change), *map(in_short, others[:_NEIGHBOURS])),
+            frozen=tuple(in_short(item) for item in children if not item.editable),
+            cover=work.cover,
+            themes=work.themes,
+            count=work.count,
+            revise=work.revise,
+            request=work.request,
+        )
+
+    def _background(self) -> str:
+        """Each kind of passage gets a share, so that a long glossary cannot push out the exclusions."""
+        head = self._draft.head
+        kinds: dict[str, list[str]] = defaultdict(list)
+        for aside in head.set_aside:
+            kinds[aside.reason].append(aside.text)
+        for id_ in sorted(head.dismissed):
+            kinds["Context"].append(self._draft.requirements[id_].text)
+        blocks = sorted((f"({reason}) {' '.join(texts)}" for reason, texts in kinds.items()), key=len)
+        room = _BACKGROUND_CHARACTERS
+        for position, block in enumerate(blocks):
+            blocks[position] = shorten(block, room // (len(blocks) - position))
+            room -= len(blocks[position])
+        return "\n".join(blocks)
+
+    def _others(self, ids: list[str]) -> dict[str, str]:
+        """Those that the batch's requirements mention, in full, and the nearest in the spec, in brief."""
+        requirements, taken = self._draft.requirements, {*ids, *self._draft.head.dismissed}
+        mentioned = [found for id_ in ids for found in self._mentions.findall(requirements[id_].text)]
+        others = {id_: requirements[id_].text for id_ in mentioned if id_ not in taken}
+        first, last = self._position[ids[0]], self._position[ids[-1]]
+        sides = (reversed(self._ids[:first]), self._ids[first:last], self._ids[last:])
+        nearby = [id_ for side in sides for id_ in islice((i for i in side if i not in taken), _NEIGHBOURS)]
+        nearby.sort(key=self._position.__getitem__)
+        return {id_: shorten(requirements[id_].text, 90) for id_ in nearby} | others

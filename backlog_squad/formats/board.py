@@ -1,0 +1,104 @@
+"""Items as a board holds them, and the writes that it takes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pydantic
+
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.core.spec import Value
+from backlog_squad.formats.marker import Field, Marker
+
+WRITES_PER_CALL = 50
+OBSOLETE_TAG = "obsolete"
+
+Values = Mapping[Field, str]
+"""Title: plain text. Description and criteria: HTML. Estimate and priority: a number as `f"{n:g}"`.
+Parent: an id. Predecessors: ids in ascending order, joined by commas. Empty or absent: no value."""
+
+Trace = Callable[[dict[str, Any]], None]
+
+
+class Placement(Value):
+    """Where new items go. It is applied once, at creation: after that, these are people's fields."""
+
+    area: str | None = None
+    iteration: str | None = None
+    tags: tuple[str, ...] = ()
+    parent: int | None = None
+    """An existing item, such as an Epic, to hang the Features under."""
+    fields: dict[str, str] = pydantic.Field(default_factory=dict)
+    """Reference name to value, set on each type that has the field."""
+
+
+@dataclass(frozen=True)
+class TypeLayout:
+    name: str
+    """The process's own name, such as "Product Backlog Item"."""
+    fields: frozenset[Field]
+    """Those that this type can hold."""
+
+
+Layout = Mapping[ItemType, TypeLayout]
+
+
+@dataclass(frozen=True)
+class BoardItem:
+    id: int
+    rev: int
+    values: Values
+    """As stored now, so the HTML is the server's rewriting of what was sent."""
+    marker: Marker | None
+    url: str = ""
+    """The page for people. The local board has none."""
+    state: str = ""
+    closed: bool = False
+    """The state is in the Completed or Removed category."""
+    children: tuple[int, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The name and id of each attachment of ours."""
+    in_project: bool = True
+    rest: str = ""
+    """A fingerprint of all else that a person can change: state, assignee, area, sprint, tags,
+    comments, other fields, and links and attachments of their own. None of our updates moves it,
+    nor does the server's own bookkeeping."""
+    native: Any = field(default=None, compare=False, repr=False)
+    """Whatever the board needs in order to update this revision."""
+
+
+@dataclass(frozen=True)
+class Create:
+    type: ItemType
+    values: Values
+    marker: Marker
+    placement: Placement
+    """`values` already holds the parent."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """File name to the id that `upload` gave."""
+
+
+@dataclass(frozen=True)
+class Update:
+    """Saved whole or not at all, and only if the item is still at `item.rev`."""
+
+    item: BoardItem
+    type: ItemType
+    marker: Marker
+    """Replaces the item's marker. A change in `obsolete` adds or removes OBSOLETE_TAG."""
+    values: Values = field(default_factory=dict)
+    """Only the fields to change."""
+    comment: str = ""
+    """HTML for the item's discussion."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Each replaces the attachment of the same name."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Literal["saved", "stale", "refused", "unknown"]
+    """Stale: the item has changed or gone since it was read. Refused: certainly not saved, and
+    sending it again will not help. Unknown: it may have been saved, or may be saved yet."""
+    item: BoardItem | None = None
+    """When saved, the item as it now is, with its marker and links."""
+    message: str = ""

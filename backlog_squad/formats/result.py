@@ -1,0 +1,113 @@
+"""How a run ended: the one value behind the console summary, the JSON and the report."""
+
+from collections import Counter
+from typing import Any, Literal
+
+import pydantic
+
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.core.spec import Value
+from backlog_squad.formats.marker import Field
+
+Action = Literal["create", "update", "unchanged", "conflict", "obsolete", "remove", "spare"]
+Status = Literal["complete", "incomplete", "failed"]
+
+_COUNTED: dict[Action, str] = {
+    "create": "created",
+    "update": "updated",
+    "unchanged": "unchanged",
+    "conflict": "conflicts",
+    "obsolete": "obsolete",
+    "remove": "removed",
+}
+
+
+class Change(Value):
+    """What happened to one item or, in a preview, what would."""
+
+    key: str
+    action: Action
+    title: str
+    fields: tuple[Field, ...] = ()
+    """The fields written."""
+    conflicts: tuple[Field, ...] = ()
+    """The fields left as a person wrote them."""
+    reason: str = ""
+
+
+class Placed(Value):
+    """An item as the board has it, which may not be how we wrote it."""
+
+    id: int
+    url: str
+    title: str
+    parent_key: str | None
+    """None for a Feature, and for an item that a person moved out of this backlog's tree."""
+    state: str = ""
+
+
+class Usage(Value):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """US dollars, when every model's price is known."""
+
+
+class RunResult(Value):
+    run: str
+    command: str
+    status: Status
+    exit_status: int
+    board: str
+    preview: bool = False
+    """Nothing was written, and `changes` is what would be."""
+    backlog: Backlog
+    placed: dict[str, Placed] = pydantic.Field(default_factory=dict)
+    """By key, for the items that are on the board."""
+    changes: tuple[Change, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    problems: tuple[str, ...] = ()
+    """Why the run is not complete."""
+    models: tuple[str, ...] = ()
+    usage: Usage = Usage()
+    usage_by_agent: dict[str, Usage] = pydantic.Field(default_factory=dict)
+    report: str | None = None
+
+    def counts(self) -> dict[str, int]:
+        actions = Counter(change.action for change in self.changes)
+        return {name: actions[action] for action, name in _COUNTED.items()}
+
+    def summary(self) -> dict[str, Any]:
+        """The public JSON of `run`, `plan`, `apply` and `undo`."""
+        items = []
+        for item in self.backlog.items:
+            placed = self.placed.get(item.key)
+            if placed or item.live:
+                items.append(
+                    {
+                        "key": item.key,
+                        "id": placed.id if placed else None,
+                        "type": item.type.value,
+                        "title": (placed or item).title,
+                        "parent_key": (placed or item).parent_key,
+                        "requirement_ids": list(item.requirement_ids),
+                        "url": placed.url if placed else None,
+                        "obsolete": item.status == "obsolete",
+                    }
+                )
+        coverage = self.backlog.coverage()
+        return {
+            "status": self.status,
+            "run": self.run,
+            "backlog": self.backlog.name,
+            "changes": self.counts(),
+            "items": items,
+            "coverage": {"total": coverage.total, "covered": coverage.covered, "missing": coverage.missing},
+            "usage": self.usage.model_dump(),
+            "report": self.report,
+            "set_aside_by_agent": [{"id": id_, "reason": why} for id_, why in self.backlog.dismissed.items()],
+            "problems": self.problems,
+            "findings": [finding.model_dump(mode="json") for finding in self.findings],
+        }

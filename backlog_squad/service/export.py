@@ -1,0 +1,51 @@
+"""A past run's backlog as files for other tools."""
+
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import shorten
+from backlog_squad.formats.board import Layout, TypeLayout
+from backlog_squad.formats.marker import Field
+from backlog_squad.reports.export import export
+from backlog_squad.runs.frame import open_store
+from backlog_squad.sync.render import render
+from backlog_squad.wiring import Context
+
+# Each process's name for a Feature and a Story, and whether that Story has Acceptance Criteria.
+_PROCESSES = {
+    "agile": ("Feature", "User Story", True),
+    "scrum": ("Feature", "Product Backlog Item", True),
+    "cmmi": ("Feature", "Requirement", False),
+    "basic": ("Epic", "Issue", False),
+}
+
+
+def export_run(
+    context: Context, format: str, *, run: str | None = None, name: str | None = None, process: str = "agile"
+) -> dict[str, bytes]:
+    """File name to content. By default, of the last run or plan."""
+    layout = _layout(process)
+    with open_store(context) as store:
+        result = store.runs.result(run, name)
+    if not result:
+        which = f" for {shorten(run or name or '', 60)}" if run or name else ""
+        raise UsageError(
+            f"There is no backlog{which} in this machine's history. Run a spec first, or see `history`."
+        )
+    backlog = result.backlog
+    requirements = {requirement.id: requirement for requirement in backlog.requirements}
+    fields = {i.key: render(i, requirements, backlog.language, layout, attached=False) for i in backlog.items}
+    return export(result, format, layout=layout, fields_html=fields)
+
+
+def _layout(process: str) -> Layout:
+    if process.lower() not in _PROCESSES:
+        raise UsageError(f"--process must be one of {', '.join(_PROCESSES)}.")
+    feature, story, has_criteria = _PROCESSES[process.lower()]
+    plain = frozenset({Field.TITLE, Field.DESCRIPTION, Field.PRIORITY})
+    return {
+        ItemType.FEATURE: TypeLayout(feature, plain),
+        ItemType.STORY: TypeLayout(
+            story, plain | {Field.ESTIMATE} | ({Field.CRITERIA} if has_criteria else set())
+        ),
+        ItemType.TASK: TypeLayout("Task", plain),
+    }

@@ -1,0 +1,89 @@
+"""Reading and keeping a topic's draft. Every change passes here, so none escapes voiding an approval."""
+
+from backlog_squad.backlog.assignment import gaps
+from backlog_squad.backlog.item import Item
+from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.text import digest
+from backlog_squad.formats.plan import Plan
+from backlog_squad.formats.result import RunResult
+from backlog_squad.runs.frame import INTERRUPTED, LOCAL_BOARD
+from backlog_squad.service.apply import refresh_plan
+from backlog_squad.service.run import Planned
+from backlog_squad.store.topics.drafts import TopicDraft
+from backlog_squad.table.errors import NotFound
+from backlog_squad.table.squad import SquadMember
+from backlog_squad.table.table import Table
+from backlog_squad.table.workshop.jobs import Work
+
+
+def draft_of(table: Table, topic: str) -> TopicDraft:
+    if draft := table.store.drafts.find(name := table.existing(topic)):
+        return draft
+    raise NotFound(f"#{name} has no spec yet. Give it one, and the squad will draft a backlog.")
+
+
+def plan_of(draft: TopicDraft) -> Plan:
+    if draft.plan:
+        return draft.plan
+    raise NotFound("The spec has not been drafted yet. Draft it first.")
+
+
+def is_local(draft: TopicDraft) -> bool:
+    """A plan that was drafted for the local board stays there, even once Azure is configured."""
+    return plan_of(draft).board == LOCAL_BOARD
+
+
+def gaps_of(draft: TopicDraft) -> tuple[str, ...]:
+    behind = f"The draft is older than the topic's spec ({draft.source}) or its options. Draft it again."
+    return (*([behind] if draft.behind else []), *gaps(plan_of(draft).backlog))
+
+
+def seal_of(draft: TopicDraft) -> str | None:
+    """Stands for exactly what would be written: the plan, its changes, and those items on the board."""
+    if not (plan := draft.plan) or not draft.compared:
+        return None
+    changes = (change.model_dump_json() + plan.seen.get(change.key, "") for change in plan.changes)
+    return digest(plan.fingerprint(), *changes, length=32)
+
+
+def stamp_of(item: Item) -> str:
+    """Comes back with an edit, so that one made from an older view of the item overwrites nothing."""
+    return digest(item.model_dump_json(exclude={"revised_for"}))
+
+
+def keep(work: Work, draft: TopicDraft, why: str = "The draft has changed since it was asked.") -> None:
+    with work.saving():
+        work.table.store.drafts.save(work.topic, draft)
+        SquadMember(work.table).void_publishing(work.topic, seal_of(draft), why)
+
+
+def with_plan(draft: TopicDraft, planned: Planned) -> TopicDraft:
+    """The draft that holds this new plan. Raises what kept the plan from being made."""
+    result = planned.result
+    if not planned.plan:
+        raise failure(result)
+    return draft.but(
+        plan=planned.plan,
+        findings=result.findings,
+        placed=result.placed,
+        report=result.report,
+        compared=True,
+        publishing=False,
+    )
+
+
+def failure(result: RunResult) -> BaseException:
+    return Interrupted() if result.exit_status == INTERRUPTED else SquadError("\n".join(result.problems))
+
+
+def compared(work: Work, draft: TopicDraft) -> TopicDraft:
+    """The draft, set against the board as it is now, and kept."""
+    draft = with_plan(draft, refresh_plan(work.context, plan_of(draft), local=is_local(draft)))
+    keep(work, draft, "The board has changed since it was asked.")
+    return draft
+
+
+def ready_to_change(work: Work) -> TopicDraft:
+    """A plan that was partly written is recognised on the board only as it was, so it is compared first."""
+    draft = draft_of(work.table, work.topic)
+    return compared(work, draft) if draft.publishing else draft

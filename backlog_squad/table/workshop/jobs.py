@@ -1,0 +1,223 @@
+"""Work on a topic's draft: one job at a time in each topic, whichever process runs it.
+
+A job holds a file lock while it lives. The system releases that when a process dies, which is how any
+other process tells an interrupted job from a slow one.
+"""
+
+import logging
+import secrets
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from backlog_squad.core.clock import Clock
+from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.events import Event
+from backlog_squad.core.text import shorten
+from backlog_squad.store.database import private_folder
+from backlog_squad.store.topics.drafts import Job, JobKind, JobState
+from backlog_squad.store.topics.records import Payload
+from backlog_squad.table.errors import Refused
+from backlog_squad.table.limits import MAX_TEXT
+from backlog_squad.table.names import SQUAD_MAILBOX
+from backlog_squad.table.squad import SquadMember
+from backlog_squad.table.table import Table
+from backlog_squad.table.workshop.progress import Progress
+from backlog_squad.wiring import Context
+
+_WATCH_SECONDS = 0.2
+_CLOSING_SECONDS = 5
+_DOING: dict[JobKind, str] = {
+    "draft": "Drafting",
+    "revise": "The revision",
+    "edit": "An edit",
+    "compare": "Comparing with the board",
+    "publish": "Publishing",
+}
+_AFTER_A_STOP: dict[JobKind, str] = {
+    "draft": "Draft again to continue.",
+    "revise": "The draft is as it was. Ask again to repeat it.",
+    "publish": "Publish again to write the rest: nothing will be written twice.",
+}
+
+log = logging.getLogger(__name__)
+
+
+class Busy(Refused):
+    """The topic already has a job."""
+
+
+class Work:
+    """One job, in the process that runs it."""
+
+    def __init__(self, table: Table, context: Context, topic: str, started_by: str) -> None:
+        self.id = secrets.token_hex(8)
+        self.table = table
+        self.topic = topic
+        self.audience = [started_by]
+        """Who is told how it ends."""
+        self.progress = Progress(context.setup.scrub)
+        self.ended = threading.Event()
+        self.lock = _lock_of(context.setup.home, self.id)
+
+        def listener(event: Event) -> None:
+            self.progress(event)
+            context.listener(event)
+
+        self.context = replace(context, listener=listener, clock=Clock())
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """One transaction, unless the topic was erased while the job ran."""
+        with self.table.store.change():
+            if self.table.store.jobs.running().get(self.topic) != self.id:
+                raise Interrupted
+            yield
+
+    def say(self, lines: Sequence[str], kind: str, payload: Payload | None, by: str = SQUAD_MAILBOX) -> None:
+        text = self.context.setup.scrub("\n".join(lines))[:MAX_TEXT]
+        SquadMember(self.table, by).post(self.topic, text, to=self.audience, kind=kind, payload=payload)
+
+    def watch(self, until: threading.Event) -> None:
+        """Share the progress, and stop the job when any process asks for that or erases its topic."""
+        store = self.table.store
+        while not until.wait(_WATCH_SECONDS):
+            if not store.jobs.may_go_on(self.id):
+                self.context.clock.stop()
+            elif news := self.progress.news():
+                with store.change():
+                    store.jobs.set_progress(self.id, news)
+
+
+class Workshop:
+    """The table, and the jobs that this process runs on it."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.table = Table(context.setup.home)
+        self._store = self.table.store
+        self._mine: set[Work] = set()
+
+    def interrupt(self) -> None:
+        """Tell this process's jobs to stop."""
+        for work in list(self._mine):
+            work.context.clock.stop()
+
+    def close(self) -> None:
+        self.interrupt()
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        for work in list(self._mine):
+            if not work.ended.wait(max(0, deadline - time.monotonic())):
+                self._end(work.topic, work.id, "interrupted", audience=work.audience)
+        self.table.close()
+
+    def job(self, topic: str) -> Job | None:
+        """The topic's latest job."""
+        self.busy_topics()
+        return self._store.jobs.find(self.table.existing(topic))
+
+    def busy_topics(self) -> list[str]:
+        """Also marks as interrupted the jobs whose process has died."""
+        for topic, job_id in self._store.jobs.running().items():
+            lock = _lock_of(self.context.setup.home, job_id)
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                self._end(topic, job_id, "interrupted")
+                _discard(lock)
+        return list(self._store.jobs.running())
+
+    def stop(self, topic: str) -> None:
+        with self._store.change():
+            self._store.jobs.ask_to_stop(self.table.existing(topic))
+
+    def begin(
+        self, topic: str, kind: JobKind, started_by: str, first: Callable[[], object] = lambda: None
+    ) -> Work:
+        """Take the topic, and do `first` in the same transaction. Follow with `doing` or `in_background`."""
+        work = Work(self.table, self.context, self.table.existing(topic), started_by)
+        self.busy_topics()
+        work.lock.acquire()
+        try:
+            with self._store.change():
+                if (job := self._store.jobs.find(self.table.existing(topic))) and job.state == "running":
+                    raise Busy(f"{_DOING[job.kind]} is under way in #{job.topic}. Wait for it to end.")
+                first()
+                self._store.jobs.start(work.topic, work.id, kind, started_by)
+        except BaseException:
+            _discard(work.lock)
+            raise
+        self._mine.add(work)
+        return work
+
+    @contextmanager
+    def doing(self, work: Work) -> Iterator[Work]:
+        """The job lasts as long as the block, and ends the way that the block does."""
+        over = threading.Event()
+        watcher = threading.Thread(target=work.watch, args=(over,), daemon=True)
+        watcher.start()
+        state: JobState = "failed"
+        problem = "An unexpected error stopped it. The terminal that runs the table has the details."
+        try:
+            yield work
+            state, problem = "done", ""
+        except SquadError as error:
+            problem = self.context.setup.scrub(str(error))
+            raise
+        except (Interrupted, KeyboardInterrupt):
+            state, problem = "interrupted", ""
+            raise
+        finally:
+            over.set()
+            try:
+                watcher.join()
+                self._end(work.topic, work.id, state, problem, work.audience)
+            finally:
+                _discard(work.lock)
+                self._mine.discard(work)
+                work.ended.set()
+
+    def in_background(self, work: Work, action: Callable[[Work], object]) -> Work:
+        """How it ends is told in the topic."""
+
+        def run() -> None:
+            try:
+                with suppress(SquadError, Interrupted), self.doing(work):
+                    action(work)
+            except Exception:
+                log.error("%s", self.context.setup.scrub(traceback.format_exc()))
+
+        threading.Thread(target=run, daemon=True).start()
+        return work
+
+    def _end(
+        self, topic: str, job_id: str, state: JobState, problem: str = "", audience: Sequence[str] = ()
+    ) -> None:
+        with self._store.change():
+            job = self._store.jobs.find(topic)
+            if not job or job.id != job_id or job.state != "running":
+                return
+            if state == "interrupted":
+                state = "stopped" if job.stopping else state
+                problem = f"{_DOING[job.kind]} was {state}. {_AFTER_A_STOP.get(job.kind, '')}".strip()
+            problem = problem if len(problem) < MAX_TEXT else shorten(problem, MAX_TEXT)
+            self._store.jobs.end(job_id, state, problem)
+            # The short jobs have a caller waiting, who is told directly.
+            if problem and job.kind in _AFTER_A_STOP:
+                SquadMember(self.table).post(topic, problem, to=[job.started_by, *audience], kind="problem")
+
+
+def _lock_of(home: Path, job_id: str) -> BaseFileLock:
+    return FileLock(private_folder(home / "locks") / f"job-{job_id}.lock", mode=0o600, thread_local=False)
+
+
+def _discard(lock: BaseFileLock) -> None:
+    lock.release()
+    # On Windows, another process that is trying the lock keeps the file from being removed.
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()

@@ -1,0 +1,59 @@
+"""What publishing would do, and an agent's request for it. Nothing here writes to the board."""
+
+from collections import Counter
+
+from backlog_squad.core.spec import Value
+from backlog_squad.formats.board import Placement
+from backlog_squad.formats.result import Change
+from backlog_squad.store.topics.drafts import TopicDraft
+from backlog_squad.store.topics.records import Authorization
+from backlog_squad.table.agent import Agent
+from backlog_squad.table.errors import Refused
+from backlog_squad.table.workshop.drafts import compared, draft_of, gaps_of, plan_of, seal_of
+from backlog_squad.table.workshop.jobs import Workshop
+
+
+class Preview(Value):
+    seal: str
+    """An approval names it, and so approves this and nothing else."""
+    backlog: str
+    board: str
+    placement: Placement
+    counts: dict[str, int]
+    changes: tuple[Change, ...]
+    gaps: tuple[str, ...]
+    outline: bool
+    """Some of what would be written came from the rule-based outline."""
+    report: str | None
+
+
+def preview_of(draft: TopicDraft) -> Preview:
+    plan = plan_of(draft)
+    items = plan.backlog.by_key()
+    return Preview(
+        seal=seal_of(draft) or "",
+        backlog=plan.backlog.name,
+        board=plan.board,
+        placement=plan.placement,
+        counts=dict(Counter(change.action for change in plan.changes)),
+        changes=plan.changes,
+        gaps=gaps_of(draft),
+        outline=any(items[change.key].outline for change in plan.changes),
+        report=draft.report,
+    )
+
+
+def preview_publishing(workshop: Workshop, topic: str, asked_by: str) -> Preview:
+    """Reads the board. A request to publish that no longer matches it is voided."""
+    with workshop.doing(workshop.begin(topic, "compare", asked_by)) as work:
+        return preview_of(compared(work, draft_of(work.table, topic)))
+
+
+def ask_to_publish(workshop: Workshop, agent: Agent, topic: str, reason: str) -> Authorization:
+    with workshop.doing(workshop.begin(topic, "compare", agent.name, lambda: agent.join(topic))) as work:
+        preview = preview_of(compared(work, draft_of(work.table, topic)))
+        if not preview.changes:
+            raise Refused("There is nothing to publish: the board already matches the draft.")
+        shown = preview.model_dump(include={"backlog", "board", "counts"})
+        with work.saving():
+            return agent.ask_to_publish(topic, reason, preview.seal, shown)

@@ -1,0 +1,88 @@
+"""A topic's draft, arranged for the page and for agents."""
+
+from backlog_squad.backlog.backlog import Coverage
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item
+from backlog_squad.checks.proof import stories_by_requirement
+from backlog_squad.core.spec import Requirement, SetAside, Value
+from backlog_squad.formats.result import Action, Placed
+from backlog_squad.store.topics.drafts import Choices
+from backlog_squad.table.table import Table
+from backlog_squad.table.workshop.drafts import draft_of, gaps_of, stamp_of
+
+
+class ItemView(Item):
+    stamp: str
+    on_board: Placed | None
+    change: Action | None
+    """What publishing would do to it, when the draft has been compared with the board."""
+
+
+class RequirementView(Requirement):
+    stories: tuple[str, ...]
+    """The keys of those that cover it."""
+    dismissed: str | None
+    """Why an agent set it aside."""
+
+
+class BacklogView(Value):
+    name: str
+    board: str
+    note: str
+    items: tuple[ItemView, ...]
+    requirements: tuple[RequirementView, ...]
+    set_aside: tuple[SetAside, ...]
+    coverage: Coverage
+    gaps: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    published: bool
+    """The board matched the draft when they were last compared."""
+
+
+class DraftView(Value):
+    source: str
+    choices: Choices
+    edited: bool
+    backlog: BacklogView | None
+
+
+def view_draft(table: Table, topic: str) -> DraftView:
+    draft = draft_of(table, topic)
+    view = DraftView(source=draft.source, choices=draft.choices, edited=draft.edited, backlog=None)
+    if not (plan := draft.plan):
+        return view
+    backlog = plan.backlog.in_spec_order()
+    changes = {change.key: change.action for change in plan.changes if draft.compared}
+    citing = stories_by_requirement(backlog)
+    items = tuple(
+        ItemView(
+            **dict(item),
+            stamp=stamp_of(item),
+            on_board=draft.placed.get(item.key),
+            change=changes.get(item.key),
+        )
+        for item in backlog.items
+        if item.status == "active" or item.key in draft.placed
+    )
+    requirements = tuple(
+        RequirementView(
+            **dict(requirement),
+            stories=tuple(story.key for story in citing[requirement.id]),
+            dismissed=backlog.dismissed.get(requirement.id),
+        )
+        for requirement in backlog.requirements
+    )
+    return view.but(
+        backlog=BacklogView(
+            name=backlog.name,
+            board=plan.board,
+            note=backlog.note,
+            items=items,
+            requirements=requirements,
+            set_aside=backlog.set_aside,
+            coverage=backlog.coverage(),
+            gaps=gaps_of(draft),
+            findings=draft.findings,
+            published=draft.compared and not plan.changes,
+        )
+    )
