@@ -30,9 +30,10 @@ class Rehearsal:
         self._backlog = Backlog(name=f"{_TITLE} {uuid.uuid4()}", language="en")
         self._id = backlog_id(self._backlog.name)
         self._items: dict[ItemType, BoardItem] = {}
-        self._marker = Marker(self._id, "")
+        self._marker = Marker(self._id, "", written={name: fingerprint(name, "1") for name in Field})
         self._record = b""
         self._in_doubt = False
+        """Whether an item may have been created without our learning its id."""
 
     def steps(self) -> Iterator[tuple[str, Callable[[], str]]]:
         """Each needs those before it. Whatever happens, `clean_up` must follow."""
@@ -42,11 +43,11 @@ class Rehearsal:
         yield "read", self._read
 
     def clean_up(self) -> str:
-        if self._in_doubt:
-            self._clock.sleep(self._board.settle_seconds)
-        known = [item.id for item in self._items.values()]
+        items = {item.id: item for item in self._items.values()}
         try:
-            items = self._board.find(self._id, known)
+            if self._in_doubt:
+                self._clock.sleep(self._board.settle_seconds)
+                items |= self._board.find(self._id)
             # A child is newer than its parent, and goes first.
             left = {id_: cause for id_ in sorted(items, reverse=True) if (cause := self._delete(items[id_]))}
         except BoardError as error:
@@ -56,7 +57,10 @@ class Rehearsal:
                 f"Delete {_numbers(list(left))} by hand: {next(iter(left.values()))} Runs do not need to "
                 'delete, but `undo` does: it takes the permission "Delete and restore work items".'
             )
-        return f"{_numbers(list(items))} went to the recycle bin." if items else "Nothing had been saved."
+        done = f"{_numbers(list(items))} went to the recycle bin." if items else "Nothing was found."
+        if self._in_doubt and len(items) == len(self._items):
+            return f'{done} An item that was not confirmed may still appear as "{_TITLE}". If so, delete it.'
+        return done
 
     def _create(self) -> str:
         files = self._next_record()
@@ -121,8 +125,9 @@ class Rehearsal:
 
     def _save(self, write: Create | Update) -> BoardItem:
         name = self._board.layout()[write.type].name
-        self._in_doubt = True
+        self._in_doubt = isinstance(write, Create)
         [outcome] = self._board.write([write])
+        self._in_doubt &= outcome.result == "unknown"
         if outcome.result == "refused":
             raise BoardError(
                 f"The {name} was refused: {outcome.message} If that is a rule of the project, meet it with "
@@ -132,7 +137,7 @@ class Rehearsal:
             raise BoardError(
                 f"The {name} was not confirmed: {outcome.message} Try again. If it recurs: {_REPORT}"
             )
-        self._items[write.type], self._in_doubt = item, False
+        self._items[write.type] = item
         wrong = [
             n.value
             for n, v in write.values.items()

@@ -70,6 +70,22 @@ def test_items_that_a_search_cannot_find_are_a_failure(program, azure):
     assert "AZURE_SETTLE_SECONDS" in failures(done)["read"] and azure.items == {}
 
 
+def test_the_items_go_even_where_searching_is_refused(program, azure):
+    def refuse():
+        raise Rejected(400, "VS402337: The number of work items returned exceeds the size limit.")
+
+    azure.api._indexed = refuse
+    assert (list(failures(program("doctor", "--write"))), azure.items) == (["read"], {})
+
+
+def test_a_create_that_may_yet_land_is_not_said_to_be_gone(program, azure):
+    azure.faults.late_by = 1000
+    azure.faults.schedule("late commit")
+    done = program("doctor", "--write")
+    azure.settle()
+    assert len(azure.items) == 1 and "may still appear" in verdicts(done)["delete"][1]
+
+
 def test_what_cannot_be_deleted_is_listed_with_the_permission(program, azure):
     azure.api.may_delete = False
     done = program("doctor", "--write")
@@ -78,11 +94,13 @@ def test_what_cannot_be_deleted_is_listed_with_the_permission(program, azure):
 
 
 def test_a_trace_shows_each_exchange_and_nothing_private(program, azure):
-    private = ["Fusão sigilosa", "ana@example.com", "sig=abc123", "Equipa Azul"]
+    private = ["Fusão sigilosa", "ana@example.com", "sig=abc123", "Equipa Azul", "Despedimentos", "1234567"]
     people = people_at(azure)
     for id_ in (epic := people.add("epic", private[0]), people.add("feature", private[0])):
         people.assign(id_, private[1])
         people.link(id_, "Hyperlink", f"http://127.0.0.1/file?{private[2]}")
+        azure.items[id_].fields["Custom.Budget"] = 1234567
+    azure.project.areas.append("Despedimentos")
     azure.project.add_field("Task", "Custom.Team")
     azure.api.may_delete = False
     azure.reset_counts()
@@ -91,6 +109,8 @@ def test_a_trace_shows_each_exchange_and_nothing_private(program, azure):
         "--write",
         "--trace",
         "trace.jsonl",
+        "--area",
+        "Payments",
         "--parent",
         epic,
         "--field",
@@ -102,6 +122,18 @@ def test_a_trace_shows_each_exchange_and_nothing_private(program, azure):
     assert len(entries) == 1 + azure.counts.requests
     assert "VS403145" in text and "/relations/attachedfile/" in text
     assert [word for word in (*private, PAT, "contoso", "Shop") if word in text] == []
+
+
+def test_a_trace_keeps_an_error_but_not_whom_it_names(program, azure):
+    def refuse(*arguments, **options):
+        raise Rejected(403, "TF401444: Please sign in at least once as ana.sá@example.com to Contoso.")
+
+    azure.project.create = refuse
+    program("doctor", "--trace", "trace.jsonl")
+    last = json.loads((program.folder / "trace.jsonl").read_text().splitlines()[-1])
+    assert (
+        last["received"]["message"] == "TF401444: Please sign in at least once as {user} to {organization}."
+    )
 
 
 def test_a_trace_never_replaces_a_file(program):

@@ -182,7 +182,14 @@ class Api:
 
         def node(names, depth):
             children = [node(path, depth - 1) for path in paths if path[:-1] == names] if depth else []
-            return {"name": [self.project.name, *names][-1]} | ({"children": children} if children else {})
+            shown = {
+                "name": [self.project.name, *names][-1],
+                "path": "\\".join(["", self.project.name, tree[:-1].title(), *names]),
+                "url": "/".join(
+                    [self.project.base, PROJECT_ID, "_apis/wit/classificationNodes", tree, *names]
+                ),
+            }
+            return shown | ({"children": children} if children else {})
 
         return node([], int(request.query.get("$depth", 0)))
 
