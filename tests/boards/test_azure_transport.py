@@ -3,6 +3,7 @@
 import json
 import logging
 import socket
+import ssl
 from contextlib import closing
 
 import pytest
@@ -151,8 +152,11 @@ def test_a_host_that_never_answered_is_given_up_quickly(connect, clock):
 
 
 def test_an_untrusted_certificate_is_not_retried(http, connect):
-    http.post(URL, body=requests.exceptions.SSLError("[SSL: CERTIFICATE_VERIFY_FAILED] self-signed"))
-    with pytest.raises(BoardError, match="REQUESTS_CA_BUNDLE"):
+    # The stores of Windows and macOS word the refusal in their own way.
+    error = requests.exceptions.SSLError()
+    error.__context__ = ssl.SSLCertVerificationError(1, "The root is not trusted")
+    http.post(URL, body=error)
+    with pytest.raises(BoardError, match=r"root is not trusted.*SSL_CERT_FILE"):
         connect().send(READ)
     assert len(http.calls) == 1
 

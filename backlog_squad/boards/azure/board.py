@@ -9,7 +9,7 @@ from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import parse_address, segment
 from backlog_squad.boards.azure.credentials import Credentials
 from backlog_squad.boards.azure.links import Form, link_changes
-from backlog_squad.boards.azure.marker_link import marker_links
+from backlog_squad.boards.azure.marker_link import longest_marker, marker_links
 from backlog_squad.boards.azure.patches import field_patch
 from backlog_squad.boards.azure.placement import check_fields, check_parent, explain_refusal
 from backlog_squad.boards.azure.process import Process
@@ -28,7 +28,7 @@ from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
 from backlog_squad.formats.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
-from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.marker import Field
 
 
 class AzureBoard:
@@ -167,7 +167,7 @@ class AzureBoard:
             values[Field.CRITERIA] = values[Field.DESCRIPTION]
         if kind is ItemType.FEATURE and placement.parent:
             values[Field.PARENT] = str(placement.parent)
-        trial = Create(kind, values, Marker("check", "check"), placement)
+        trial = Create(kind, values, longest_marker(), placement)
         patch = field_patch(trial, (), self._process) + link_changes(trial, self._address).patch(
             Form.IDENTITY
         )

@@ -67,10 +67,13 @@ class LinkChanges:
             ],
         )
 
-    def repairs(
-        self, before: wire.WorkItem, after: wire.WorkItem, removed: Iterable[wire.Relation]
-    ) -> "LinkChanges":
-        """What was missed, and the undoing of what befell the links that had taken those positions."""
+    def strays(self, removed: Iterable[wire.Relation]) -> list[wire.Relation]:
+        """Of the links that went, those that had only taken the position of one of ours."""
+        meant = {link.identity for link in self.removed}
+        return [_as_new(link) for link in removed if link.identity not in meant]
+
+    def repairs(self, before: wire.WorkItem, after: wire.WorkItem) -> "LinkChanges":
+        """What was missed, and the undoing of a comment that landed on another link."""
         wanted = {link.identity: text for link, text in self.commented}
         earlier = {link.identity: link.text("comment") for link in before.links}
 
@@ -80,9 +83,7 @@ class LinkChanges:
                 link.identity, earlier.get(link.identity, "") if misplaced else link.text("comment")
             )
 
-        meant = {link.identity for link in (*self.removed, *after.links)}
         return LinkChanges(
-            added=[_as_new(link, comment(link)) for link in removed if link.identity not in meant],
             removed=self.missed(after).removed,
             commented=[
                 (link, comment(link)) for link in after.links if comment(link) != link.text("comment")
@@ -131,9 +132,14 @@ def _path(link: wire.Relation) -> str:
     return f"/relations/{link.rel}/{link.target}"
 
 
-def _as_new(link: wire.Relation, comment: str) -> wire.Relation:
+def _as_new(link: wire.Relation) -> wire.Relation:
+    """A file's name goes in its URL. A link to a commit or a pull request needs its name as well."""
     named = f"{link.url.partition('?')[0]}?fileName={segment(link.text('name'))}"
-    return _link(link.rel, named if link.rel == wire.ATTACHMENT else link.url, comment)
+    kept = ("comment", "name") if link.rel == wire.ARTIFACT else ("comment",)
+    attributes = {name: link.text(name) for name in kept if link.text(name)}
+    return wire.Relation(
+        rel=link.rel, url=named if link.rel == wire.ATTACHMENT else link.url, attributes=attributes
+    )
 
 
 def _link(rel: str, url: str, comment: str = "") -> wire.Relation:

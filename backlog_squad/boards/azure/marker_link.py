@@ -26,6 +26,12 @@ def link_comment(marker: Marker, our_comments: int = 0) -> str:
     return next((text for text in choices if len(text) <= _COMMENT_LIMIT), marker.encode())
 
 
+def longest_marker() -> Marker:
+    """For a trial, since a real marker's comment may fill the limit."""
+    room = _COMMENT_LIMIT - len(link_comment(Marker("check", "-")))
+    return Marker("check", "-" * (1 + room))
+
+
 def is_marker(relation: wire.Relation) -> bool:
     """Whatever comes before the query: projects get renamed, and servers have several names."""
     return relation.rel == wire.HYPERLINK and MARKER_QUERY in relation.url

@@ -39,6 +39,12 @@ def history(transport: Transport, item_id: int) -> list[wire.Revision]:
             return revisions
 
 
+def last_removed(transport: Transport, item: wire.WorkItem) -> list[wire.Relation]:
+    """The links that went in the latest removal, up to this revision of the item."""
+    changes = (each.relations for each in reversed(history(transport, item.id)) if each.rev <= item.rev)
+    return next((each.removed for each in changes if each and each.removed), [])
+
+
 def linked_to(transport: Transport, url: str) -> set[int]:
     path = f"{transport.address.wit}/artifacturiquery"
     call = Call("POST", path, {"artifactUris": [url]}, preview_before_7=True)

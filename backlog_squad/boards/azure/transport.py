@@ -11,6 +11,7 @@ import requests
 from pydantic import ValidationError
 from urllib3.exceptions import ConnectTimeoutError, ProxyError
 
+from backlog_squad import certificates
 from backlog_squad.boards.azure.address import Address
 from backlog_squad.boards.azure.credentials import Credentials
 from backlog_squad.boards.azure.trace import Tracer
@@ -181,7 +182,7 @@ class Transport:
                 self.trace(self._tracer.exchange(line, body or b"", type(error).__name__, {}, b""))
             raise self._failure(error, attempt) from None
         except OSError as error:  # This is how requests reports a missing certificate bundle.
-            raise BoardError(f"{self._shown(str(error))}. Check REQUESTS_CA_BUNDLE.") from None
+            raise BoardError(f"{self._shown(str(error))}. Check SSL_CERT_FILE.") from None
         self._debug(f"HTTP {response.status_code}", response.content, call.accept)
         if self.trace:
             reply = response.status_code, response.headers, response.content
@@ -190,10 +191,10 @@ class Transport:
 
     def _failure(self, error: requests.RequestException, attempt: int) -> Exception:
         self._debug(f"{type(error).__name__}: {error}", None, "")
-        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        if why := certificates.why_refused(error):
             return BoardError(
-                f"The certificate of {self.address.base} is not trusted. If your company issues its own, "
-                "set REQUESTS_CA_BUNDLE to the file of its certificate authority."
+                f"The certificate of {self.address.base} is not trusted ({self._shown(why)}). "
+                f"{certificates.REMEDY}"
             )
         # urllib3 counts a refused connection and an unknown host as kinds of ConnectTimeoutError.
         reason = getattr(next(iter(error.args), None), "reason", None)

@@ -12,6 +12,7 @@ Patch = list[dict[str, Any]]
 
 HYPERLINK = "Hyperlink"
 ATTACHMENT = "AttachedFile"
+ARTIFACT = "ArtifactLink"
 PARENT = "System.LinkTypes.Hierarchy-Reverse"
 CHILD = "System.LinkTypes.Hierarchy-Forward"
 PREDECESSOR = "System.LinkTypes.Dependency-Reverse"

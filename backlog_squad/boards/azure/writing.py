@@ -14,6 +14,7 @@ from backlog_squad.boards.azure.tags import TagRights, Tags, new_tags
 from backlog_squad.boards.azure.transport import ATTEMPTS, THROTTLED, Transport
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener
+from backlog_squad.core.text import printable
 from backlog_squad.formats.board import Create, Outcome, Update
 
 _BATCHES_PER_WRITE = 2
@@ -104,7 +105,7 @@ class ItemWriter:
         patch += attempt.links.patch(attempt.form, before.links if before else ())
         if before:
             guard = {"op": "test", "path": "/rev", "value": before.rev}
-            return Parcel(f"/_apis/wit/workitems/{before.id}", [guard, *patch], creates=False)
+            return Parcel(_path(before), [guard, *patch], creates=False)
         type_name = segment(self._process.types[write.type].name)
         return Parcel(f"{self._address.wit}/workitems/${type_name}", patch, creates=True)
 
@@ -124,19 +125,37 @@ class ItemWriter:
                 attempt.outcome = Outcome("unknown", message=attempt.receipt.message)
 
     def _saved(self, attempt: _Attempt, item: wire.WorkItem) -> None:
-        self._doubts.pop(attempt.name, None)
+        forced_alone = self._doubts.pop(attempt.name, 0) >= _BATCHES_PER_WRITE
         self._tags.report(new_tags(attempt.write), attempt.tags)
         if not (attempt.before and (missed := attempt.links.missed(item))):
-            self._form = max(self._form, attempt.form)
+            # What a single call refuses, a batch may still take.
+            self._form = self._form if forced_alone else max(self._form, attempt.form)
             attempt.outcome = Outcome("saved", reading.board_item(item, self._process, self._address))
             return
         if attempt.links.needs_positions(attempt.form):
             # Somebody changed the links in the moment since our read, so the positions were theirs.
-            changes = queries.history(self._transport, item.id)[-1].relations or wire.RelationChanges()
-            missed = attempt.links.repairs(attempt.before, item, changes.removed or ())
+            if missed.removed:
+                item = self._put_back(item, attempt.links.strays(queries.last_removed(self._transport, item)))
+            missed = attempt.links.repairs(attempt.before, item)
         else:
             attempt.form = _next_form(missed, attempt.form)
         attempt.before, attempt.links, attempt.fields_saved = item, missed, True
+
+    def _put_back(self, item: wire.WorkItem, lost: Sequence[wire.Relation]) -> wire.WorkItem:
+        """With no guard, since the person may still be at work and an addition takes nothing from them."""
+        said = ""
+        for tries_left in reversed(range(ATTEMPTS)):
+            held = {link.identity for link in item.links}
+            if not (lost := [link for link in lost if link.identity not in held]):
+                return item
+            if tries_left:
+                patch = LinkChanges(added=lost).patch(Form.IDENTITY)
+                said = self._delivery.alone(Parcel(_path(item), patch, creates=False)).message
+                item = queries.read_item(self._transport, item.id) or item
+        raise BoardError(
+            f"While someone was linking #{item.id}, our update removed another link, and could not put it "
+            f"back ({said}). Add it again: {printable(', '.join(link.url for link in lost))}"
+        )
 
     def _refused(self, attempt: _Attempt, live: wire.WorkItem | None, round_: int) -> None:
         before, status, message = attempt.before, attempt.receipt.refused_with, attempt.receipt.message
@@ -156,6 +175,10 @@ class ItemWriter:
             attempt.form = form
         else:
             attempt.outcome = _given_up(attempt)
+
+
+def _path(item: wire.WorkItem) -> str:
+    return f"/_apis/wit/workitems/{item.id}"
 
 
 def _next_form(links: LinkChanges, form: Form) -> Form:

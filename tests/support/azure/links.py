@@ -8,6 +8,7 @@ from tests.support.azure.rejection import Rejected
 PARENT, CHILD = "System.LinkTypes.Hierarchy-Reverse", "System.LinkTypes.Hierarchy-Forward"
 PREDECESSOR, SUCCESSOR = "System.LinkTypes.Dependency-Reverse", "System.LinkTypes.Dependency-Forward"
 RELATED = "System.LinkTypes.Related"
+ARTIFACT = "ArtifactLink"
 OTHER_END = {PARENT: CHILD, CHILD: PARENT, PREDECESSOR: SUCCESSOR, SUCCESSOR: PREDECESSOR, RELATED: RELATED}
 
 _RESOURCES = {"hyperlink": "Hyperlink", "attachedfile": "AttachedFile"}
@@ -65,7 +66,10 @@ class LinkPatch:
 
     def _add(self, value):
         attributes = value.get("attributes", {})
-        if unknown := attributes.keys() - {"comment", "id"}:
+        named = {"name"} if value["rel"] == ARTIFACT else set()
+        if named - attributes.keys():
+            raise Rejected(400, "An artifact link must have a name.")
+        if unknown := attributes.keys() - {"comment", "id", *named}:
             raise Rejected(400, f"A relation has no attribute {min(unknown)}.")
         if "id" in attributes and self._readings.comment_by_id != "refused":
             link = self._named("hyperlink", str(attributes["id"]))
@@ -78,13 +82,13 @@ class LinkPatch:
         # Removing a link earlier in the same patch does not make room for it.
         if identity(link) in map(identity, [*self._at_start, *self._item.relations]):
             raise Rejected(400, "Relation already exists.", "RelationAlreadyExistsException")
-        _check_comment(attributes.get("comment", ""))
+        self._check_comment(attributes.get("comment", ""))
         if link["rel"] not in OTHER_END:
             link["attributes"]["id"] = self._new_id()
         self._item.relations.append(link)
 
     def _comment(self, link, text):
-        _check_comment(text)
+        self._check_comment(text)
         if text == link["attributes"].get("comment"):
             return
         attributes = link["attributes"] | {"comment": text}
@@ -92,7 +96,6 @@ class LinkPatch:
             attributes["id"] = self._new_id()
         self._item.relations[self._item.relations.index(link)] = link | {"attributes": attributes}
 
-
-def _check_comment(text):
-    if len(text) > 255:
-        raise Rejected(400, "A link's comment cannot be longer than 255 characters.")
+    def _check_comment(self, text):
+        if len(text) > (limit := self._readings.longest_comment):
+            raise Rejected(400, f"A link's comment cannot be longer than {limit} characters.")

@@ -5,7 +5,16 @@ import re
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
-from tests.support.azure.links import OTHER_END, PARENT, PREDECESSOR, LinkPatch, identity, shuffled, target
+from tests.support.azure.links import (
+    ARTIFACT,
+    OTHER_END,
+    PARENT,
+    PREDECESSOR,
+    LinkPatch,
+    identity,
+    shuffled,
+    target,
+)
 from tests.support.azure.processes import HTML, NUMBERS, FieldRule, build_process
 from tests.support.azure.rejection import Rejected
 
@@ -207,7 +216,7 @@ class Project:
                 raise Rejected(400, f"The attachment {file_id} does not exist.")
             url = f"{self.base}/{PROJECT_ID}/_apis/wit/attachments/{file_id}"
             attributes["name"] = self.files[file_id][0]
-        elif rel != "Hyperlink":
+        elif rel not in ("Hyperlink", ARTIFACT):
             raise Rejected(400, f"Unknown relation type {rel}.")
         return {"rel": rel, "url": url, "attributes": attributes}
 

@@ -25,6 +25,7 @@ class Readings:
     comment_moves_rev: bool = False
     comment_keeps_id: bool = False
     """If so, the history lists the link as updated. Otherwise as removed and added."""
+    longest_comment: int = 255
     private_upload_status: int = 401
     """What an account gets for another's upload that was never attached."""
 
