@@ -22,6 +22,7 @@ SpecArgument = Annotated[
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Local = Annotated[bool, typer.Option("--local", help="Use the local board, whatever is set.")]
+MaxRequests = Annotated[int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from backlog_squad import __version__
-from backlog_squad.cli.arguments import Local, field_values
-from backlog_squad.cli.run import Area, Field, Iteration, Parent, Tag
+from backlog_squad.cli.arguments import Local
+from backlog_squad.cli.flag_groups import with_flag_groups
+from backlog_squad.cli.run import PlacementFlags
 from backlog_squad.core.errors import SquadError, UsageError
 
 if TYPE_CHECKING:
@@ -24,14 +25,12 @@ _HOME = "BACKLOG_SQUAD_HOME"
 _STYLES = {"ok": "green", "failed": "bold red", "skipped": "dim"}
 
 
+@with_flag_groups
 def doctor(
     command: typer.Context,
+    *,
     flow: Annotated[str | None, typer.Option(help="A bundled flow's name, or a file.")] = None,
-    area: Area = None,
-    iteration: Iteration = None,
-    tag: Tag = None,
-    parent: Parent = None,
-    field: Field = None,
+    where: PlacementFlags,
     local: Local = False,
     write: Annotated[
         bool, typer.Option("--write", help="Rehearse a publication on the board, then take it back.")
@@ -47,16 +46,9 @@ def doctor(
     from tempfile import TemporaryDirectory
 
     from backlog_squad.cli.progress import session
-    from backlog_squad.formats.board import Placement
     from backlog_squad.service.doctor import Scope, examine, without_settings
 
-    placement = Placement(
-        area=area or None,
-        iteration=iteration or None,
-        tags=tuple(tag or ()),
-        parent=parent,
-        fields=field_values(field or ()),
-    )
+    placement = where.placement()
     with ExitStack() as stack:
         try:
             context, _ = stack.enter_context(session(command))

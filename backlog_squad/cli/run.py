@@ -1,58 +1,112 @@
 """`run`, `plan` and `apply`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from backlog_squad.cli.arguments import Json, Local, SpecArgument, field_values, load_spec, one_line
+from backlog_squad.cli.arguments import (
+    Json,
+    Local,
+    SpecArgument,
+    field_values,
+    load_spec,
+    one_line,
+)
+from backlog_squad.cli.flag_groups import with_flag_groups
 from backlog_squad.cli.flow import FlowOption, flow_in_force
 from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:
     from backlog_squad.cli.progress import Progress
+    from backlog_squad.formats.board import Placement
     from backlog_squad.runs.options import Options
     from backlog_squad.wiring import Context
 
-Name = Annotated[str | None, typer.Option(help="The backlog's identity. By default, the spec's title.")]
-Area = Annotated[str | None, typer.Option(help="The area path of new items.")]
-Iteration = Annotated[str | None, typer.Option(help="The iteration path of new items.")]
-Tag = Annotated[list[str] | None, typer.Option(help="A tag for new items. May be repeated.")]
-Parent = Annotated[
-    int | None, typer.Option(metavar="ID", min=1, max=2**31 - 1, help="An Epic for the Features.")
-]
-Field = Annotated[
-    list[str] | None, typer.Option(metavar="Ref.Name=value", help="A field of new items. May be repeated.")
-]
-Language = Annotated[str | None, typer.Option(help="Of the prose, such as pt. By default, the spec's.")]
-Stack = Annotated[str | None, typer.Option(help="By default the one that the spec names, else .NET.")]
-MaxRequests = Annotated[int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")]
-Estimate = Annotated[
-    bool, typer.Option("--estimate", help="Only print the expected requests, tokens and time.")
-]
-Review = Annotated[
-    bool, typer.Option("--review", help="Stop after each stage to continue, correct or abort.")
-]
+
+@dataclass(frozen=True, kw_only=True)
+class PlacementFlags:
+    """Where new items go. `doctor` takes these too."""
+
+    area: Annotated[str | None, typer.Option(help="The area path of new items.")] = None
+    iteration: Annotated[str | None, typer.Option(help="The iteration path of new items.")] = None
+    tag: Annotated[list[str] | None, typer.Option(help="A tag for new items. May be repeated.")] = None
+    parent: Annotated[
+        int | None, typer.Option(metavar="ID", min=1, max=2**31 - 1, help="An Epic for the Features.")
+    ] = None
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="Ref.Name=value", help="A field of new items. May be repeated."),
+    ] = None
+
+    def placement(self) -> "Placement":
+        from backlog_squad.formats.board import Placement
+
+        return Placement(
+            area=self.area or None,
+            iteration=self.iteration or None,
+            tags=tuple(self.tag or ()),
+            parent=self.parent,
+            fields=field_values(self.field or ()),
+        )
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunFlags:
+    """What `run` and `plan` both take, in the order of --help."""
+
+    spec: SpecArgument = None
+    name: Annotated[
+        str | None, typer.Option(help="The backlog's identity. By default, the spec's title.")
+    ] = None
+    where: PlacementFlags
+    language: Annotated[
+        str | None, typer.Option(help="Of the prose, such as pt. By default, the spec's.")
+    ] = None
+    stack: Annotated[str | None, typer.Option(help="By default the one that the spec names, else .NET.")] = (
+        None
+    )
+    flow: FlowOption = None
+    max_requests: Annotated[
+        int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")
+    ] = None
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only print the expected requests, tokens and time.")
+    ] = False
+    review: Annotated[
+        bool, typer.Option("--review", help="Stop after each stage to continue, correct or abort.")
+    ] = False
+    local: Local = False
+    as_json: Json = False
+
+    def options(self, context: "Context", progress: "Progress", *, writes: bool) -> "Options":
+        from backlog_squad.cli.checkpoint import TerminalCheckpoint
+        from backlog_squad.core.language import language_code
+        from backlog_squad.runs.options import Options
+
+        piped = self.spec in (None, "-")
+        return Options(
+            name=one_line("--name", self.name),
+            placement=self.where.placement(),
+            language=language_code(self.language) if self.language else None,
+            stack=one_line("--stack", self.stack or None, 500),
+            local=self.local,
+            max_requests=self.max_requests,
+            spec=load_spec(self.spec),
+            flow=flow_in_force(context, self.flow, "backlog").flow,
+            checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
+            if self.review
+            else None,
+        )
+
+
+@with_flag_groups
 def run(
     command: typer.Context,
-    spec: SpecArgument = None,
+    *,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes and write nothing.")] = False,
-    name: Name = None,
-    area: Area = None,
-    iteration: Iteration = None,
-    tag: Tag = None,
-    parent: Parent = None,
-    field: Field = None,
-    language: Language = None,
-    stack: Stack = None,
-    flow: FlowOption = None,
-    max_requests: MaxRequests = None,
-    estimate: Estimate = False,
-    review: Review = False,
-    local: Local = False,
-    as_json: Json = False,
+    flags: RunFlags,
 ) -> None:
     """Turn a spec into a backlog, or bring its backlog up to date."""
     from backlog_squad.cli.progress import session
@@ -60,31 +114,18 @@ def run(
     from backlog_squad.service.run import plan_spec, run_spec
 
     with session(command) as (context, progress):
-        options = _options(command, context, progress)
-        if estimate:
-            _estimate(context, options, as_json)
+        options = flags.options(context, progress, writes=not dry_run)
+        if flags.estimate:
+            _estimate(context, options, flags.as_json)
         result = plan_spec(context, options).result if dry_run else run_spec(context, options)
-    finish(result, as_json)
+    finish(result, flags.as_json)
 
 
+@with_flag_groups
 def plan(
     command: typer.Context,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to save the plan.")],
-    spec: SpecArgument = None,
-    name: Name = None,
-    area: Area = None,
-    iteration: Iteration = None,
-    tag: Tag = None,
-    parent: Parent = None,
-    field: Field = None,
-    language: Language = None,
-    stack: Stack = None,
-    flow: FlowOption = None,
-    max_requests: MaxRequests = None,
-    estimate: Estimate = False,
-    review: Review = False,
-    local: Local = False,
-    as_json: Json = False,
+    flags: RunFlags,
 ) -> None:
     """Draft to an editable JSON file, with no write to the board."""
     from backlog_squad.cli.progress import session
@@ -94,11 +135,11 @@ def plan(
     with session(command) as (context, progress):
         if output.is_dir() or not output.parent.is_dir():
             raise UsageError(f"-o {output} must name a file in a folder that exists.")
-        if spec and output.exists() and Path(spec).exists() and output.samefile(spec):
+        if flags.spec and output.exists() and Path(flags.spec).exists() and output.samefile(flags.spec):
             raise UsageError(f"-o {output} is the spec itself. Name another file.")
-        options = _options(command, context, progress)
-        if estimate:
-            _estimate(context, options, as_json)
+        options = flags.options(context, progress, writes=False)
+        if flags.estimate:
+            _estimate(context, options, flags.as_json)
         planned = plan_spec(context, options)
     result, saved = planned.result, {}
     if planned.plan:
@@ -108,7 +149,7 @@ def plan(
         except OSError as error:
             problem = f"The plan could not be saved to {output}: {error.strerror}. The draft is kept."
             result = result.but(status="incomplete", exit_status=3, problems=(*result.problems, problem))
-    finish(result, as_json, saved)
+    finish(result, flags.as_json, saved)
 
 
 def apply(
@@ -125,36 +166,6 @@ def apply(
     with session(command) as (context, _):
         result = apply_plan(context, read_plan(file), local=local)
     finish(result, as_json)
-
-
-def _options(command: typer.Context, context: "Context", progress: "Progress") -> "Options":
-    """From the parameters that `run` and `plan` share."""
-    from backlog_squad.cli.checkpoint import TerminalCheckpoint
-    from backlog_squad.core.language import language_code
-    from backlog_squad.formats.board import Placement
-    from backlog_squad.runs.options import Options
-
-    given = command.params
-    piped, writes = given["spec"] in (None, "-"), not given.get("dry_run", True)
-    return Options(
-        name=one_line("--name", given["name"]),
-        placement=Placement(
-            area=given["area"] or None,
-            iteration=given["iteration"] or None,
-            tags=tuple(given["tag"] or ()),
-            parent=given["parent"],
-            fields=field_values(given["field"] or ()),
-        ),
-        language=language_code(given["language"]) if given["language"] else None,
-        stack=one_line("--stack", given["stack"] or None, 500),
-        local=given["local"],
-        max_requests=given["max_requests"],
-        spec=load_spec(given["spec"]),
-        flow=flow_in_force(context, given["flow"], "backlog").flow,
-        checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
-        if given["review"]
-        else None,
-    )
 
 
 def _estimate(context: "Context", options: "Options", as_json: bool) -> NoReturn:

@@ -1,0 +1,36 @@
+"""Lets several commands share flags that are declared once, as the fields of a dataclass."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import is_dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Any
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer sees a dataclass parameter as that class's fields. The command gets an instance."""
+
+    @wraps(command)
+    def flattened(**given: Any) -> None:
+        _call(command, given)
+
+    flags = list(_flags(command))
+    flattened.__signature__ = Signature(flags)  # type: ignore[attr-defined]
+    flattened.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    return flattened
+
+
+def _flags(target: Any) -> Iterator[Parameter]:
+    for each in signature(target).parameters.values():
+        if is_dataclass(each.annotation):
+            yield from _flags(each.annotation)
+        else:
+            yield each.replace(kind=Parameter.KEYWORD_ONLY)
+
+
+def _call(target: Any, given: dict[str, Any]) -> Any:
+    arguments = {
+        name: _call(each.annotation, given) if is_dataclass(each.annotation) else given[name]
+        for name, each in signature(target).parameters.items()
+    }
+    return target(**arguments)
