@@ -90,6 +90,18 @@ def as_tool_call(reply: AIMessage, name: str, schema: dict[str, Any]) -> AIMessa
     return reply.model_copy(update={"content": "", **changes})
 
 
+def has_fields_of(schema: dict[str, Any], value: Any) -> bool:
+    """Whether each object has every field that the schema requires, and none that it does not name."""
+    if isinstance(value, list):
+        return all(has_fields_of(schema.get("items", {}), each) for each in value)
+    if not isinstance(value, dict):
+        return "properties" not in schema
+    fields = schema.get("properties", {})
+    return set(schema.get("required", ())) <= value.keys() <= fields.keys() and all(
+        has_fields_of(fields[name], each) for name, each in value.items()
+    )
+
+
 def _call_id() -> str:
     return f"call_{uuid4().hex}"
 

@@ -20,7 +20,7 @@ from backlog_squad.core.events import ModelCalled, Output, Waiting
 from backlog_squad.core.text import printable
 from backlog_squad.llm.access import Access
 from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, classify
-from backlog_squad.llm.json_adapter import as_tool_call
+from backlog_squad.llm.json_adapter import as_tool_call, has_fields_of
 from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.providers import connect, ignore_library_switches
 from backlog_squad.llm.replies import check_reply, transcript
@@ -208,9 +208,10 @@ class _Call:
             return reply
         function = convert_to_openai_tool(self._tools[0])["function"]
         reply = as_tool_call(reply, function["name"], function["parameters"])
-        expected = function["parameters"].get("properties", {}).keys()
+        # Prose may hold JSON of its own, such as a sample response, which shows nothing about the server.
+        saw_tool = any(has_fields_of(function["parameters"], call["args"]) for call in reply.tool_calls)
         local = way.provider in ("openai", "ollama") and not access.uses_responses(way)
-        if local and not able and not any(call["args"].keys() & expected for call in reply.tool_calls):
+        if local and not able and not saw_tool:
             reason = f"{model} answered in prose where a tool call was required."
             self._traffic.change_over(model, replace(way, via_json=True), reason)
         return reply

@@ -88,6 +88,21 @@ def test_a_local_server_without_tool_calls_costs_one_request(program, tools):
     assert '"enum"' in json.dumps(model.requests[-1].json_schema)
 
 
+@pytest.mark.parametrize(
+    "prose",
+    [
+        'The list returns [{"id": 1}].',
+        'The list returns {"items": [], "total": 0}.',
+        fence([{"title": "Lockers", "description": "A form of its own, since it never saw the tool."}]),
+    ],
+)
+def test_json_in_the_prose_of_such_a_server_does_not_pass_for_a_call(program, prose):
+    squad = Squad(lambda brief, reply, attempt: prose if "tools" in model.request.body else reply)
+    with APIS["compatible"](squad) as model:
+        done = program("--json", stdin=spec_text(3), **model.env())
+    assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 5)
+
+
 def test_an_ollama_model_without_tools_changes_over_too(program):
     with APIS["ollama"](Squad()) as model:
         model.fail_next(None, "no_tools")
