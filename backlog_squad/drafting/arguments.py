@@ -69,6 +69,8 @@ def as_text(value: Any) -> str:
 
 
 def as_prose(value: Any) -> str:
+    if isinstance(value, list):
+        return "\n".join(map(as_prose, value)).strip()
     return with_line_breaks(as_text(value))
 
 

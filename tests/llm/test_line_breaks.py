@@ -28,6 +28,17 @@ from tools import WorkItemInput
         r"Open src\network\node.cs and docs\notes.md",
         r"Look in logs\new",
         r"Sign in as CORP\nuno",
+        r"- Sign in as CORP\nuno or CORP\nadia⏎- Look in logs\new",
+        r"- Install in C:\Program Files\nodejs⏎- Copy to C:\Program Files (x86)\nfe",
+        r"Gravar em \\srv\Notas Fiscais\novas\nfe ou em entrada\nfe\novas",
+        r"Copy $HOME\new to {root}\nfe or <raiz>\nfe",
+        r"Match ^\d+\n$ in «a\nB»",
+        "a) um⏎b) dois",
+        "specversion: 1.0⏎type: refund⏎data:⏎  id: 1",
+        "Dado um pedido⏎quando é pago⏎então fecha",
+        "Steps:\n- Send Olá\\nMundo\n- The separator is \\n - never CR",
+        "Run:\n\n    echo -e a\\nB",
+        "```c#\nLog(a.\\nB);\n```\n~~~\na:\\n- b\n~~~",
         r"Use %TEMP%\new or ~\notes",
         r"Split on \n, never on \r\n.",
         r"Lines end in \n or \r\n (\n on Linux)",
@@ -47,3 +58,8 @@ def test_what_else_was_escaped_twice_is_mended_with_them():
         {"criteria": r"Given \"paid\"\r\nThen ok\n", "questions": r"Who?\nWhen?"}
     )
     assert (given.criteria, given.questions) == ('Given "paid"\nThen ok', ("Who?", "When?"))
+
+
+def test_escaped_tabs_after_a_break_are_its_indent_and_each_entry_of_a_list_is_mended():
+    given = WorkItemInput.model_validate({"criteria": [r"Scenario: a\n\tGiven b", r"Scenario: c\nGiven d"]})
+    assert given.criteria == "Scenario: a\n  Given b\nScenario: c\nGiven d"
