@@ -140,3 +140,10 @@ def test_gemini_without_a_key_is_started_once_and_is_not_told_to_sign_in(program
 def test_a_refused_credential_or_certificate_is_not_retried(program, name, said, advice):
     outcome, starts = failing(program, name, "err", said)
     assert (outcome.status, starts, advice in outcome.err) == (1, 1, True)
+
+
+def test_a_switch_is_no_path_and_an_unknown_home_is_no_crash(program):
+    bedrock = {"CLAUDE_CODE_USE_BEDROCK": "1", "AWS_SDK_LOAD_CONFIG": "1", "AWS_CA_BUNDLE": "~.aws/root.pem"}
+    with PROGRAMS["cli-claude"](Squad()) as claude:
+        assert program(stdin=spec_text(1), **bedrock, **claude.env()).status == 0
+    assert claude.requests[0].body["env"]["AWS_SDK_LOAD_CONFIG"] == "1"

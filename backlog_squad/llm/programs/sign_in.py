@@ -1,5 +1,6 @@
 """The variables that the claude program signs in with, and which of them are secret."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -17,7 +18,7 @@ _CLOUDS = {
 }
 _ON = ("1", "true", "yes", "on")
 _SECRET = re.compile(r"\w+_(KEY|KEY_ID|TOKEN|TOKEN_BEDROCK|SECRET|PASSWORD)")
-_PATH = re.compile(r"\w+_(FILE|PATH|CREDENTIALS|CONFIG|BUNDLE)")
+_PATH = re.compile(r"\w+_(FILE|PATH|CREDENTIALS|BUNDLE)|CLOUDSDK_CONFIG")
 
 
 def claude_variables(values: Mapping[str, str]) -> dict[str, str]:
@@ -27,11 +28,15 @@ def claude_variables(values: Mapping[str, str]) -> dict[str, str]:
         if values.get(switch := f"CLAUDE_CODE_USE_{cloud}", "").lower() in _ON:
             wanted += [switch, f"CLAUDE_CODE_SKIP_{cloud}_AUTH", rf"ANTHROPIC_{cloud}_\w+", own]
     return {
-        # The program starts in an empty folder, where a relative path would lead nowhere.
-        name: str(Path(value).expanduser().absolute()) if _PATH.fullmatch(name) else value
+        name: _absolute(value) if _PATH.fullmatch(name) else value
         for name, value in values.items()
         if value and re.fullmatch("|".join(wanted), name)
     }
+
+
+def _absolute(path: str) -> str:
+    """The program starts in an empty folder, where a relative path would lead nowhere."""
+    return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 - Path's own raises on ~typo
 
 
 def secrets_in(values: Mapping[str, str]) -> Iterator[tuple[str, str]]:
