@@ -5,7 +5,7 @@ from collections import defaultdict
 from agents._base import Batch, ToolAgent
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.checks.review import review
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.events import Repairing
 from backlog_squad.drafting import schedule
 from backlog_squad.drafting.brief import in_full
@@ -42,7 +42,7 @@ class Givaldo(ToolAgent):
         fresh = {item.key: item for item in backlog.items if item.needs_check and item.editable}
         fresh = {key: item for key, item in fresh.items() if str(in_full(item)) not in tried}
         found: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
-        for finding in review(backlog) if fresh else ():
+        for finding in findings_of(backlog) if fresh else ():
             if finding.kind == "error" and finding.keys and (story := fresh.get(finding.keys[0])):
                 reasons = found[story.parent_key or ""]
                 reasons[story.key] = (*reasons.get(story.key, ()), finding.message)

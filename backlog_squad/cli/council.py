@@ -13,7 +13,6 @@ from backlog_squad.core.text import printable
 Prompt = Annotated[
     str | None, typer.Argument(metavar="[PROMPT]", help="In quotes. Omit it, or give -, to read a pipe.")
 ]
-Review = Annotated[bool, typer.Option("--review", help="Stop after each step to continue, correct or abort.")]
 
 
 def council(
@@ -21,7 +20,9 @@ def council(
     prompt: Prompt = None,
     flow: FlowOption = None,
     max_requests: MaxRequests = None,
-    review: Review = False,
+    review: Annotated[
+        bool, typer.Option("--review", help="Stop after each step to continue, correct or abort.")
+    ] = False,
 ) -> None:
     """Have models plan, attack and mend an answer to any prompt."""
     from backlog_squad.cli.checkpoint import TerminalCheckpoint

@@ -8,7 +8,7 @@ from backlog_squad.cli.arguments import RunArgument, Yes, confirmed
 from backlog_squad.core.text import printable, shorten
 
 if TYPE_CHECKING:
-    from backlog_squad.store.runs import Run
+    from backlog_squad.store.runs import PastRun
 
 app = typer.Typer(rich_markup_mode=None)
 Limit = Annotated[
@@ -71,7 +71,7 @@ def clear(command: typer.Context, yes: Yes = False) -> None:
     typer.echo(f"Erased {count} run{'' if count == 1 else 's'}.")
 
 
-def _line(run: "Run") -> str:
+def _line(run: "PastRun") -> str:
     changes = ", ".join(f"{count} {name}" for name, count in run.summary.get("changes", {}).items() if count)
     status = "undone" if run.undone_by else "unfinished" if run.status == "started" else run.status
     detail = f"  ({'preview: ' if run.command == 'plan' else ''}{changes})" if changes else ""

@@ -14,7 +14,7 @@ from backlog_squad.core.text import printable, shorten
 
 if TYPE_CHECKING:
     from backlog_squad.store.topics.records import Authorization
-    from backlog_squad.table.workshop.previews import Preview
+    from backlog_squad.table.publish_preview import Preview
 
 _ASKS = {
     "question": "asks",
@@ -64,9 +64,9 @@ def approve(
     """Review an agent's request in a terminal, and allow or refuse it."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
+    from backlog_squad.table import publishing
+    from backlog_squad.table.jobs import Workshop
     from backlog_squad.table.person import Person
-    from backlog_squad.table.workshop import approvals
-    from backlog_squad.table.workshop.jobs import Workshop
 
     if request_id is not None and not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError(
@@ -76,19 +76,19 @@ def approve(
         if request_id is None:
             _echo([_headline(each) for each in workshop.table.pending()] or ["No request is waiting."])
             return
-        request = approvals.waiting_request(workshop.table, request_id)
-        preview = approvals.preview_request(workshop, request_id) if request.kind == "publish" else None
+        request = publishing.waiting_request(workshop.table, request_id)
+        preview = publishing.preview_request(workshop, request_id) if request.kind == "publish" else None
         _echo([*_request_lines(request), *(_plan_lines(preview) if preview else ())])
         if not _agrees():
             Person(workshop.table).refuse(request_id)
             typer.echo(f"Request {request_id} was refused.")
             return
         if not preview:
-            approvals.allow(workshop.table, request_id)
+            publishing.allow(workshop.table, request_id)
             typer.echo(f"Request {request_id} was allowed.")
             return
-        approvals.waiting_request(workshop.table, request_id)
-        result = approvals.publish(workshop, request.topic, preview.seal)
+        publishing.waiting_request(workshop.table, request_id)
+        result = publishing.publish(workshop, request.topic, preview.seal)
     finish(result, as_json=False)
 
 

@@ -9,7 +9,7 @@ from backlog_squad.cli.arguments import Json, Local, Yes, confirmed
 
 if TYPE_CHECKING:
     from backlog_squad.formats.result import Change
-    from backlog_squad.store.runs import Run
+    from backlog_squad.store.runs import PastRun
 
 
 def undo(
@@ -28,7 +28,7 @@ def undo(
     from backlog_squad.cli.summary import change_line, finish, show
     from backlog_squad.service.undo import undo_run
 
-    def confirm(target: "Run", changes: Sequence["Change"]) -> bool:
+    def confirm(target: "PastRun", changes: Sequence["Change"]) -> bool:
         heading = Text(f'Undoing run {target.id} of "{target.name}" on {target.board}:', "bold")
         show([heading, *map(change_line, changes)], err=True)
         return confirmed("Removed items go to the recycle bin. Go ahead?", yes)

@@ -12,7 +12,7 @@ from backlog_squad.core.text import fold, printable
 from backlog_squad.drafting.job import Job
 from backlog_squad.formats.flow import CHECKPOINT
 
-__all__ = ["CHECKPOINT", "Checkpoint", "Decision", "Person"]
+__all__ = ["CHECKPOINT", "Checkpoint", "CheckpointSupervisor", "Decision"]
 
 _YES = ("", "continue", "yes", "y", "ok", "continuar", "sim", "s")
 _NO = ("abort", "no", "n", "quit", "q", "abortar", "nao", "sair")
@@ -36,7 +36,7 @@ class Decision:
 Checkpoint = Callable[[Stage, Backlog], Decision]
 
 
-class Person:
+class CheckpointSupervisor:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._checkpoint = checkpoint
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render, unwrap
 from backlog_squad.intake.labels import Label
-from backlog_squad.intake.outline import Section
+from backlog_squad.intake.sections import Section
 from backlog_squad.intake.vocabulary import EXCLUDED, Part, is_field, obliges, part_named, refers_back
 
 

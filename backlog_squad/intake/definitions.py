@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from backlog_squad.intake.blocks import FIELD, Block, unwrap
 from backlog_squad.intake.labels import CLAUSE, ID_FIELD, USUAL, Label, label_after, label_at, without_ids
-from backlog_squad.intake.outline import Section
+from backlog_squad.intake.sections import Section
 from backlog_squad.intake.vocabulary import EXCLUDED, LISTINGS, Part, obliges
 
 _STORIES = re.compile(r".*(?:STORY|HIST[OÓ]RIA|USE CASE|CASO DE USO).*")

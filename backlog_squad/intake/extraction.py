@@ -10,8 +10,8 @@ from backlog_squad.intake.definitions import find_definitions
 from backlog_squad.intake.labels import put_ids_first, split_at_labels
 from backlog_squad.intake.language import language_of, reason
 from backlog_squad.intake.naming import name_bodies, name_passages
-from backlog_squad.intake.outline import find_headings, find_sections
 from backlog_squad.intake.passages import Passage, cut
+from backlog_squad.intake.sections import find_headings, find_sections
 from backlog_squad.intake.title import take_title
 from backlog_squad.intake.vocabulary import Part, obliges, part_named, product_acts
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render
 from backlog_squad.intake.definitions import row_text
-from backlog_squad.intake.outline import Section
+from backlog_squad.intake.sections import Section
 from backlog_squad.intake.vocabulary import (
     EXCLUDED,
     LISTINGS,

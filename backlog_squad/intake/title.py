@@ -5,7 +5,7 @@ import re
 from backlog_squad.core.text import shorten
 from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, names_a_section
 from backlog_squad.intake.labels import USUAL, label_at
-from backlog_squad.intake.outline import NUMBERED
+from backlog_squad.intake.sections import NUMBERED
 from backlog_squad.intake.vocabulary import Part, is_field, is_metadata, obliges, part_named
 
 _TITLE_FIELD = re.compile(r"(?im)^(?:title|t[ií]tulo): *[\"']?(.*[^\"'\n])")

@@ -8,8 +8,8 @@ from pydantic import Field
 from backlog_squad.mcp_server.toolbox import AgentId, AuthorizationId, Toolbox, TopicOrCurrent
 from backlog_squad.store.topics.records import Authorization, Message
 from backlog_squad.table.agent import Agent
+from backlog_squad.table.attachments import content_hash
 from backlog_squad.table.errors import Refused
-from backlog_squad.table.files import content_hash
 from backlog_squad.table.table import Table
 
 Text = Annotated[str | None, Field(description="The file's content, if it is text.")]

@@ -12,15 +12,15 @@ from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, SetAside, Value
 from backlog_squad.core.text import listed
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicName
-from backlog_squad.store.topics.drafts import JobKind, JobState
+from backlog_squad.store.topics.jobs import JobKind, JobState
 from backlog_squad.store.topics.records import Authorization
+from backlog_squad.table import publish_preview, squad_requests
 from backlog_squad.table.agent import Agent
+from backlog_squad.table.draft_state import draft_of
+from backlog_squad.table.draft_view import view_draft
 from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.table import poll
-from backlog_squad.table.workshop import drafting, previews
-from backlog_squad.table.workshop.drafts import draft_of
-from backlog_squad.table.workshop.jobs import Work, Workshop
-from backlog_squad.table.workshop.views import view_draft
 
 SpecText = Annotated[str | None, Field(description="A spec, as Markdown or plain text.")]
 Wait = Annotated[float, Field(ge=0, le=600, description="How long to wait for the squad to finish.")]
@@ -65,9 +65,9 @@ class TopicBacklog(Value):
 def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
     table = workshop.table
 
-    async def outcome(work: Work, seconds: float) -> TopicBacklog:
-        await poll(lambda: work.ended.is_set() or None, seconds)
-        backlog = await run_sync(_read, workshop, work.topic, [])
+    async def outcome(running: RunningJob, seconds: float) -> TopicBacklog:
+        await poll(lambda: running.ended.is_set() or None, seconds)
+        backlog = await run_sync(_read, workshop, running.topic, [])
         if backlog.job and backlog.job.state not in ("running", "done"):
             raise Refused(backlog.job.problem)
         return backlog
@@ -76,7 +76,7 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
     def list_requirements(spec_text: SpecText = None, topic: str | None = None) -> Requirements:
         """List the requirements that code finds in a spec's text, or in a topic's spec. No model is used."""
         if spec_text is not None and topic is None:
-            spec = drafting.read_spec(*_as_file(spec_text))
+            spec = squad_requests.read_spec(*_as_file(spec_text))
         elif spec_text is None and topic is not None:
             spec = draft_of(table, topic).spec
         else:
@@ -94,8 +94,8 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
         If `job.state` is still running, the end arrives through wait_for_messages: do not call this again.
         """
         file = None if spec_text is None else _as_file(spec_text)
-        work = await run_sync(drafting.start_draft, workshop, Agent(table, agent_id), topic, file)
-        return await outcome(work, wait_seconds)
+        running = await run_sync(squad_requests.start_draft, workshop, Agent(table, agent_id), topic, file)
+        return await outcome(running, wait_seconds)
 
     @toolbox.tool(read_only=True)
     def get_backlog(
@@ -121,7 +121,7 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
 
         It spends the user's quota. The checks run again, and the diff arrives through wait_for_messages.
         """
-        ask = partial(drafting.ask_for_revision, workshop, Agent(table, agent_id), topic)
+        ask = partial(squad_requests.ask_for_revision, workshop, Agent(table, agent_id), topic)
         return await outcome(await run_sync(ask, member, request, keys or []), wait_seconds)
 
     @toolbox.tool()
@@ -136,7 +136,7 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
         `backlog-squad approve ID` themselves; never run that for them. Their yes does the publishing, and
         the outcome arrives through wait_for_messages. Any change to the draft voids the request.
         """
-        return previews.ask_to_publish(workshop, Agent(table, agent_id), topic, text)
+        return publish_preview.ask_to_publish(workshop, Agent(table, agent_id), topic, text)
 
 
 def _as_file(text: str) -> tuple[str, bytes]:

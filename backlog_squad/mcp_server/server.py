@@ -13,7 +13,7 @@ from backlog_squad.mcp_server.tasks import add_task_tools
 from backlog_squad.mcp_server.toolbox import Toolbox
 from backlog_squad.mcp_server.topics import add_topic_tools
 from backlog_squad.table.agent import Agent
-from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.wiring import Context
 
 _INSTRUCTIONS = """\

@@ -7,7 +7,7 @@ from pydantic import Field
 from backlog_squad.core.spec import Value
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicOrCurrent
 from backlog_squad.store.topics.records import Authorization, Task, TaskStatus
-from backlog_squad.table.agent import Agent, Progress
+from backlog_squad.table.agent import Agent, ReportedStatus
 from backlog_squad.table.table import Table
 
 
@@ -46,7 +46,7 @@ def add_task_tools(toolbox: Toolbox, table: Table) -> None:
     def update_task_status(
         agent_id: AgentId,
         task_id: int,
-        status: Progress,
+        status: ReportedStatus,
         note: Annotated[str, Field(description="Your progress, your result, or what is in the way.")] = "",
     ) -> Task:
         """Report on a task that you own. done and failed end it; open hands it back for another to claim.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.boards.board import Board
-from backlog_squad.checks.review import review
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.errors import BoardError, Interrupted, SquadError
 from backlog_squad.core.events import Event, ModelCalled, Notice
 from backlog_squad.formats.board import Placement
@@ -139,7 +139,7 @@ def _result(run: Run, command: str, exit_status: int, meter: Meter, preview: boo
         backlog=run.backlog,
         placed=run.seen.placed(),
         changes=tuple(run.changes),
-        findings=tuple(review(run.backlog)) if _is_shown(exit_status) else (),
+        findings=tuple(findings_of(run.backlog)) if _is_shown(exit_status) else (),
         problems=tuple(dict.fromkeys(map(run.context.setup.scrub, run.problems))),
         models=tuple(meter.models),
         usage=total(meter.by_agent.values()),

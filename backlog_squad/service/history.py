@@ -5,16 +5,16 @@ from backlog_squad.core.events import ModelCalled
 from backlog_squad.core.text import shorten
 from backlog_squad.runs.audit import Audit
 from backlog_squad.runs.frame import open_store, reports_folder
-from backlog_squad.store.runs import Run
+from backlog_squad.store.runs import PastRun
 from backlog_squad.wiring import Context
 
 
-def recent_runs(context: Context, limit: int) -> list[Run]:
+def recent_runs(context: Context, limit: int) -> list[PastRun]:
     with open_store(context) as store:
         return store.runs.recent(limit)
 
 
-def read_run(context: Context, run_id: str | None) -> tuple[Run, list[ModelCalled]]:
+def read_run(context: Context, run_id: str | None) -> tuple[PastRun, list[ModelCalled]]:
     """By default, the last one."""
     with open_store(context) as store:
         run = store.runs.get(run_id) if run_id else next(iter(store.runs.recent(1)), None)

@@ -11,7 +11,7 @@ from backlog_squad.sync.survey import survey
 from backlog_squad.sync.undo import Undo
 from backlog_squad.wiring import Context
 
-Confirm = Callable[[runs.Run, Sequence[Change]], bool]
+Confirm = Callable[[runs.PastRun, Sequence[Change]], bool]
 
 
 def undo_run(context: Context, run_id: str | None, confirm: Confirm, *, local: bool = False) -> RunResult:
@@ -41,7 +41,7 @@ def undo_run(context: Context, run_id: str | None, confirm: Confirm, *, local: b
         return execute(context, board, "undo", target.name, work)
 
 
-def _target(history: runs.Runs, run_id: str | None, board: str) -> runs.Run:
+def _target(history: runs.Runs, run_id: str | None, board: str) -> runs.PastRun:
     run = history.get(run_id) if run_id else history.last_to_undo(board)
     if not run:
         missing = f"no run {shorten(run_id, 40)}" if run_id else f"no run to undo on {board}"

@@ -18,7 +18,7 @@ _RUNS = """SELECT id, started, command, board, name, status, summary, undone_by,
 
 
 @dataclass(frozen=True)
-class Run:
+class PastRun:
     id: str
     started: str
     command: str
@@ -60,13 +60,13 @@ class Runs:
         with self._database.transaction() as connection:
             connection.execute("UPDATE runs SET undone_by = ? WHERE id = ?", (by, run))
 
-    def recent(self, limit: int) -> list[Run]:
+    def recent(self, limit: int) -> list[PastRun]:
         return [_run(row) for row in self._database.rows(f"{_RUNS} ORDER BY number DESC LIMIT ?", limit)]
 
-    def get(self, run: str) -> Run | None:
+    def get(self, run: str) -> PastRun | None:
         return next(map(_run, self._database.rows(f"{_RUNS} WHERE id = ?", run)), None)
 
-    def last_to_undo(self, board: str) -> Run | None:
+    def last_to_undo(self, board: str) -> PastRun | None:
         query = (
             f"{_RUNS} WHERE board = ? AND wrote AND command != 'undo' AND undone_by IS NULL "
             "ORDER BY number DESC LIMIT 1"
@@ -114,8 +114,8 @@ class Runs:
             return connection.execute("DELETE FROM runs").rowcount
 
 
-def _run(row: sqlite3.Row) -> Run:
-    return Run(**{**row, "summary": json.loads(row["summary"] or "{}"), "wrote": bool(row["wrote"])})
+def _run(row: sqlite3.Row) -> PastRun:
+    return PastRun(**{**row, "summary": json.loads(row["summary"] or "{}"), "wrote": bool(row["wrote"])})
 
 
 def _result(packed: bytes) -> RunResult:

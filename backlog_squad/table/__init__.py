@@ -1,5 +1,8 @@
-"""The refinement table's rules.
+"""The refinement table's rules. The page and the MCP server only call these.
 
-`table.Table` reads and waits. Every change is made from a seat, and each seat has only its own
-powers: `person.Person`, `agent.Agent` (a visitor over MCP) and `squad.SquadMember`.
+Reading: `table`, `overview`, `inbox`, `presence`.
+Who may do what: every change is made from a `seat`, which is the `person`, an outside `agent` or the `squad`.
+A topic's draft: `draft_state` saves it, `squad_requests`, `mentions` and `hand_edits` change it,
+`draft_view` and `draft_diff` show it, and `publish_preview` and `publishing` take it to the board.
+`jobs` lets one of those run at a time in each topic.
 """

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
+from backlog_squad.table.attachments import file_name, file_subject, read_approved
 from backlog_squad.table.errors import OverLimit, Refused
-from backlog_squad.table.files import file_name, file_subject, read_approved
 from backlog_squad.table.inbox import AgentInbox, Delivery
 from backlog_squad.table.limits import MAX_CHAIN, checked_line, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON, agent_name, new_agent_name, topic_name
@@ -18,7 +18,7 @@ from backlog_squad.table.seat import with_note
 from backlog_squad.table.table import Table
 
 Erasure = Literal["reset_topic", "delete_topic"]
-Progress = Literal["working", "blocked", "done", "failed", "open"]
+ReportedStatus = Literal["working", "blocked", "done", "failed", "open"]
 
 
 class Agent(Requester):
@@ -116,7 +116,7 @@ class Agent(Requester):
             self._enter(task.topic)
             return self._report(task.but(status="working", owner=self.name), "was claimed.", [])
 
-    def update_task(self, task_id: int, status: Progress, note: str = "") -> Task:
+    def update_task(self, task_id: int, status: ReportedStatus, note: str = "") -> Task:
         """Report on a task of one's own. `open` hands it back for another agent to claim."""
         note = checked_text(note, "note", required=False)
         with self._acting():

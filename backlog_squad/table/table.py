@@ -10,8 +10,8 @@ from backlog_squad.core.spec import Value
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.store.topics.records import Attachment, Authorization, Message, Task, TaskStatus, Topic
 from backlog_squad.store.topics.store import TableStore
+from backlog_squad.table.attachments import Files
 from backlog_squad.table.errors import NotFound, Refused
-from backlog_squad.table.files import Files
 from backlog_squad.table.limits import MAX_PAGE
 from backlog_squad.table.names import agent_name, topic_name
 from backlog_squad.table.presence import AgentStatus, status_of

@@ -8,9 +8,9 @@ from textual.binding import Binding, BindingType
 from backlog_squad.core.errors import SquadError
 from backlog_squad.flows.files import find_flow
 from backlog_squad.flows.menu import offers
+from backlog_squad.tui.launch import Launch, Result
 from backlog_squad.tui.run_screen import RunScreen
 from backlog_squad.tui.start_screen import StartScreen
-from backlog_squad.tui.work import Result, Work
 from backlog_squad.wiring import Setup
 
 
@@ -35,7 +35,7 @@ class SquadApp(App[None]):
 
     def on_start_screen_chosen(self, message: StartScreen.Chosen) -> None:
         if not self._run:
-            self._begin(message.work)
+            self._begin(message.launch)
 
     def on_run_screen_ended(self, message: RunScreen.Ended) -> None:
         self._run, outcome = None, message.outcome
@@ -56,6 +56,6 @@ class SquadApp(App[None]):
         else:
             self.exit()
 
-    def _begin(self, work: Work) -> None:
-        self._run = RunScreen(work)
+    def _begin(self, launch: Launch) -> None:
+        self._run = RunScreen(launch)
         self.push_screen(self._run)

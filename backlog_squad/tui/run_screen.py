@@ -19,9 +19,9 @@ from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.flows.checkpoints import Decision
 from backlog_squad.formats.result import RunResult
+from backlog_squad.tui.launch import Launch, Question, Result
 from backlog_squad.tui.step_pane import StepPane
 from backlog_squad.tui.text import plain
-from backlog_squad.tui.work import Question, Result, Work
 from backlog_squad.wiring import Context
 
 _WARNINGS_SHOWN = 2
@@ -57,9 +57,9 @@ class RunScreen(Screen[None]):
     class Ended(Message):
         outcome: Result | Exception
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, launch: Launch) -> None:
         super().__init__()
-        self._work = work
+        self._launch = launch
         self._clock = Clock()
         self._decisions: SimpleQueue[Decision] = SimpleQueue()
         self._question: Question | None = None
@@ -67,10 +67,10 @@ class RunScreen(Screen[None]):
         self._warnings: list[str] = []
         self._panes = {
             step: StepPane("note" if step is Stage.ARCHITECTURE else str(step), number)
-            for number, step in enumerate(work.steps)
+            for number, step in enumerate(launch.steps)
         }
-        self._result = StepPane("result", len(work.steps))
-        self._current = self._panes[work.steps[0]]
+        self._result = StepPane("result", len(launch.steps))
+        self._current = self._panes[launch.steps[0]]
         self._current.disabled = False
 
     def compose(self) -> ComposeResult:
@@ -103,7 +103,7 @@ class RunScreen(Screen[None]):
 
         outcome: Result | Exception
         try:
-            outcome = self._work.run(Context(self._work.setup, listener, self._clock), self._ask)
+            outcome = self._launch.run(Context(self._launch.setup, listener, self._clock), self._ask)
         except Interrupted:
             outcome = SquadError("Stopped before the run began.")
         except Exception as error:
@@ -232,15 +232,15 @@ class RunScreen(Screen[None]):
 
     def _report(self, line: str) -> None:
         self._say(line)
-        self._current.stream(f"{self._work.setup.scrub(line)}\n")
+        self._current.stream(f"{self._launch.setup.scrub(line)}\n")
 
     def _say(self, line: str) -> None:
-        self.query_one("#status", Static).update(plain(self._work.setup.scrub(line)))
+        self.query_one("#status", Static).update(plain(self._launch.setup.scrub(line)))
 
     def _warn(self, line: str) -> None:
         self._warnings = [*(each for each in self._warnings if each != line), line][-_WARNINGS_SHOWN:]
         warnings = self.query_one("#warnings", Static)
-        warnings.update(plain(self._work.setup.scrub("\n".join(self._warnings))))
+        warnings.update(plain(self._launch.setup.scrub("\n".join(self._warnings))))
         warnings.display = True
 
 

@@ -18,8 +18,8 @@ from backlog_squad.core.text import shorten
 from backlog_squad.flows.menu import Offer, remember
 from backlog_squad.runs.frame import open_board
 from backlog_squad.service.council import earlier_prompts
+from backlog_squad.tui.launch import Launch, backlog_launch, council_launch
 from backlog_squad.tui.text import plain
-from backlog_squad.tui.work import Work, backlog_work, council_work
 from backlog_squad.wiring import Context, Setup
 
 
@@ -33,7 +33,7 @@ class StartScreen(Screen[None]):
 
     @dataclass
     class Chosen(Message):
-        work: Work
+        launch: Launch
 
     def __init__(self, setup: Setup, offers: list[Offer], spec: str, local: bool) -> None:
         super().__init__()
@@ -86,14 +86,14 @@ class StartScreen(Screen[None]):
 
     def action_start(self, dry_run: bool = False) -> None:
         try:
-            work = self._chosen_work(dry_run)
+            launch = self._chosen_launch(dry_run)
         except SquadError as error:
             self.show_problem(str(error))
             return
         self.show_problem("")
         remember(self._setup, self._offer)
         self._forget_recall()
-        self.post_message(self.Chosen(work))
+        self.post_message(self.Chosen(launch))
 
     async def action_recall(self, direction: int) -> None:
         """Position 0 is what the user was typing, which going back does not lose."""
@@ -117,14 +117,14 @@ class StartScreen(Screen[None]):
         self._history = earlier_prompts(Context(self._setup))
         self._prompts, self._position = [""], 0
 
-    def _chosen_work(self, dry_run: bool) -> Work:
+    def _chosen_launch(self, dry_run: bool) -> Launch:
         if self._offer.kind == "council":
-            return council_work(self._setup, self._offer.choice, self.query_one(TextArea).text)
+            return council_launch(self._setup, self._offer.choice, self.query_one(TextArea).text)
         # A file that is dropped on a terminal arrives in quotes.
         if not (typed := self.query_one(Input).value.strip().strip("'\"")):
             raise UsageError("Type the path of a spec.")
         spec = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
-        return backlog_work(self._setup, self._offer.choice, spec, local=self._local, dry_run=dry_run)
+        return backlog_launch(self._setup, self._offer.choice, spec, local=self._local, dry_run=dry_run)
 
     def _board(self) -> str:
         try:

@@ -6,9 +6,9 @@ from pydantic import Field
 from starlette.responses import FileResponse
 
 from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
+from backlog_squad.table import publishing
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import Page, Table
-from backlog_squad.table.workshop import approvals
 from backlog_squad.web.api import Api
 
 Keys = Annotated[tuple[Annotated[str, Field(max_length=24)], ...], Field(max_length=200)]
@@ -57,7 +57,7 @@ def add_conversation_routes(api: Api, table: Table) -> None:
 
     @api.route("POST", "/requests/{request_id}/allow")
     def allow(request_id: int, text: str = "") -> Authorization:
-        return approvals.allow(table, request_id, text)
+        return publishing.allow(table, request_id, text)
 
     @api.route("POST", "/requests/{request_id}/refuse")
     def refuse(request_id: int, text: str = "") -> Authorization:

@@ -15,8 +15,8 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.table.workshop.jobs import Workshop
-from backlog_squad.table.workshop.mentions import answer_mentions
+from backlog_squad.table.jobs import Workshop
+from backlog_squad.table.mentions import answer_mentions
 from backlog_squad.web.api import Api
 from backlog_squad.web.backlog import add_backlog_routes
 from backlog_squad.web.conversation import add_conversation_routes

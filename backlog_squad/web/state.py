@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from starlette.concurrency import run_in_threadpool
 
+from backlog_squad.table.jobs import Workshop
+from backlog_squad.table.overview import Overview, overview
 from backlog_squad.table.table import poll
-from backlog_squad.table.workshop.jobs import Workshop
-from backlog_squad.table.workshop.overview import Overview, overview
 from backlog_squad.web.api import Api
 
 _WAIT_SECONDS = 5

@@ -2,7 +2,7 @@ import pytest
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.checks.facts import fact_retention
-from backlog_squad.checks.review import review
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.spec import Requirement
 from tests.reports.sample import story
 
@@ -20,7 +20,9 @@ def backlog_of(requirement, *descriptions, language="en", **fields):
 
 
 def messages(backlog, kind="error", code="lost_fact"):
-    return [finding.message for finding in review(backlog) if (finding.kind, finding.code) == (kind, code)]
+    return [
+        finding.message for finding in findings_of(backlog) if (finding.kind, finding.code) == (kind, code)
+    ]
 
 
 @pytest.mark.parametrize(

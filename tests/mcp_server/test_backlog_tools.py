@@ -7,8 +7,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
 from backlog_squad.mcp_server.server import build_server
-from backlog_squad.table.workshop import approvals
-from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.table import publishing
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.wiring import Context
 from tests.mcp_server.agent_process import ToolFailed
 from tests.support.azure.server import AzureStandIn
@@ -51,7 +51,7 @@ def test_an_agent_takes_a_spec_as_far_as_the_persons_approval(program):
 
         request = call("request_publish", text="Ready now.")
         assert not azure.items
-        approvals.publish(workshop, "lockers", approvals.preview_request(workshop, request["id"]).seal)
+        publishing.publish(workshop, "lockers", publishing.preview_request(workshop, request["id"]).seal)
         assert "Published to" in call("wait_for_messages")["messages"][-1]["text"]
         assert {row["id"] for row in call("get_backlog")["tree"]} <= azure.items.keys()
         with pytest.raises(ToolFailed, match="nothing to publish"):

@@ -12,8 +12,8 @@ from mcp import Client
 
 from backlog_squad import mcp_server
 from backlog_squad.mcp_server.server import build_server
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.person import Person
-from backlog_squad.table.workshop.jobs import Workshop
 from backlog_squad.wiring import Context
 from tests.mcp_server.agent_process import ROOT, ToolFailed
 
@@ -72,7 +72,7 @@ def test_the_server_never_imports_the_persons_powers():
         for name in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
     }
     assert "backlog_squad.table.agent" in imported
-    assert not imported & {"backlog_squad.table.person", "backlog_squad.table.workshop.approvals"}
+    assert not imported & {"backlog_squad.table.person", "backlog_squad.table.publishing"}
 
 
 def test_no_second_id_can_grant_a_request(table, call):

@@ -2,7 +2,7 @@
 
 from backlog_squad.backlog.backlog import DEFAULT_THEMES, Backlog
 from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.checks.review import review
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.spec import Requirement, SetAside
 from backlog_squad.formats.result import Change, Placed, RunResult, Usage
 
@@ -202,7 +202,7 @@ def run_of(backlog, **fields):
             for n, item in enumerate(backlog.items, 101)
         },
         changes=tuple(Change(key=item.key, action="create", title=item.title) for item in backlog.items),
-        findings=tuple(review(backlog)),
+        findings=tuple(findings_of(backlog)),
         usage=Usage(requests=4, input_tokens=12000, output_tokens=5400),
     )
     return result.but(**fields)

@@ -10,15 +10,15 @@ from contextlib import ExitStack, closing
 import pytest
 
 from backlog_squad.backlog.item import ItemType, Stage
+from backlog_squad.table import hand_edits, publish_preview, publishing, squad_requests
 from backlog_squad.table.agent import Agent
+from backlog_squad.table.draft_view import view_draft
 from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.jobs import Busy, Workshop
 from backlog_squad.table.limits import MAX_CHAIN
+from backlog_squad.table.mentions import answer_mentions
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import poll
-from backlog_squad.table.workshop import approvals, drafting, editing, previews
-from backlog_squad.table.workshop.jobs import Busy, Workshop
-from backlog_squad.table.workshop.mentions import answer_mentions
-from backlog_squad.table.workshop.views import view_draft
 from backlog_squad.wiring import Context
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
@@ -38,7 +38,7 @@ class Desk:
 
     def start(self, text=None, **options):
         file = ("spec.md", (text or spec_text(4)).encode())
-        return drafting.start_draft(self.workshop, self.person, TOPIC, file, **options)
+        return squad_requests.start_draft(self.workshop, self.person, TOPIC, file, **options)
 
     def draft(self, text=None, **options):
         return self.ended(self.start(text, **options))
@@ -51,16 +51,16 @@ class Desk:
         return [item for item in view_draft(self.table, TOPIC).backlog.items if item.type is kind]
 
     def edit(self, item, **fields):
-        editing.edit_item(self.workshop, TOPIC, item.key, item.stamp, editing.Edit(**fields))
+        hand_edits.edit_item(self.workshop, TOPIC, item.key, item.stamp, hand_edits.Edit(**fields))
 
     def preview(self):
-        return previews.preview_publishing(self.workshop, TOPIC, "you")
+        return publish_preview.preview_publishing(self.workshop, TOPIC, "you")
 
     def publish(self):
-        return approvals.publish(self.workshop, TOPIC, self.preview().seal)
+        return publishing.publish(self.workshop, TOPIC, self.preview().seal)
 
     def ask(self):
-        return previews.ask_to_publish(self.workshop, self.agent, TOPIC, "Ready.")
+        return publish_preview.ask_to_publish(self.workshop, self.agent, TOPIC, "Ready.")
 
 
 @pytest.fixture
@@ -80,12 +80,12 @@ def test_an_edit_voids_a_request_and_an_approval_of_the_earlier_plan(desk):
     desk.draft()
     request = desk.ask()
     with pytest.raises(Refused, match="from its plan"):
-        approvals.allow(desk.table, request.id)
+        publishing.allow(desk.table, request.id)
     desk.edit(desk.items()[0], title="Another title")
     assert desk.table.authorization(request.id).state == "refused"
     desk.preview()
     with pytest.raises(Refused, match="has changed since you saw it"):
-        approvals.publish(desk.workshop, TOPIC, request.subject)
+        publishing.publish(desk.workshop, TOPIC, request.subject)
     assert desk.preview().counts.keys() == {"create"}
 
 
@@ -100,7 +100,7 @@ def test_a_change_on_the_board_voids_an_approval_and_is_never_overwritten(desk):
     azure.project.update(story.on_board.id, [{"op": "add", "path": "/fields/System.Title", "value": "Mine"}])
     azure.reset_counts()
     with pytest.raises(Refused, match="board has changed"):
-        approvals.publish(desk.workshop, TOPIC, request.subject)
+        publishing.publish(desk.workshop, TOPIC, request.subject)
     assert azure.counts.writes == 0
     assert desk.preview().counts == {"conflict": 1}
     desk.publish()
@@ -113,7 +113,7 @@ def test_a_stopped_publication_can_be_edited_and_finished_with_no_twins(desk):
     desk.draft()
     preview = desk.preview()
     azure.after_write = lambda position: position == 3 and desk.workshop.interrupt()
-    assert desk.ended(approvals.start_publishing(desk.workshop, TOPIC, preview.seal)).state == "interrupted"
+    assert desk.ended(publishing.start_publishing(desk.workshop, TOPIC, preview.seal)).state == "interrupted"
     assert 0 < len(azure.items) < len(preview.changes)
     desk.edit(desk.items()[0], title="Edited in between")
     assert desk.publish().status == "complete"
@@ -143,7 +143,7 @@ def test_dropping_a_feature_drops_its_tree_and_shows_the_gap(desk):
     desk = desk()
     desk.draft()
     feature = desk.items(ItemType.FEATURE)[0]
-    editing.drop_item(desk.workshop, TOPIC, feature.key, feature.stamp)
+    hand_edits.drop_item(desk.workshop, TOPIC, feature.key, feature.stamp)
     backlog = view_draft(desk.table, TOPIC).backlog
     assert backlog.coverage.missing == feature.requirement_ids
     assert not any(set(item.requirement_ids) & set(feature.requirement_ids) for item in backlog.items)
@@ -201,7 +201,7 @@ def test_a_draft_that_was_not_brought_up_to_a_new_spec_says_so(desk):
     assert desk.ended(work).state == "interrupted"
     assert "older than the topic's spec" in desk.preview().gaps[0]
     assert view_draft(desk.table, TOPIC).backlog.gaps == desk.preview().gaps
-    desk.ended(drafting.start_draft(desk.workshop, desk.person, TOPIC))
+    desk.ended(squad_requests.start_draft(desk.workshop, desk.person, TOPIC))
     assert desk.preview().gaps == ()
 
 
@@ -222,14 +222,14 @@ def test_merged_features_keep_their_stories_and_can_be_published_and_dropped(des
     if published:
         desk.publish()
     keys = [first.key, second.key]
-    work = drafting.ask_for_revision(desk.workshop, desk.person, TOPIC, "mimi", "merge these two", keys)
+    work = squad_requests.ask_for_revision(desk.workshop, desk.person, TOPIC, "mimi", "merge these two", keys)
     assert desk.ended(work).state == "done"
     assert [story.parent_key for story in desk.items()[:4]] == [first.key] * 4
     for story in desk.items()[2:4] if namesakes else ():
         desk.edit(story, title=f"{story.title}, again")
     assert desk.publish().status == "complete"
     merged = next(item for item in desk.items(ItemType.FEATURE) if item.key == first.key)
-    editing.drop_item(desk.workshop, TOPIC, merged.key, merged.stamp)
+    hand_edits.drop_item(desk.workshop, TOPIC, merged.key, merged.stamp)
     assert desk.preview().counts == {"obsolete": 21}
     assert desk.publish().status == "incomplete"
 
@@ -297,11 +297,11 @@ def test_an_agents_drafting_counts_towards_the_quota_guard(desk):
     desk = desk()
     desk.draft()
     desk.table.store.set_chain(MAX_CHAIN - 1)
-    desk.ended(drafting.start_draft(desk.workshop, desk.agent, TOPIC))
+    desk.ended(squad_requests.start_draft(desk.workshop, desk.agent, TOPIC))
     with pytest.raises(OverLimit):
-        drafting.start_draft(desk.workshop, desk.agent, TOPIC)
+        squad_requests.start_draft(desk.workshop, desk.agent, TOPIC)
     with pytest.raises(OverLimit):
-        drafting.ask_for_revision(desk.workshop, desk.agent, TOPIC, "mimi", "again", [])
+        squad_requests.ask_for_revision(desk.workshop, desk.agent, TOPIC, "mimi", "again", [])
     assert desk.workshop.busy_topics() == []
 
 

@@ -2,7 +2,7 @@
 
 import threading
 
-from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.web.server import create_server, listen
 from backlog_squad.wiring import Context
 

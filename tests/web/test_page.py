@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from backlog_squad.backlog.item import Stage
+from backlog_squad.table import publish_preview
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.person import Person
-from backlog_squad.table.workshop import previews
 from tests.support.azure.server import AzureStandIn
 from tests.support.browser import chromium
 from tests.support.gemini import GeminiStandIn
@@ -121,7 +121,7 @@ def test_with_no_keys_a_person_edits_by_keyboard_and_approves_an_agents_request(
 
     agent = Agent(served.table, "api-dev")
     agent.register()
-    request = previews.ask_to_publish(served.workshop, agent, "lockers", "It is ready.")
+    request = publish_preview.ask_to_publish(served.workshop, agent, "lockers", "It is ready.")
     click(page, "Review the plan")
     click(page, "Approve and publish")
     expect(page.locator("#messages")).to_contain_text("Published, but incomplete, to local board")

@@ -1,6 +1,4 @@
-"""Each topic's spec and draft, and the latest job that worked on them."""
-
-from typing import Literal
+"""Each topic's spec and draft."""
 
 from pydantic import Field
 
@@ -9,11 +7,7 @@ from backlog_squad.core.spec import Spec, Value
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.plan import Plan
 from backlog_squad.formats.result import Placed
-from backlog_squad.store.topics.records import Payload
-from backlog_squad.store.topics.rows import Rows, to_json
-
-JobKind = Literal["draft", "revise", "edit", "compare", "publish"]
-JobState = Literal["running", "done", "failed", "stopped", "interrupted"]
+from backlog_squad.store.topics.rows import Rows
 
 
 class Choices(Value):
@@ -45,18 +39,7 @@ class TopicDraft(Value):
     """Writing began, and the plan has not been compared with the board since."""
 
 
-class Job(Value):
-    id: str
-    topic: str
-    kind: JobKind
-    started_by: str
-    state: JobState
-    stopping: bool
-    progress: Payload | None
-    problem: str
-
-
-class Drafts(Rows):
+class TopicDrafts(Rows):
     def find(self, topic: str) -> TopicDraft | None:
         rows = self._run("SELECT content FROM drafts WHERE topic = ?", topic)
         return self._database.parse(TopicDraft.model_validate_json, rows[0][0]) if rows else None
@@ -70,33 +53,4 @@ class Drafts(Rows):
         self._run(
             "INSERT OR REPLACE INTO drafts SELECT ?, revision, ? FROM counters",
             *(topic, draft.model_dump_json(exclude_defaults=True)),
-        )
-
-
-class Jobs(Rows):
-    def find(self, topic: str) -> Job | None:
-        return self._first(Job, "SELECT * FROM jobs WHERE topic = ?", topic)
-
-    def running(self) -> dict[str, str]:
-        """Topic to the id of its job."""
-        return {row[0]: row[1] for row in self._run("SELECT topic, id FROM jobs WHERE state = 'running'")}
-
-    def start(self, topic: str, job_id: str, kind: JobKind, started_by: str) -> None:
-        self._run(
-            "INSERT OR REPLACE INTO jobs (topic, id, kind, started_by) VALUES (?, ?, ?, ?)",
-            *(topic, job_id, kind, started_by),
-        )
-
-    def may_go_on(self, job_id: str) -> bool:
-        return bool(self._run("SELECT 1 FROM jobs WHERE id = ? AND NOT stopping", job_id))
-
-    def ask_to_stop(self, topic: str) -> None:
-        self._run("UPDATE jobs SET stopping = 1 WHERE topic = ? AND state = 'running'", topic)
-
-    def set_progress(self, job_id: str, progress: Payload) -> None:
-        self._run("UPDATE jobs SET progress = ? WHERE id = ?", to_json(progress), job_id)
-
-    def end(self, job_id: str, state: JobState, problem: str) -> None:
-        self._run(
-            "UPDATE jobs SET state = ?, problem = ?, progress = NULL WHERE id = ?", state, problem, job_id
         )

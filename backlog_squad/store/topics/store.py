@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from backlog_squad.store.database import Database
-from backlog_squad.store.topics.drafts import Drafts, Jobs
+from backlog_squad.store.topics.authorizations import Authorizations
+from backlog_squad.store.topics.drafts import TopicDrafts
+from backlog_squad.store.topics.jobs import TopicJobs
 from backlog_squad.store.topics.messages import Messages
 from backlog_squad.store.topics.schema import MIGRATIONS
+from backlog_squad.store.topics.tasks import Tasks
 from backlog_squad.store.topics.topics import Agents, Topics
-from backlog_squad.store.topics.work import Authorizations, Tasks
 
 
 class TableStore:
@@ -21,8 +23,8 @@ class TableStore:
         self.messages = Messages(self._database)
         self.authorizations = Authorizations(self._database)
         self.tasks = Tasks(self._database)
-        self.drafts = Drafts(self._database)
-        self.jobs = Jobs(self._database)
+        self.drafts = TopicDrafts(self._database)
+        self.jobs = TopicJobs(self._database)
 
     def close(self) -> None:
         self._database.close()

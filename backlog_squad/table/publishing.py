@@ -8,14 +8,14 @@ from backlog_squad.formats.result import Action, RunResult
 from backlog_squad.runs.frame import INTERRUPTED
 from backlog_squad.service.apply import apply_plan
 from backlog_squad.store.topics.records import Authorization
+from backlog_squad.table.draft_state import compared, draft_of, failure, is_local, keep, plan_of, seal_of
 from backlog_squad.table.errors import Refused
+from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.names import PERSON
 from backlog_squad.table.person import Person
+from backlog_squad.table.publish_preview import Preview, preview_publishing
 from backlog_squad.table.requester import Requester
 from backlog_squad.table.table import Table
-from backlog_squad.table.workshop.drafts import compared, draft_of, failure, is_local, keep, plan_of, seal_of
-from backlog_squad.table.workshop.jobs import Work, Workshop
-from backlog_squad.table.workshop.previews import Preview, preview_publishing
 
 _DONE: dict[Action, str] = {
     "create": "created",
@@ -45,16 +45,16 @@ def preview_request(workshop: Workshop, request_id: int) -> Preview:
     return preview
 
 
-def start_publishing(workshop: Workshop, topic: str, seal: str) -> Work:
-    return workshop.in_background(_approve(workshop, topic, seal), lambda work: _write(work, seal))
+def start_publishing(workshop: Workshop, topic: str, seal: str) -> RunningJob:
+    return workshop.in_background(_approve(workshop, topic, seal), lambda job: _write(job, seal))
 
 
 def publish(workshop: Workshop, topic: str, seal: str) -> RunResult:
-    with workshop.doing(_approve(workshop, topic, seal)) as work:
-        return _write(work, seal)
+    with workshop.doing(_approve(workshop, topic, seal)) as job:
+        return _write(job, seal)
 
 
-def _approve(workshop: Workshop, topic: str, seal: str) -> Work:
+def _approve(workshop: Workshop, topic: str, seal: str) -> RunningJob:
     """Also grants, and spends, every agent's request for this same plan."""
     table, person = workshop.table, Person(workshop.table)
     askers: list[str] = []
@@ -70,20 +70,20 @@ def _approve(workshop: Workshop, topic: str, seal: str) -> Work:
                 Requester(table, request.requester).use(request.id, "publish", seal)
                 askers.append(request.requester)
 
-    work = workshop.begin(topic, "publish", PERSON, first)
-    work.audience += askers
-    return work
+    job = workshop.begin(topic, "publish", PERSON, first)
+    job.audience += askers
+    return job
 
 
-def _write(work: Work, seal: str) -> RunResult:
-    draft = compared(work, draft_of(work.table, work.topic))
+def _write(job: RunningJob, seal: str) -> RunResult:
+    draft = compared(job, draft_of(job.table, job.topic))
     if seal != seal_of(draft):
         raise Refused(
             "The board has changed since you saw the plan, so nothing was written. Review it again."
         )
     draft = draft.but(publishing=True, compared=False)
-    keep(work, draft)
-    result = apply_plan(work.context, plan_of(draft), local=is_local(draft))
+    keep(job, draft)
+    result = apply_plan(job.context, plan_of(draft), local=is_local(draft))
     if result.status == "failed" or result.exit_status == INTERRUPTED:
         raise failure(result)
     counts = Counter(change.action for change in result.changes)
@@ -91,10 +91,10 @@ def _write(work: Work, seal: str) -> RunResult:
     verdict = "Published" if result.status == "complete" else "Published, but incomplete,"
     text = f"{verdict} to {result.board}: {done or 'nothing was changed'}."
     draft = draft.but(placed=result.placed, edited=draft.edited and result.status != "complete")
-    with work.saving():
-        keep(work, draft)
-        work.say([text, *result.problems], "published", {"run": result.run, "status": result.status})
+    with job.saving():
+        keep(job, draft)
+        job.say([text, *result.problems], "published", {"run": result.run, "status": result.status})
     # If the board cannot be read just now, whatever next touches the draft compares it.
     with suppress(SquadError):
-        compared(work, draft)
+        compared(job, draft)
     return result

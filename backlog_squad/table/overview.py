@@ -1,22 +1,22 @@
 """All that a person sees of the table at one moment, except the draft itself."""
 
 from backlog_squad.core.spec import Value
-from backlog_squad.store.topics.drafts import Job
+from backlog_squad.store.topics.jobs import TopicJob
 from backlog_squad.store.topics.records import Authorization, Task, Topic
 from backlog_squad.table.errors import NotFound
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.presence import AgentStatus
 from backlog_squad.table.table import Page
-from backlog_squad.table.workshop.jobs import Workshop
 
 
-class OpenTopic(Value):
+class ShownTopic(Value):
     id: int
     page: Page
     """The newest messages. `more` says that earlier ones are left out."""
     continues: bool
     """The page follows on from the message that the caller has."""
     tasks: list[Task]
-    job: Job | None
+    job: TopicJob | None
     draft_version: int | None
 
 
@@ -30,7 +30,7 @@ class Overview(Value):
     requests: list[Authorization]
     granted: list[Authorization]
     """Allowed and not yet used, so the person can still take them back."""
-    open: OpenTopic | None
+    open: ShownTopic | None
 
 
 def overview(workshop: Workshop, topic: str, after: int | None) -> Overview:
@@ -50,13 +50,13 @@ def overview(workshop: Workshop, topic: str, after: int | None) -> Overview:
     )
 
 
-def _open(workshop: Workshop, topic: str, after: int | None) -> OpenTopic | None:
+def _open(workshop: Workshop, topic: str, after: int | None) -> ShownTopic | None:
     table = workshop.table
     try:
         found = table.topic(topic)
         page = table.messages(topic, after=after)
         continues = after is not None and not page.more
-        return OpenTopic(
+        return ShownTopic(
             id=found.id,
             page=page if continues or after is None else table.messages(topic),
             continues=continues,

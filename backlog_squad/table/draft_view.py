@@ -7,8 +7,8 @@ from backlog_squad.checks.proof import stories_by_requirement
 from backlog_squad.core.spec import Requirement, SetAside, Value
 from backlog_squad.formats.result import Action, Placed
 from backlog_squad.store.topics.drafts import Choices
+from backlog_squad.table.draft_state import draft_of, gaps_of, stamp_of
 from backlog_squad.table.table import Table
-from backlog_squad.table.workshop.drafts import draft_of, gaps_of, stamp_of
 
 
 class ItemView(Item):

@@ -18,13 +18,13 @@ from backlog_squad.service.apply import revise_plan
 from backlog_squad.service.run import Planned, plan_spec
 from backlog_squad.store.topics.drafts import Choices, TopicDraft
 from backlog_squad.sync.identity import related
+from backlog_squad.table.attachments import file_name
+from backlog_squad.table.draft_diff import difference, in_words
+from backlog_squad.table.draft_state import draft_of, is_local, keep, plan_of, ready_to_change, with_plan
 from backlog_squad.table.errors import NotFound, Refused
-from backlog_squad.table.files import file_name
+from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.limits import check_file_size, checked_text
 from backlog_squad.table.seat import Seat
-from backlog_squad.table.workshop.difference import difference, in_words
-from backlog_squad.table.workshop.drafts import draft_of, is_local, keep, plan_of, ready_to_change, with_plan
-from backlog_squad.table.workshop.jobs import Work, Workshop
 
 _STAGE_OF_MEMBER = {member: stage for stage, member in AGENT.items()}
 _DISCARD = 'choose "Discard my changes" in Options'
@@ -43,7 +43,7 @@ def start_draft(
     choices: Choices | None = None,
     *,
     discard_edits: bool = False,
-) -> Work:
+) -> RunningJob:
     """Draft a spec, by default the topic's own. Edits and revisions are carried over to a new version."""
     table = workshop.table
     given: dict[str, object] = {"source": file_name(file[0]), "spec": read_spec(*file)} if file else {}
@@ -61,13 +61,13 @@ def start_draft(
         seat.call_squad(topic, f"Draft a backlog from {draft.source} ({_many(count, 'requirement')}).")
         table.store.drafts.save(table.existing(topic), draft)
 
-    work = workshop.begin(topic, "draft", seat.name, first)
-    return workshop.in_background(work, lambda work: _draft(work, discard_edits))
+    job = workshop.begin(topic, "draft", seat.name, first)
+    return workshop.in_background(job, lambda job: _draft(job, discard_edits))
 
 
 def ask_for_revision(
     workshop: Workshop, seat: Seat, topic: str, member: str, note: str, keys: Sequence[str]
-) -> Work:
+) -> RunningJob:
     note = checked_text(note, "request")
     about = f" (about {listed(keys)})" if keys else ""
 
@@ -85,7 +85,7 @@ def start_revision(
     note: str,
     keys: Sequence[str],
     announce: Callable[[], object],
-) -> Work:
+) -> RunningJob:
     """The request is about `keys` and any keys in its text. With none, it is about the whole draft."""
     revisions: list[Revision] = []
 
@@ -96,65 +96,65 @@ def start_revision(
             revisions.append(Revision(stage, note, _keys_for(stage, named, backlog)))
         announce()
 
-    work = workshop.begin(topic, "revise", asked_by, first)
-    return workshop.in_background(work, lambda work: _revise(work, revisions))
+    job = workshop.begin(topic, "revise", asked_by, first)
+    return workshop.in_background(job, lambda job: _revise(job, revisions))
 
 
-def _draft(work: Work, discard_edits: bool) -> None:
-    draft = draft_of(work.table, work.topic)
+def _draft(job: RunningJob, discard_edits: bool) -> None:
+    draft = draft_of(job.table, job.topic)
     carried = draft.edited and not discard_edits
     if carried:
-        draft = ready_to_change(work)
+        draft = ready_to_change(job)
         plan = plan_of(draft)
         backlog = follow(plan.backlog.but(set_aside=draft.spec.set_aside), draft.spec.requirements)
         plan = plan.but(backlog=backlog, placement=draft.choices.placement)
-        planned = revise_plan(work.context, plan, _options_in_place(work, draft), ())
+        planned = revise_plan(job.context, plan, _options_in_place(job, draft), ())
         if planned.result.exit_status == UsageError.exit_status:
             raise Refused("\n".join([*planned.result.problems, f"To start afresh, {_DISCARD}."]))
     else:
-        planned = plan_spec(work.context, _options(work, draft))
+        planned = plan_spec(job.context, _options(job, draft))
     after = with_plan(draft, planned).but(edited=carried, behind=False)
     backlog = plan_of(after).backlog
     features, stories, tasks = (len(backlog.live(kind)) for kind in ItemType)
     text = f"Drafted {_many(features, 'Feature')}, {_many(stories, 'Story')} and {_many(tasks, 'Task')}."
     if planned.result.models == ("outline",):
         text += " This is the rule-based outline: no language model was used."
-    elif carried and work.context.setup.model and any(item.outline for item in backlog.items if item.live):
+    elif carried and job.context.setup.model and any(item.outline for item in backlog.items if item.live):
         text += (
             " Your changes were kept, and with them the rule-based outline and its board. "
             f"To have the model write it all, {_DISCARD}."
         )
     diff = difference(draft.plan.backlog, backlog) if draft.plan else None
-    with work.saving():
-        keep(work, after)
-        work.say([text, *_standing(work, planned)], "change", diff)
+    with job.saving():
+        keep(job, after)
+        job.say([text, *_standing(job, planned)], "change", diff)
 
 
-def _revise(work: Work, revisions: Sequence[Revision]) -> None:
-    draft = ready_to_change(work)
-    planned = revise_plan(work.context, plan_of(draft), _options_in_place(work, draft), revisions)
+def _revise(job: RunningJob, revisions: Sequence[Revision]) -> None:
+    draft = ready_to_change(job)
+    planned = revise_plan(job.context, plan_of(draft), _options_in_place(job, draft), revisions)
     after = with_plan(draft, planned)
     diff = difference(plan_of(draft).backlog, plan_of(after).backlog)
     text = f"Revised the draft: {in_words(diff)}." if diff["entries"] else "The draft came out the same."
-    with work.saving():
-        keep(work, after.but(edited=draft.edited or bool(diff["entries"])))
-        work.say([text, *_standing(work, planned)], "change", diff, by=AGENT[revisions[0].stage])
+    with job.saving():
+        keep(job, after.but(edited=draft.edited or bool(diff["entries"])))
+        job.say([text, *_standing(job, planned)], "change", diff, by=AGENT[revisions[0].stage])
 
 
-def _standing(work: Work, planned: Planned) -> list[str]:
+def _standing(job: RunningJob, planned: Planned) -> list[str]:
     coverage = planned.result.backlog.coverage()
     covered = f"{coverage.covered} of {_many(coverage.total, 'requirement')} covered."
-    return [covered, *dict.fromkeys(work.progress.warnings), *planned.result.problems]
+    return [covered, *dict.fromkeys(job.progress.warnings), *planned.result.problems]
 
 
-def _options(work: Work, draft: TopicDraft) -> Options:
-    flow = find_flow(work.context.setup, None, "backlog").flow
+def _options(job: RunningJob, draft: TopicDraft) -> Options:
+    flow = find_flow(job.context.setup, None, "backlog").flow
     return Options(draft.spec, flow=flow, **dict(draft.choices))
 
 
-def _options_in_place(work: Work, draft: TopicDraft) -> Options:
+def _options_in_place(job: RunningJob, draft: TopicDraft) -> Options:
     """For changing the plan that the draft has, on the board that it is for."""
-    return replace(_options(work, draft), local=is_local(draft))
+    return replace(_options(job, draft), local=is_local(draft))
 
 
 def _checked(choices: Choices) -> Choices:

@@ -8,9 +8,9 @@ from backlog_squad.formats.result import Change
 from backlog_squad.store.topics.drafts import TopicDraft
 from backlog_squad.store.topics.records import Authorization
 from backlog_squad.table.agent import Agent
+from backlog_squad.table.draft_state import compared, draft_of, gaps_of, plan_of, seal_of
 from backlog_squad.table.errors import Refused
-from backlog_squad.table.workshop.drafts import compared, draft_of, gaps_of, plan_of, seal_of
-from backlog_squad.table.workshop.jobs import Workshop
+from backlog_squad.table.jobs import Workshop
 
 
 class Preview(Value):

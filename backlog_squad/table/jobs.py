@@ -21,14 +21,14 @@ from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.events import Event
 from backlog_squad.core.text import shorten
 from backlog_squad.store.database import private_folder
-from backlog_squad.store.topics.drafts import Job, JobKind, JobState
+from backlog_squad.store.topics.jobs import JobKind, JobState, TopicJob
 from backlog_squad.store.topics.records import Payload
 from backlog_squad.table.errors import Refused
+from backlog_squad.table.job_progress import JobProgress
 from backlog_squad.table.limits import MAX_TEXT
 from backlog_squad.table.names import SQUAD_MAILBOX
 from backlog_squad.table.squad import SquadMember
 from backlog_squad.table.table import Table
-from backlog_squad.table.workshop.progress import Progress
 from backlog_squad.wiring import Context
 
 _WATCH_SECONDS = 0.2
@@ -53,7 +53,7 @@ class Busy(Refused):
     """The topic already has a job."""
 
 
-class Work:
+class RunningJob:
     """One job, in the process that runs it."""
 
     def __init__(self, table: Table, context: Context, topic: str, started_by: str) -> None:
@@ -62,7 +62,7 @@ class Work:
         self.topic = topic
         self.audience = [started_by]
         """Who is told how it ends."""
-        self.progress = Progress(context.setup.scrub)
+        self.progress = JobProgress(context.setup.scrub)
         self.ended = threading.Event()
         self.lock = _lock_of(context.setup.home, self.id)
 
@@ -102,22 +102,22 @@ class Workshop:
         self.context = context
         self.table = Table(context.setup.home)
         self._store = self.table.store
-        self._mine: set[Work] = set()
+        self._mine: set[RunningJob] = set()
 
     def interrupt(self) -> None:
         """Tell this process's jobs to stop."""
-        for work in list(self._mine):
-            work.context.clock.stop()
+        for running in list(self._mine):
+            running.context.clock.stop()
 
     def close(self) -> None:
         self.interrupt()
         deadline = time.monotonic() + _CLOSING_SECONDS
-        for work in list(self._mine):
-            if not work.ended.wait(max(0, deadline - time.monotonic())):
-                self._end(work.topic, work.id, "interrupted", audience=work.audience)
+        for running in list(self._mine):
+            if not running.ended.wait(max(0, deadline - time.monotonic())):
+                self._end(running.topic, running.id, "interrupted", audience=running.audience)
         self.table.close()
 
-    def job(self, topic: str) -> Job | None:
+    def job(self, topic: str) -> TopicJob | None:
         """The topic's latest job."""
         self.busy_topics()
         return self._store.jobs.find(self.table.existing(topic))
@@ -138,33 +138,33 @@ class Workshop:
 
     def begin(
         self, topic: str, kind: JobKind, started_by: str, first: Callable[[], object] = lambda: None
-    ) -> Work:
+    ) -> RunningJob:
         """Take the topic, and do `first` in the same transaction. Follow with `doing` or `in_background`."""
-        work = Work(self.table, self.context, self.table.existing(topic), started_by)
+        running = RunningJob(self.table, self.context, self.table.existing(topic), started_by)
         self.busy_topics()
-        work.lock.acquire()
+        running.lock.acquire()
         try:
             with self._store.change():
                 if (job := self._store.jobs.find(self.table.existing(topic))) and job.state == "running":
                     raise Busy(f"{_DOING[job.kind]} is under way in #{job.topic}. Wait for it to end.")
                 first()
-                self._store.jobs.start(work.topic, work.id, kind, started_by)
+                self._store.jobs.start(running.topic, running.id, kind, started_by)
         except BaseException:
-            _discard(work.lock)
+            _discard(running.lock)
             raise
-        self._mine.add(work)
-        return work
+        self._mine.add(running)
+        return running
 
     @contextmanager
-    def doing(self, work: Work) -> Iterator[Work]:
+    def doing(self, running: RunningJob) -> Iterator[RunningJob]:
         """The job lasts as long as the block, and ends the way that the block does."""
         over = threading.Event()
-        watcher = threading.Thread(target=work.watch, args=(over,), daemon=True)
+        watcher = threading.Thread(target=running.watch, args=(over,), daemon=True)
         watcher.start()
         state: JobState = "failed"
         problem = "An unexpected error stopped it. The terminal that runs the table has the details."
         try:
-            yield work
+            yield running
             state, problem = "done", ""
         except SquadError as error:
             problem = self.context.setup.scrub(str(error))
@@ -176,24 +176,24 @@ class Workshop:
             over.set()
             try:
                 watcher.join()
-                self._end(work.topic, work.id, state, problem, work.audience)
+                self._end(running.topic, running.id, state, problem, running.audience)
             finally:
-                _discard(work.lock)
-                self._mine.discard(work)
-                work.ended.set()
+                _discard(running.lock)
+                self._mine.discard(running)
+                running.ended.set()
 
-    def in_background(self, work: Work, action: Callable[[Work], object]) -> Work:
+    def in_background(self, running: RunningJob, action: Callable[[RunningJob], object]) -> RunningJob:
         """How it ends is told in the topic."""
 
         def run() -> None:
             try:
-                with suppress(SquadError, Interrupted), self.doing(work):
-                    action(work)
+                with suppress(SquadError, Interrupted), self.doing(running):
+                    action(running)
             except Exception:
                 log.error("%s", self.context.setup.scrub(traceback.format_exc()))
 
         threading.Thread(target=run, daemon=True).start()
-        return work
+        return running
 
     def _end(
         self, topic: str, job_id: str, state: JobState, problem: str = "", audience: Sequence[str] = ()

@@ -11,9 +11,9 @@ from backlog_squad.service.apply import refresh_plan
 from backlog_squad.service.run import Planned
 from backlog_squad.store.topics.drafts import TopicDraft
 from backlog_squad.table.errors import NotFound
+from backlog_squad.table.jobs import RunningJob
 from backlog_squad.table.squad import SquadMember
 from backlog_squad.table.table import Table
-from backlog_squad.table.workshop.jobs import Work
 
 
 def draft_of(table: Table, topic: str) -> TopicDraft:
@@ -51,10 +51,10 @@ def stamp_of(item: Item) -> str:
     return digest(item.model_dump_json(exclude={"revised_for"}))
 
 
-def keep(work: Work, draft: TopicDraft, why: str = "The draft has changed since it was asked.") -> None:
-    with work.saving():
-        work.table.store.drafts.save(work.topic, draft)
-        SquadMember(work.table).void_publishing(work.topic, seal_of(draft), why)
+def keep(job: RunningJob, draft: TopicDraft, why: str = "The draft has changed since it was asked.") -> None:
+    with job.saving():
+        job.table.store.drafts.save(job.topic, draft)
+        SquadMember(job.table).void_publishing(job.topic, seal_of(draft), why)
 
 
 def with_plan(draft: TopicDraft, planned: Planned) -> TopicDraft:
@@ -76,14 +76,14 @@ def failure(result: RunResult) -> BaseException:
     return Interrupted() if result.exit_status == INTERRUPTED else SquadError("\n".join(result.problems))
 
 
-def compared(work: Work, draft: TopicDraft) -> TopicDraft:
+def compared(job: RunningJob, draft: TopicDraft) -> TopicDraft:
     """The draft, set against the board as it is now, and kept."""
-    draft = with_plan(draft, refresh_plan(work.context, plan_of(draft), local=is_local(draft)))
-    keep(work, draft, "The board has changed since it was asked.")
+    draft = with_plan(draft, refresh_plan(job.context, plan_of(draft), local=is_local(draft)))
+    keep(job, draft, "The board has changed since it was asked.")
     return draft
 
 
-def ready_to_change(work: Work) -> TopicDraft:
+def ready_to_change(job: RunningJob) -> TopicDraft:
     """A plan that was partly written is recognised on the board only as it was, so it is compared first."""
-    draft = draft_of(work.table, work.topic)
-    return compared(work, draft) if draft.publishing else draft
+    draft = draft_of(job.table, job.topic)
+    return compared(job, draft) if draft.publishing else draft

@@ -9,7 +9,7 @@ from backlog_squad.core.text import shorten
 from backlog_squad.store.topics.records import Payload
 
 
-class Progress:
+class JobProgress:
     def __init__(self, scrub: Callable[[str], str]) -> None:
         self._scrub = scrub
         self._lock = threading.Lock()

@@ -8,18 +8,18 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.revising import revised
 from backlog_squad.backlog.tidy import tidy
-from backlog_squad.checks.review import review
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import listed, shorten
 from backlog_squad.formats.plan import mistakes
 from backlog_squad.runs.rewording import reworded
+from backlog_squad.table.draft_diff import difference
+from backlog_squad.table.draft_state import keep, plan_of, ready_to_change, stamp_of
 from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.limits import checked_text
 from backlog_squad.table.names import PERSON
 from backlog_squad.table.person import Person
-from backlog_squad.table.workshop.difference import difference
-from backlog_squad.table.workshop.drafts import keep, plan_of, ready_to_change, stamp_of
-from backlog_squad.table.workshop.jobs import Workshop
 
 _FIELD_LIMIT = 100_000
 
@@ -100,7 +100,7 @@ def _by_hand(
         if found := [each for each in mistakes(backlog, draft.placed) if each not in earlier]:
             raise Refused("\n".join(found[:20]))
         draft = draft.but(
-            plan=plan.but(backlog=backlog), findings=tuple(review(backlog)), edited=True, compared=False
+            plan=plan.but(backlog=backlog), findings=tuple(findings_of(backlog)), edited=True, compared=False
         )
         text = f"{verb} {key}."
         missed = set(plan.backlog.coverage().missing)

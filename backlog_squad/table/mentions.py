@@ -8,10 +8,10 @@ from contextlib import suppress
 from backlog_squad.core.errors import SquadError, StoreError
 from backlog_squad.store.topics.records import Message
 from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.jobs import Busy, Workshop
 from backlog_squad.table.names import SQUAD
 from backlog_squad.table.squad import SquadMember, squad_inbox
-from backlog_squad.table.workshop.drafting import start_revision
-from backlog_squad.table.workshop.jobs import Busy, Workshop
+from backlog_squad.table.squad_requests import start_revision
 
 _RETRY_SECONDS = 0.3
 

@@ -1,18 +1,18 @@
 import pytest
 
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.checks.mentions import Mentions
-from backlog_squad.checks.review import review
 from tests.reports.sample import edited, large, library
 
 BORROW = library().by_key()["S-borrow"]
 
 
 def errors(backlog):
-    return [finding for finding in review(backlog) if finding.kind == "error"]
+    return [finding for finding in findings_of(backlog) if finding.kind == "error"]
 
 
 def test_a_sound_backlog_leaves_only_its_own_open_points():
-    assert [(f.kind, f.keys, f.requirement_ids) for f in review(library())] == [
+    assert [(f.kind, f.keys, f.requirement_ids) for f in findings_of(library())] == [
         ("assumption", ("S-renew",), ("LOAN-2",)),
         ("question", ("S-borrow",), ("LOAN-1",)),
     ]
@@ -73,19 +73,19 @@ def test_two_stories_may_add_to_an_operation_but_not_give_a_field_two_types():
 @pytest.mark.parametrize("gone", [{"status": "obsolete"}, {"standing": "deleted"}])
 def test_items_that_are_gone_are_not_checked(gone):
     backlog = edited(library(), "S-renew", criteria="?", contract="?", **gone)
-    assert [finding for finding in review(backlog) if "S-renew" in finding.keys] == []
+    assert [finding for finding in findings_of(backlog) if "S-renew" in finding.keys] == []
 
 
 def test_an_outline_is_neither_passed_nor_failed():
     backlog = edited(library(), "S-reserve", outline=True, criteria="Words.", estimate=None, description="")
     backlog = edited(backlog, "S-notify", outline=True, criteria="", description="")
-    kinds = {finding.kind: finding for finding in review(backlog)}
+    kinds = {finding.kind: finding for finding in findings_of(backlog)}
     assert set(kinds) == {"assumption", "question", "not_assessed"}
     assert "2 of 4 Stories" in kinds["not_assessed"].message
 
 
 def test_a_translated_backlog_says_what_it_could_not_compare():
-    assert "translation" in {finding.code for finding in review(library().but(language="pt"))}
+    assert "translation" in {finding.code for finding in findings_of(library().but(language="pt"))}
 
 
 @pytest.mark.parametrize(

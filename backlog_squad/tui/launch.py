@@ -34,13 +34,13 @@ Ask = Callable[[Question], Decision]
 
 
 @dataclass(frozen=True)
-class Work:
+class Launch:
     setup: Setup
     steps: list[str]
     run: Callable[[Context, Ask], Result]
 
 
-def backlog_work(setup: Setup, choice: str | None, spec: Path, *, local: bool, dry_run: bool) -> Work:
+def backlog_launch(setup: Setup, choice: str | None, spec: Path, *, local: bool, dry_run: bool) -> Launch:
     flow = find_flow(setup, choice, "backlog").flow
 
     def run(context: Context, ask: Ask) -> Result:
@@ -51,10 +51,10 @@ def backlog_work(setup: Setup, choice: str | None, spec: Path, *, local: bool, d
         return plan_spec(context, options).result if dry_run else run_spec(context, options)
 
     steps = [name for stage in Stage for name in (stage, *(s.name for s in flow.steps if s.after is stage))]
-    return Work(setup, steps, run)
+    return Launch(setup, steps, run)
 
 
-def council_work(setup: Setup, choice: str | None, prompt: str) -> Work:
+def council_launch(setup: Setup, choice: str | None, prompt: str) -> Launch:
     found = find_flow(setup, choice, "council")
 
     def run(context: Context, ask: Ask) -> Result:
@@ -63,4 +63,4 @@ def council_work(setup: Setup, choice: str | None, prompt: str) -> Work:
 
         return run_council(context, prompt, found, checkpoint=checkpoint)
 
-    return Work(setup, [step.name for step in found.flow.steps], run)
+    return Launch(setup, [step.name for step in found.flow.steps], run)

@@ -18,7 +18,7 @@ from backlog_squad.checks.wording import check_wording
 _KINDS = ("error", "warning", "assumption", "question", "not_assessed")
 
 
-def review(backlog: Backlog) -> list[Finding]:
+def findings_of(backlog: Backlog) -> list[Finding]:
     """The findings about the live items: errors first, then in the order of the items."""
     position = {item.key: n for n, item in enumerate(backlog.items)}
     return sorted(
