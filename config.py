@@ -20,11 +20,11 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener, ignore
 from backlog_squad.formats.versioned import explain
 from backlog_squad.intake.encoding import decoded
+from backlog_squad.llm import sign_in
 from backlog_squad.llm.access import SETTING_NAMES, Access
 from backlog_squad.llm.names import ModelName, parse_model
-from backlog_squad.llm.programs import sign_in
 from backlog_squad.llm.traffic import Limits, Traffic
-from backlog_squad.wiring import DEFAULT_MODEL
+from backlog_squad.wiring import DEFAULT_MODEL, OUTLINE, model_named
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -116,7 +116,7 @@ class Settings(BaseModel):
     @property
     def fallback(self) -> ModelName | None:
         model = self._model("LLM_FALLBACK_MODEL", self.llm_fallback_model)
-        if model and model.is_outline:
+        if model == OUTLINE:
             raise UsageError(
                 "LLM_FALLBACK_MODEL must be a language model: an outline would hide the failure."
             )
@@ -157,7 +157,7 @@ class Settings(BaseModel):
         raise UsageError(f"BACKLOG_SQUAD_PASSPHRASE_FILE names {path}, which is empty.")
 
     def access_for(self, model: ModelName, base_url: str | None = None) -> Access:
-        if not model.is_outline:
+        if model != OUTLINE:
             _trust_certificates(self)
         access = Access(self.providers, self.llm_base_url, self.llm_timeout)
         if base_url:
@@ -177,7 +177,7 @@ class Settings(BaseModel):
 
     def _model(self, setting: str, text: str | None) -> ModelName | None:
         try:
-            return parse_model(text) if text else None
+            return model_named(text) if text else None
         except UsageError as error:
             raise UsageError(self.scrub(f"{setting}: {error}")) from None
 
@@ -192,13 +192,19 @@ def create_llm(
     base_url: str | None = None,
 ) -> "BaseChatModel":
     """The throttled model: rate limit, backoff and fallback. Models that share `traffic` share the limit."""
+    from backlog_squad.drafting.outline import OutlineModel
     from backlog_squad.llm.throttle import throttled
 
     chosen = settings or Settings.load()
     models = models or [chosen.model or parse_model(DEFAULT_MODEL), *filter(None, [chosen.fallback])]
     traffic = traffic or Traffic(chosen.limits, Clock(), ignore)
     return throttled(
-        models, lambda model: chosen.access_for(model, base_url), traffic, step=step, agent=agent
+        models,
+        lambda model: chosen.access_for(model, base_url),
+        traffic,
+        step=step,
+        agent=agent,
+        built_in={OUTLINE: OutlineModel()},
     )
 
 

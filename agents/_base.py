@@ -18,9 +18,10 @@ from backlog_squad.backlog.assignment import Assignment, Order, Revision, assign
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, STAGE_OF, Item, ItemType
 from backlog_squad.core.errors import BadReply, SquadError, TooLarge
-from backlog_squad.core.events import ItemsDrafted, Notice, Repairing
+from backlog_squad.core.events import Notice, Repairing
 from backlog_squad.drafting import schedule
 from backlog_squad.drafting.briefing import Briefing
+from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.drafting.job import Job
 from backlog_squad.drafting.tool_schema import narrowed_schema
 

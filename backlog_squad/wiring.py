@@ -3,21 +3,25 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.events import Listener, ignore
 from backlog_squad.llm.access import Access
-from backlog_squad.llm.names import ModelName
+from backlog_squad.llm.names import BUILT_IN, ModelName, parse_model
 from backlog_squad.llm.traffic import Limits, Traffic
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-    from backlog_squad.drafting.job import Job
-
 DEFAULT_MODEL = "gemini-3.5-flash-lite"
+OUTLINE = ModelName(BUILT_IN, "outline")
+"""The rule-based drafter, which can be chosen wherever a model can."""
+
+
+def model_named(text: str) -> ModelName:
+    return parse_model(text, built_in=[OUTLINE.name])
 
 
 class CreateModel(Protocol):
@@ -36,7 +40,8 @@ class AuditOptions:
 @dataclass(frozen=True)
 class Setup:
     home: Path
-    pipeline: Callable[["Job"], None]
+    pipeline: Callable[[Any], None]
+    """`workflow.run`. It takes a `drafting.job.Job`, which is built on this module."""
     create_llm: CreateModel
     create_board: Callable[[bool, Clock, Listener], Board]
     """Its first argument is --local."""

@@ -22,6 +22,10 @@ SpecArgument = Annotated[
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Local = Annotated[bool, typer.Option("--local", help="Use the local board, whatever is set.")]
+FlowOption = Annotated[
+    str | None,
+    typer.Option("--flow", metavar="FLOW", help="A flow file, or one of default, reviewed, council, spec."),
+]
 MaxRequests = Annotated[int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 

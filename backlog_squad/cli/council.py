@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from backlog_squad.cli.arguments import MaxRequests
-from backlog_squad.cli.flow import FlowOption, flow_in_force
+from backlog_squad.cli.arguments import FlowOption, MaxRequests
+from backlog_squad.cli.flow import flow_in_force
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import printable
 

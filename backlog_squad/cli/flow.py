@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from backlog_squad.cli.arguments import confirmed
+from backlog_squad.cli.arguments import FlowOption, confirmed
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import printable
 
@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from backlog_squad.wiring import Context
 
 app = typer.Typer(rich_markup_mode=None)
-FlowOption = Annotated[
-    str | None,
-    typer.Option("--flow", metavar="FLOW", help="A flow file, or one of default, reviewed, council, spec."),
-]
 
 
 @app.callback(invoke_without_command=True)

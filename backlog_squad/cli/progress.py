@@ -17,6 +17,7 @@ from backlog_squad.backlog.item import Stage
 from backlog_squad.cli.summary import discard
 from backlog_squad.core import events
 from backlog_squad.core.text import printable, shorten
+from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.wiring import Context, Setup
 
 _DOING: dict[str, str] = {
@@ -54,7 +55,7 @@ class Progress(logging.Handler):
                     log.log(logging.WARNING if warning else logging.INFO, text)
                 case events.StepStarted(step, agent):
                     self._begin(f"{agent.title()}: {_DOING.get(step, step)}")
-                case events.ItemsDrafted(_, items) if items:
+                case ItemsDrafted(_, items) if items:
                     self._drafted += len(items)
                     if not self._live.is_started:
                         log.info("  %d saved to the draft", self._drafted)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from backlog_squad.cli.arguments import (
+    FlowOption,
     Json,
     Local,
     SpecArgument,
@@ -15,7 +16,7 @@ from backlog_squad.cli.arguments import (
     one_line,
 )
 from backlog_squad.cli.flag_groups import with_flag_groups
-from backlog_squad.cli.flow import FlowOption, flow_in_force
+from backlog_squad.cli.flow import flow_in_force
 from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:

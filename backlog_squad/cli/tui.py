@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from backlog_squad.cli.arguments import Local
-from backlog_squad.cli.flow import FlowOption
+from backlog_squad.cli.arguments import FlowOption, Local
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
 from backlog_squad.core.text import printable

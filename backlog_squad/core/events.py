@@ -6,38 +6,40 @@ A listener may be called from any thread.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from backlog_squad.backlog.item import Item
+
+class Event:
+    """A listener ignores the kinds that it does not know, so a higher package may add its own."""
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notice(Event):
     text: str
     warning: bool = False
 
 
 @dataclass(frozen=True)
-class StepStarted:
+class StepStarted(Event):
     step: str
     """One of the four stages, or the name of a flow's own step."""
     agent: str
 
 
 @dataclass(frozen=True)
-class StepFinished:
+class StepFinished(Event):
     step: str
     text: str = ""
     """The step's answer in Markdown, when it is text and not items."""
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Waiting(Event):
     reason: str
     """Completes "Waiting 12 s: ..."."""
     seconds: float
 
 
 @dataclass(frozen=True)
-class Output:
+class Output(Event):
     """Part of an answer, as it arrives."""
 
     step: str
@@ -45,7 +47,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class ModelCalled:
+class ModelCalled(Event):
     """One request to a model, whether or not it succeeded."""
 
     step: str
@@ -60,13 +62,7 @@ class ModelCalled:
 
 
 @dataclass(frozen=True)
-class ItemsDrafted:
-    step: str
-    items: tuple[Item, ...]
-
-
-@dataclass(frozen=True)
-class Repairing:
+class Repairing(Event):
     """Work is going back to an agent."""
 
     step: str
@@ -74,16 +70,13 @@ class Repairing:
 
 
 @dataclass(frozen=True)
-class Written:
+class Written(Event):
     """Progress of the writes to the board."""
 
     done: int
     total: int
 
 
-Event = (
-    Notice | StepStarted | StepFinished | Waiting | Output | ModelCalled | ItemsDrafted | Repairing | Written
-)
 Listener = Callable[[Event], None]
 
 

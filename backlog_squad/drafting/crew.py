@@ -10,10 +10,10 @@ from backlog_squad.core.events import Notice
 from backlog_squad.formats.flow import SECOND_MODEL, Role
 from backlog_squad.llm.access import check_access
 from backlog_squad.llm.catalog import call_limit
-from backlog_squad.llm.names import ModelName, parse_model
+from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.traffic import Traffic
 from backlog_squad.llm.window import Pace
-from backlog_squad.wiring import Context
+from backlog_squad.wiring import OUTLINE, Context, model_named
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -47,7 +47,7 @@ class Crew:
         models = self._chosen(role)
         # The outline's reviews are skipped, which would let a model's work through unread.
         reviews = role not in AGENT.values()
-        if reviews and models[0].is_outline and not all(map(self.is_outline, AGENT.values())):
+        if reviews and models[0] == OUTLINE and not all(map(self.is_outline, AGENT.values())):
             raise UsageError(
                 f"The outline cannot play {role}. Name a language model in LLM_SECOND_MODEL or in the flow."
             )
@@ -56,7 +56,7 @@ class Crew:
     def _chosen(self, role: str) -> tuple[ModelName, ...]:
         named = self.role(role).model
         if named and named != SECOND_MODEL:
-            return (parse_model(named),)
+            return (model_named(named),)
         if named and self._setup.second_model:
             return (self._setup.second_model,)
         if not self._default:
@@ -64,7 +64,7 @@ class Crew:
                 "No model is configured. Set GEMINI_API_KEY, or LLM_MODEL and its provider's key. "
                 "To publish a rule-based outline instead, set LLM_MODEL=outline."
             )
-        if self._setup.fallback and not self._default.is_outline and not self.role(role).base_url:
+        if self._setup.fallback and self._default != OUTLINE and not self.role(role).base_url:
             return self._default, self._setup.fallback
         return (self._default,)
 
@@ -87,7 +87,7 @@ class Crew:
         )
 
     def is_outline(self, role: str) -> bool:
-        return self.models(role)[0].is_outline
+        return self.models(role)[0] == OUTLINE
 
     def playing(self, role: str) -> ModelName:
         """The model that the role's next request goes to, in the way that it will be asked."""
@@ -103,7 +103,7 @@ class Crew:
     def pace(self, role: str) -> Pace:
         model = self.playing(role)
         # A model on this machine answers one request at a time, and a queue would only time out.
-        local = model.is_outline or model.via_json or "ollama" in (model.provider, model.program)
+        local = model == OUTLINE or model.via_json or "ollama" in (model.provider, model.program)
         parallel = 1 if local else _PARALLEL_PROGRAMS if model.program else _PARALLEL
-        cap = 10**9 if model.is_outline else call_limit(model)
+        cap = 10**9 if model == OUTLINE else call_limit(model)
         return self._traffic.pace(model, cap, self._setup.parallel or parallel)

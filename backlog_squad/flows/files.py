@@ -16,9 +16,8 @@ from backlog_squad.core.text import shorten
 from backlog_squad.formats.flow import FLOW_VERSION, SECOND_MODEL, BacklogFlow, CouncilFlow, Flow, Kind, Role
 from backlog_squad.formats.versioned import FormatError, load_versioned
 from backlog_squad.intake.encoding import decoded
-from backlog_squad.llm.names import parse_model
 from backlog_squad.store.database import write_private
-from backlog_squad.wiring import Setup
+from backlog_squad.wiring import Setup, model_named
 
 BUNDLED = ("default", "reviewed", "council", "spec")
 BUILT_IN: dict[Kind, str] = {"backlog": "default", "council": "council"}
@@ -165,7 +164,7 @@ def parse_flow(text: str, name: str) -> Flow:
             )
         try:
             if role.model and role.model != SECOND_MODEL:
-                parse_model(role.model)
+                model_named(role.model)
         except UsageError as error:
             raise UsageError(f"{name}: roles.{role_name}.model: {error}") from None
     return flow
@@ -210,7 +209,7 @@ def _may_be(kind: Kind, path: Path) -> bool:
 def _risks(setup: Setup, name: str, role: Role) -> list[str]:
     risks = [f"{name} sends your text and your key to {role.base_url}"] if role.base_url else []
     if role.model and role.model != SECOND_MODEL:
-        model = parse_model(role.model)
+        model = model_named(role.model)
         if model not in (setup.model, setup.second_model, setup.fallback):
             risks.append(
                 f"{name} runs the {model.program} program" if model.program else f"{name} uses {model}"

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
 from backlog_squad.llm.names import ModelName
-from backlog_squad.llm.programs.sign_in import secrets_in
+from backlog_squad.llm.sign_in import secrets_in
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Access:
 
     def for_model(self, name: ModelName, main: ModelName) -> "Access":
         """LLM_BASE_URL belongs to the provider of LLM_MODEL, and must not be sent another's key."""
-        shared = not (name.is_outline or main.is_outline) and provider_of(name) is provider_of(main)
+        shared = not (name.is_built_in or main.is_built_in) and provider_of(name) is provider_of(main)
         return self if shared else replace(self, base_url=None)
 
     def get(self, setting: str) -> str:
@@ -143,13 +143,13 @@ class Access:
 
 
 def provider_of(name: ModelName) -> Provider:
-    """A program belongs to its maker's provider. The outline has none."""
+    """A program belongs to its maker's provider. A built-in model has none."""
     return PROVIDERS[PROGRAM_PROVIDERS.get(name.program, name.provider)]
 
 
 def check_access(name: ModelName, access: Access) -> None:
     """Raise UsageError, with the remedy, if the model cannot even be tried. Makes no request."""
-    if name.is_outline:
+    if name.is_built_in:
         return
     provider = provider_of(name)
     key = access.key(name)

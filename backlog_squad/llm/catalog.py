@@ -12,7 +12,6 @@ _PRICES = {
 
 # The first prefix that matches wins. Too low a figure costs requests; too high a one wastes a reply.
 _OUTPUT_LIMITS = (
-    ("outline:", 64_000),
     ("gemini:gemini-", 64_000),
     ("gemini:", 8_000),
     ("anthropic:", 16_000),

@@ -1,12 +1,15 @@
 """How a user names a model."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import shorten
 
 API_PROVIDERS = ("gemini", "openai", "azure_openai", "anthropic", "deepseek", "ollama")
+BUILT_IN = "built_in"
+"""The provider of a model that the caller supplies. It runs in this process, with no key and no limit."""
 PROGRAMS = ("claude", "gemini", "codex", "ollama")
 
 # A name ends up in a URL or an argument list, so it starts with no dash and holds no operator.
@@ -16,7 +19,7 @@ _NAME = re.compile(r"\w[\w.:/@+-]{0,199}", re.ASCII)
 @dataclass(frozen=True)
 class ModelName:
     provider: str
-    """One of API_PROVIDERS, "cli" or "outline"."""
+    """One of API_PROVIDERS, "cli" or BUILT_IN."""
     name: str
     """The provider's own name for the model. For "cli" it is PROGRAM or PROGRAM:MODEL."""
     via_json: bool = False
@@ -25,8 +28,8 @@ class ModelName:
     """OpenAI's protocol has two APIs, and the server has refused the one that its address suggests."""
 
     @property
-    def is_outline(self) -> bool:
-        return self.provider == "outline"
+    def is_built_in(self) -> bool:
+        return self.provider == BUILT_IN
 
     @property
     def program(self) -> str:
@@ -36,26 +39,27 @@ class ModelName:
     def __str__(self) -> str:
         if self.via_json:
             return f"json:{self.provider}:{self.name}"
-        if self.is_outline or (self.provider == "gemini" and self.name.startswith("gemini-")):
+        if self.is_built_in or (self.provider == "gemini" and self.name.startswith("gemini-")):
             return self.name
         return f"{self.provider}:{self.name}"
 
 
-def parse_model(text: str) -> ModelName:
+def parse_model(text: str, built_in: Sequence[str] = ()) -> ModelName:
+    """`built_in` names the models that the caller supplies."""
     text = text.strip()
     prefix, _, rest = text.partition(":")
     match prefix.lower():
-        case "outline" if not rest:
-            return ModelName("outline", "outline")
+        case name if name in built_in and not rest:
+            return ModelName(BUILT_IN, name)
         case "cli":
             return _program(rest, text)
         case "json":
-            return replace(_api_model(rest, text), via_json=True)
+            return replace(_api_model(rest, text, built_in), via_json=True)
         case _:
-            return _api_model(text, text)
+            return _api_model(text, text, built_in)
 
 
-def _api_model(text: str, typed: str) -> ModelName:
+def _api_model(text: str, typed: str, built_in: Sequence[str]) -> ModelName:
     if text.lower().startswith("gemini/"):
         provider, name = "gemini", text[len("gemini/") :]
     elif text.startswith(("gemini-", "models/gemini-")):
@@ -67,7 +71,7 @@ def _api_model(text: str, typed: str) -> ModelName:
         raise _refusal(
             typed,
             "write a Gemini name such as gemini-3.5-flash-lite, PROVIDER:NAME "
-            f"({', '.join(API_PROVIDERS)}), json:PROVIDER:NAME, cli:PROGRAM or outline",
+            f"({', '.join(API_PROVIDERS)}), json:PROVIDER:NAME, {' or '.join(['cli:PROGRAM', *built_in])}",
         )
     return ModelName(provider, _name(name.removeprefix("models/") if provider == "gemini" else name, typed))
 

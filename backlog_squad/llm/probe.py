@@ -39,8 +39,6 @@ _TRIAL_CALL = {
 def probe_model(name: ModelName, access: Access) -> str:
     """A sentence on what was confirmed. Raises UsageError or ModelUnavailable, with the remedy."""
     check_access(name, access)
-    if name.is_outline:
-        return "The outline needs no key and no network."
     access = replace(access, timeout=min(access.timeout, _PATIENCE))
     try:
         return _PROBES[name.provider](name, access)

@@ -38,7 +38,7 @@ _building = threading.Lock()
 
 
 def ignore_library_switches() -> None:
-    """Keep variables that were set for other programs from uploading or rerouting a spec."""
+    """Keep variables that were set for other programs from uploading or rerouting a prompt."""
     langsmith.configure(enabled=False)
     for switch in _LIBRARY_SWITCHES:
         os.environ.pop(switch, None)
@@ -54,10 +54,6 @@ def connect(name: ModelName, access: Access) -> BaseChatModel:
 def _client(name: ModelName, access: Access) -> BaseChatModel:
     ignore_library_switches()
     check_access(name, access)
-    if name.is_outline:
-        from backlog_squad.drafting.outline import OutlineModel
-
-        return OutlineModel()
     if name.program:
         return JsonAdapter(
             inner=ProgramModel(model=name, access=access), options_for=lambda schema: {"schema": schema}

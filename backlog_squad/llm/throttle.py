@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,6 +47,7 @@ class _Route:
     traffic: Traffic
     step: str
     agent: str
+    built_in: Mapping[ModelName, BaseChatModel]
 
 
 class ThrottledChatModel(BaseChatModel):
@@ -85,10 +86,11 @@ def throttled(
     *,
     step: str,
     agent: str,
+    built_in: Mapping[ModelName, BaseChatModel] | None = None,
 ) -> ThrottledChatModel:
     """`models` is the primary, then the optional fallback. No client is built until it is needed."""
     ignore_library_switches()
-    return ThrottledChatModel(route=_Route(tuple(models), access_for, traffic, step, agent))
+    return ThrottledChatModel(route=_Route(tuple(models), access_for, traffic, step, agent, built_in or {}))
 
 
 class _Call:
@@ -131,7 +133,7 @@ class _Call:
         access = self._route.access_for(model)
         # Importing and building a client takes seconds, which must not come out of a slot's minute.
         way = traffic.way_to_ask(model) if len(self._tools) < 2 else model
-        client = connect(way, access)
+        client = self._route.built_in.get(model) or connect(way, access)
         bound = client.bind_tools(self._tools, tool_choice=self._tool_choice) if self._tools else client
         with traffic.slot(model, models, self._estimate_tokens()) as slot:
             try:
@@ -175,8 +177,8 @@ class _Call:
             problem = ""
             return reply
         except Exception as error:
-            # The outline has no provider to blame: what it raises is our own error.
-            if isinstance(error, SquadError) or (model.is_outline and not isinstance(error, Failure)):
+            # A built-in model has no provider to blame: what it raises is our own error.
+            if isinstance(error, SquadError) or (model.is_built_in and not isinstance(error, Failure)):
                 problem = str(error)
                 raise
             failure = classify(error, way, access)

@@ -162,7 +162,7 @@ class Traffic:
             with self._changed:
                 if self.current(models) != model:
                     raise Rerouted
-                if model.is_outline:
+                if model.is_built_in:
                     return
                 lane, now = self._lane(model), self.clock.now()
                 if lane.scout and not lane.answered and now < lane.scout.sent_at + _FIRST_REPLY_PATIENCE:
@@ -184,6 +184,6 @@ class Traffic:
     def _lane(self, model: ModelName) -> _Lane:
         key = (model.provider, model.name)
         if key not in self._lanes:
-            window = Window(0, 0) if model.is_outline else Window(self.limits.rpm, self.limits.tpm)
+            window = Window(0, 0) if model.is_built_in else Window(self.limits.rpm, self.limits.tpm)
             self._lanes[key] = _Lane(window)
         return self._lanes[key]

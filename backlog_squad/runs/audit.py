@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from backlog_squad.core import events
 from backlog_squad.core.errors import Interrupted
+from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.store.database import private_folder
 from backlog_squad.wiring import Context
 
@@ -59,7 +60,7 @@ class Audit:
                 )
             case events.Repairing(step, reasons):
                 self.record("INFO", "repairing", step=step, reasons=len(reasons))
-            case events.ItemsDrafted(step, items):
+            case ItemsDrafted(step, items):
                 self.record("DEBUG", "items_drafted", step=step, keys=[item.key for item in items])
             case events.Waiting(_, seconds):
                 self.record("DEBUG", "waiting", seconds=round(seconds, 3))

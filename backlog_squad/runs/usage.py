@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from backlog_squad.core.events import ModelCalled
 from backlog_squad.formats.result import Usage
 from backlog_squad.llm.catalog import price
-from backlog_squad.llm.names import ModelName, parse_model
-from backlog_squad.wiring import Setup
+from backlog_squad.llm.names import ModelName
+from backlog_squad.wiring import OUTLINE, Setup, model_named
 
 
 def priced(setup: Setup, model: ModelName, requests: int, input_tokens: int, output_tokens: int) -> Usage:
@@ -36,10 +36,10 @@ class Meter:
 
     def add(self, call: ModelCalled) -> None:
         """The outline's turns are not requests: nothing was sent anywhere."""
-        model = parse_model(call.model)
+        model = model_named(call.model)
         with self._lock:
             self.models[call.model] = None
-            if not model.is_outline:
+            if model != OUTLINE:
                 usage = priced(self._setup, model, 1, call.input_tokens, call.output_tokens)
                 earlier = self.by_agent.get(call.agent)
                 self.by_agent[call.agent] = total([earlier, usage] if earlier else [usage])

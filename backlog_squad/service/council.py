@@ -13,12 +13,11 @@ from backlog_squad.flows.files import FoundFlow
 from backlog_squad.flows.prompts import data_block, data_in, system_prompt
 from backlog_squad.formats.flow import CouncilFlow, CouncilStep
 from backlog_squad.formats.result import Status, Usage
-from backlog_squad.llm.names import parse_model
 from backlog_squad.runs.audit import audited
 from backlog_squad.runs.frame import INTERRUPTED, open_store
 from backlog_squad.runs.usage import Meter, total
 from backlog_squad.store.runs import Runs
-from backlog_squad.wiring import Context
+from backlog_squad.wiring import OUTLINE, Context
 
 PROMPT_LIMIT = 400_000
 """Characters."""
@@ -152,7 +151,7 @@ def _checked(prompt: str) -> str:
 
 
 def _check_models(context: Context, flow: CouncilFlow) -> None:
-    crew = Crew(context, flow.roles, keyless=parse_model("outline"))
+    crew = Crew(context, flow.roles, keyless=OUTLINE)
     if lacking := [role for role in flow.cast() if crew.is_outline(role)]:
         raise UsageError(
             f"A council needs a language model, and there is none for {', '.join(lacking)}. "

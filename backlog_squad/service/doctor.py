@@ -16,14 +16,14 @@ from backlog_squad.drafting.crew import Crew
 from backlog_squad.flows.files import find_flow
 from backlog_squad.formats.board import Placement, Trace
 from backlog_squad.formats.flow import BacklogFlow
-from backlog_squad.llm.names import ModelName, parse_model
+from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.probe import probe_model
 from backlog_squad.runs.audit import Audit
 from backlog_squad.runs.frame import LOCAL_BOARD, open_board
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.store import Store
 from backlog_squad.sync.rehearsal import Rehearsal
-from backlog_squad.wiring import Context, Setup
+from backlog_squad.wiring import OUTLINE, Context, Setup
 
 _STORE_FILE, _BOARD_FILE = "store.sqlite3", "board.sqlite3"
 
@@ -119,7 +119,7 @@ class _Examination:
     def _models(self, local: bool) -> Iterator[Check]:
         """Each model is asked once, however many roles it plays."""
         on_local_board = local or (self._board is not None and self._board.address == LOCAL_BOARD)
-        keyless = parse_model("outline") if on_local_board else None
+        keyless = OUTLINE if on_local_board else None
         crew = Crew(self._context, self._flow.roles, keyless=keyless)
         parts: dict[tuple[ModelName, str | None], list[str]] = defaultdict(list)
         uncast: dict[Check, None] = {}
@@ -136,7 +136,7 @@ class _Examination:
             yield replace(check, text=text)
 
     def _probe(self, model: ModelName, base_url: str | None) -> str:
-        if model.is_outline:
+        if model == OUTLINE:
             return "Rules, not a language model. For the real squad, set GEMINI_API_KEY or LLM_MODEL."
         return probe_model(model, self._setup.access_for(model, base_url))
 

@@ -14,7 +14,6 @@ from backlog_squad.drafting.crew import Crew
 from backlog_squad.drafting.job import Job, Supervisor
 from backlog_squad.formats.plan import PLAN_VERSION, Plan, listing
 from backlog_squad.formats.result import RunResult
-from backlog_squad.llm.names import parse_model
 from backlog_squad.runs.frame import LOCAL_BOARD, Run, execute, open_board
 from backlog_squad.runs.options import Options, draft_key, starting_point
 from backlog_squad.runs.rewording import wordings
@@ -23,7 +22,7 @@ from backlog_squad.sync.compare import state_fingerprint
 from backlog_squad.sync.identity import confirm_identity
 from backlog_squad.sync.publish import Publisher, publishable, twin_problems
 from backlog_squad.sync.survey import survey
-from backlog_squad.wiring import Context
+from backlog_squad.wiring import OUTLINE, Context
 
 _PASSES = 3
 """How often a run starts again from the board because the backlog changed while it was drafting."""
@@ -78,7 +77,7 @@ def preview(run: Run, publisher: Publisher) -> Plan:
 
 def crew_for(context: Context, options: Options, board: Board) -> Crew:
     """With no key, the outline stands in on the local board only: it reaches Azure when asked for."""
-    keyless = parse_model("outline") if board.address == LOCAL_BOARD else None
+    keyless = OUTLINE if board.address == LOCAL_BOARD else None
     return Crew(context, options.flow.roles, keyless=keyless, max_requests=options.max_requests)
 
 

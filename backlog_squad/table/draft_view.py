@@ -13,6 +13,7 @@ from backlog_squad.table.table import Table
 
 class ItemView(Item):
     stamp: str
+    can_edit: bool
     on_board: Placed | None
     change: Action | None
     """What publishing would do to it, when the draft has been compared with the board."""
@@ -58,6 +59,7 @@ def view_draft(table: Table, topic: str) -> DraftView:
         ItemView(
             **dict(item),
             stamp=stamp_of(item),
+            can_edit=item.editable,
             on_board=draft.placed.get(item.key),
             change=changes.get(item.key),
         )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from backlog_squad.core import events
 from backlog_squad.core.text import shorten
+from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.store.topics.records import Payload
 
 
@@ -23,7 +24,7 @@ class JobProgress:
             match event:
                 case events.StepStarted(step, agent):
                     self._now = {"step": step, "agent": agent}
-                case events.ItemsDrafted(_, items):
+                case ItemsDrafted(_, items):
                     self._now |= {"detail": "", "until": None}
                     for item in items:
                         shown = {"key", "type", "title", "parent_key", "status"}

@@ -7,6 +7,7 @@ from backlog_squad.table.errors import NotFound
 from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.presence import AgentStatus
 from backlog_squad.table.table import Page
+from backlog_squad.wiring import OUTLINE
 
 
 class ShownTopic(Value):
@@ -40,7 +41,7 @@ def overview(workshop: Workshop, topic: str, after: int | None) -> Overview:
     topics = table.topics()
     return Overview(
         revision=revision,
-        model=str(model) if model and not model.is_outline else None,
+        model=str(model) if model and model != OUTLINE else None,
         topics=topics,
         busy=busy,
         agents=table.agents(),

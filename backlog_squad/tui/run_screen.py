@@ -17,6 +17,7 @@ from backlog_squad.backlog.item import Stage
 from backlog_squad.core import events
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.flows.checkpoints import Decision
 from backlog_squad.formats.result import RunResult
 from backlog_squad.tui.launch import Launch, Question, Result
@@ -127,7 +128,7 @@ class RunScreen(Screen[None]):
                 await self._open(self._panes[step]).show_prose(text)
             case events.Output(step, text):
                 self._panes[step].stream(text)
-            case events.ItemsDrafted(step, items):
+            case ItemsDrafted(step, items):
                 self._panes[step].stream("".join(f"{item.type.title()} {item.title}\n" for item in items))
             case events.Repairing(_, reasons):
                 self._report(f"Sent back to mend ({len(reasons)}): {next(iter(reasons), '')}")

@@ -7,7 +7,8 @@ import pytest
 from backlog_squad.core.errors import UsageError
 from backlog_squad.llm.access import Access, check_access
 from backlog_squad.llm.catalog import output_limit, price
-from backlog_squad.llm.names import ModelName, parse_model
+from backlog_squad.llm.names import ModelName
+from backlog_squad.wiring import model_named
 
 
 @pytest.mark.parametrize(
@@ -19,11 +20,11 @@ from backlog_squad.llm.names import ModelName, parse_model
         ("json:ollama:qwen3:8b", ModelName("ollama", "qwen3:8b", via_json=True)),
         ("cli:claude", ModelName("cli", "claude")),
         ("cli:ollama:qwen3:8b", ModelName("cli", "ollama:qwen3:8b")),
-        ("outline", ModelName("outline", "outline")),
+        ("outline", ModelName("built_in", "outline")),
     ],
 )
 def test_a_name_is_read_and_can_be_written_back(text, name):
-    assert parse_model(text) == name == parse_model(str(name))
+    assert model_named(text) == name == model_named(str(name))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_name_is_read_and_can_be_written_back(text, name):
 )
 def test_anything_else_is_refused_on_one_line(text):
     with pytest.raises(UsageError, match="does not name a model") as caught:
-        parse_model(text)
+        model_named(text)
     assert "\n" not in str(caught.value)
 
 
@@ -54,14 +55,14 @@ def test_anything_else_is_refused_on_one_line(text):
 )
 def test_a_setting_that_cannot_work_is_named(model, settings, remedy):
     with pytest.raises(UsageError, match=remedy) as caught:
-        check_access(parse_model(model), Access(settings))
+        check_access(model_named(model), Access(settings))
     assert "hunter2" not in str(caught.value)
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "langchain_openai", None)
     with pytest.raises(UsageError, match=r'pip install "\.\[openai\]"'):
-        check_access(parse_model("openai:gpt-5.5"), Access({"OPENAI_API_KEY": "k"}))
+        check_access(model_named("openai:gpt-5.5"), Access({"OPENAI_API_KEY": "k"}))
 
 
 @pytest.mark.parametrize(
@@ -77,11 +78,11 @@ def test_a_missing_extra_says_what_to_install(monkeypatch):
     ],
 )
 def test_an_address_is_taken_as_people_paste_it(model, typed, used):
-    assert Access({}, typed).url(parse_model(model)) == used
+    assert Access({}, typed).url(model_named(model)) == used
 
 
 def test_an_unknown_model_has_no_price_and_a_cautious_limit():
-    known, unknown = parse_model("gemini-3.5-flash-lite"), parse_model("openai:gemini-3.5-flash-lite")
+    known, unknown = model_named("gemini-3.5-flash-lite"), model_named("openai:gemini-3.5-flash-lite")
     assert (price(known), price(unknown)) == ((0.30, 2.50), None)
     assert (output_limit(known), output_limit(unknown)) == (64_000, 4_000)
 
@@ -96,5 +97,5 @@ def test_an_unknown_model_has_no_price_and_a_cautious_limit():
     ],
 )
 def test_the_base_url_serves_only_the_main_models_provider(main, other, shared):
-    name = parse_model(other)
-    assert Access({}, "http://localhost:1").for_model(name, parse_model(main)).redirects(name) is shared
+    name = model_named(other)
+    assert Access({}, "http://localhost:1").for_model(name, model_named(main)).redirects(name) is shared

@@ -3,7 +3,6 @@
 import pytest
 
 from backlog_squad.core.errors import ModelUnavailable, UsageError
-from backlog_squad.llm.access import Access
 from backlog_squad.llm.names import parse_model
 from backlog_squad.llm.probe import probe_model
 from tests.support.providers import APIS, STAND_INS
@@ -103,4 +102,3 @@ def test_settings_are_checked_before_any_request(start):
     with pytest.raises(UsageError, match="Set ANTHROPIC_API_KEY"):
         probe(stand_in, ANTHROPIC_API_KEY="")
     assert stand_in.probes == []
-    assert "no key" in probe_model(parse_model("outline"), Access({}))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from backlog_squad.llm.access import Access, provider_of
 from backlog_squad.llm.failures import Failure, Kind
 from backlog_squad.llm.names import ModelName
-from backlog_squad.llm.programs.sign_in import claude_variables
+from backlog_squad.llm.sign_in import claude_variables
 
 Schema = dict[str, Any] | None
 
@@ -106,7 +106,7 @@ class Claude(Dialect):
         }
 
     def stdin(self, prompt: str) -> str:
-        # Without client_composed, an @path in a spec would attach that file to the request.
+        # Without client_composed, an @path in a prompt would attach that file to the request.
         message = {"role": "user", "content": prompt}
         event = {"type": "user", "message": message, "parent_tool_use_id": None, "client_composed": True}
         return json.dumps(event) + "\n"

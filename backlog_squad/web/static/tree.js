@@ -1,7 +1,7 @@
 // The backlog as a tree, with the keys of a file explorer. Features start open and Stories closed.
 
 import { $, badge, empty, h, kind } from "./dom.js";
-import { dropItem, editItem, isEditable } from "./item.js";
+import { dropItem, editItem } from "./edit.js";
 import { fold, state, update } from "./state.js";
 
 const LEVEL = { feature: 1, story: 2, task: 3 };
@@ -96,8 +96,8 @@ function press(event, item, hasChildren) {
     Enter: () => select(item),
     " ": () => select(item, true),
     Escape: () => update({ selected: [] }),
-    Delete: () => isEditable(item) && dropItem(item),
-    e: () => isEditable(item) && editItem(item),
+    Delete: () => item.can_edit && dropItem(item),
+    e: () => item.can_edit && editItem(item),
   }[event.key];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
