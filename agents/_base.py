@@ -23,6 +23,7 @@ from backlog_squad.drafting import schedule
 from backlog_squad.drafting.briefing import Briefing
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.drafting.job import Job
+from backlog_squad.drafting.loads import Load, grouping_load, load_of, loads_below, new_items, output_tokens
 from backlog_squad.drafting.tool_schema import narrowed_schema
 
 TRIES = 4
@@ -67,20 +68,20 @@ class ToolAgent:
     def owed(self) -> Batch:
         return assignments(self.job.draft.backlog(), self.kind, self.job.rules)
 
-    def loads_below(self, work: Batch) -> list[schedule.Load]:
+    def loads_below(self, work: Batch) -> list[Load]:
         """What this work will bring to the later stages, which need request slots too."""
         rules = self.job.rules
-        parents = sum(schedule.new_items(each, self.kind, rules) for each in work)
-        return schedule.loads_below(self.kind, parents, sum(len(each.cover) for each in work), rules)
+        parents = sum(new_items(each, self.kind, rules) for each in work)
+        return loads_below(self.kind, parents, sum(len(each.cover) for each in work), rules)
 
     def perform(self, work: Batch, *, revising: bool = False, grouping_only: bool = False) -> None:
         if not work:
             return
         rules, pace = self.job.rules, self.job.crew.pace(self.name)
-        load = schedule.load_of(work, self.kind, rules, revising=revising)
-        loads = [schedule.grouping_load(work[0])] if grouping_only else [load, *self.loads_below(work)]
-        (requests, *_), _ = schedule.best_cuts(loads, pace)
-        sizes = [schedule.output_tokens(each, self.kind, rules) for each in work]
+        load = load_of(work, self.kind, rules, revising=revising)
+        loads = [grouping_load(work[0])] if grouping_only else [load, *self.loads_below(work)]
+        (requests, *_), _ = schedule.cuts(loads, pace)
+        sizes = [output_tokens(each, self.kind, rules) for each in work]
         try:
             self._side_by_side(
                 schedule.share_out(work, sizes, requests, pace.cap), pace.parallel, grouping_only

@@ -7,8 +7,8 @@ from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.events import Repairing
-from backlog_squad.drafting import schedule
 from backlog_squad.drafting.brief import in_full
+from backlog_squad.drafting.loads import Load, loads_below, new_items
 
 REPAIR_ROUNDS = 2
 
@@ -28,10 +28,10 @@ class Givaldo(ToolAgent):
         draft = self.job.draft
         draft.put([item.but(needs_check=False) for item in draft.backlog().items if item.needs_check])
 
-    def loads_below(self, work: Batch) -> list[schedule.Load]:
+    def loads_below(self, work: Batch) -> list[Load]:
         waiting = sum(story.needs_tasks for story in self.job.draft.backlog().live(self.kind))
-        coming = sum(schedule.new_items(each, self.kind, self.job.rules) for each in work)
-        return schedule.loads_below(self.kind, waiting + coming, 0, self.job.rules)
+        coming = sum(new_items(each, self.kind, self.job.rules) for each in work)
+        return loads_below(self.kind, waiting + coming, 0, self.job.rules)
 
     def _repairs(self, tried: set[str]) -> Batch:
         """Only Stories written in this draft: a finding that outlived its repairs is not paid for again.

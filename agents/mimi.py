@@ -3,6 +3,7 @@
 from agents._base import Batch, ToolAgent
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.drafting import schedule
+from backlog_squad.drafting.loads import Load, loads_below
 
 
 class Mimi(ToolAgent):
@@ -16,8 +17,8 @@ class Mimi(ToolAgent):
             work = self.owed()
         self.perform(work, revising=any(f.outdated and f.description for f in self.job.draft.children(None)))
 
-    def loads_below(self, work: Batch) -> list[schedule.Load]:
+    def loads_below(self, work: Batch) -> list[Load]:
         unwritten = [feature for feature in self.job.draft.children(None) if not feature.description]
         requirements = sum(len(feature.requirement_ids) for feature in unwritten)
-        below = schedule.loads_below(self.kind, len(unwritten), requirements, self.job.rules)
+        below = loads_below(self.kind, len(unwritten), requirements, self.job.rules)
         return below or super().loads_below(work)

@@ -9,7 +9,7 @@ from backlog_squad.backlog.item import Item, ItemType, Stage
 from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.events import ignore
 from backlog_squad.drafting import schedule
-from backlog_squad.drafting.schedule import Load
+from backlog_squad.drafting.loads import Load, load_of, output_tokens
 from backlog_squad.llm.names import parse_model
 from backlog_squad.llm.traffic import Limits, Traffic
 from backlog_squad.llm.window import Pace
@@ -42,35 +42,35 @@ def feature_work(number, requirements=10):
 
 def test_a_stage_leaves_slots_for_the_next():
     limited = pace(8, taken=(49, 54))
-    (alone,), _ = schedule.best_cuts([stories(8)], limited)
-    cuts, seconds = schedule.best_cuts([stories(8), tasks(32)], limited)
+    (alone,), _ = schedule.cuts([stories(8)], limited)
+    cuts, seconds = schedule.cuts([stories(8), tasks(32)], limited)
     assert alone == 8
     assert cuts == [4, 4]
     assert seconds == (1 + 3600 / 200) + (1 + 4800 / 200)
 
 
 def test_with_no_limit_a_stage_is_cut_as_far_as_it_pays():
-    assert schedule.best_cuts([stories(3), tasks(12)], pace(0))[0] == [3, 6]
+    assert schedule.cuts([stories(3), tasks(12)], pace(0))[0] == [3, 6]
 
 
 def test_one_worker_gets_one_request_a_stage():
-    assert schedule.best_cuts([stories(3), tasks(12)], pace(parallel=1))[0] == [1, 1]
+    assert schedule.cuts([stories(3), tasks(12)], pace(parallel=1))[0] == [1, 1]
 
 
 def test_a_request_that_would_wait_for_the_next_minute_is_not_made():
-    assert schedule.best_cuts([tasks(12)], pace(2, taken=(50,) * 8)) == ([2], 19)
+    assert schedule.cuts([tasks(12)], pace(2, taken=(50,) * 8)) == ([2], 19)
 
 
 def test_a_token_limit_favours_few_requests_because_each_repeats_the_prompt():
     loads = [stories(3), tasks(12)]
-    free, _ = schedule.best_cuts(loads, pace())
-    limited, seconds = schedule.best_cuts(loads, pace(tpm=12_000))
+    free, _ = schedule.cuts(loads, pace())
+    limited, seconds = schedule.cuts(loads, pace(tpm=12_000))
     assert sum(limited) < sum(free)
     assert seconds > 60
 
 
 def test_tokens_already_spent_are_waited_out():
-    _, seconds = schedule.best_cuts([tasks(1)], pace(tpm=5000, spent=((40, 4000),)))
+    _, seconds = schedule.cuts([tasks(1)], pace(tpm=5000, spent=((40, 4000),)))
     assert seconds == 40 + 4
 
 
@@ -86,8 +86,8 @@ def test_traffic_tells_the_schedule_what_is_left_of_both_limits():
 
 def test_a_revision_takes_one_request():
     work = [Assignment(feature_work(n).parent, revise={f"S-{n}": ("Changed.",)}) for n in range(10)]
-    load = schedule.load_of(work, ItemType.STORY, RULES, revising=True)
-    assert schedule.best_cuts([load], pace())[0] == [1]
+    load = load_of(work, ItemType.STORY, RULES, revising=True)
+    assert schedule.cuts([load], pace())[0] == [1]
 
 
 @pytest.mark.parametrize(
@@ -114,17 +114,17 @@ def test_mimi_groups_first_where_that_is_faster_or_her_reply_would_not_fit(requi
 )
 def test_batches_keep_all_the_work_in_order_and_fit_a_reply(sizes, cap, free):
     work = [feature_work(n, size) for n, size in enumerate(sizes)]
-    tokens = [schedule.output_tokens(each, ItemType.STORY, RULES) for each in work]
-    (n,), _ = schedule.best_cuts([schedule.load_of(work, ItemType.STORY, RULES)], pace(free, cap=cap))
+    tokens = [output_tokens(each, ItemType.STORY, RULES) for each in work]
+    (n,), _ = schedule.cuts([load_of(work, ItemType.STORY, RULES)], pace(free, cap=cap))
     batches = schedule.share_out(work, tokens, n, cap)
     assert [each for batch in batches for each in batch] == work
     for batch in batches:
-        assert sum(schedule.output_tokens(each, ItemType.STORY, RULES) for each in batch) <= 0.6 * cap
+        assert sum(output_tokens(each, ItemType.STORY, RULES) for each in batch) <= 0.6 * cap
 
 
 def test_an_assignment_too_large_for_a_reply_is_cut_and_loses_nothing():
     work = [feature_work(0), feature_work(1, 60), feature_work(2)]
-    tokens = [schedule.output_tokens(each, ItemType.STORY, RULES) for each in work]
+    tokens = [output_tokens(each, ItemType.STORY, RULES) for each in work]
     batches = schedule.share_out(work, tokens, 1, 4000)
     assert len(batches) == 2 + math.ceil(tokens[1] / 2400)
     covered = [id_ for batch in batches for each in batch for id_ in each.cover]
@@ -133,5 +133,5 @@ def test_an_assignment_too_large_for_a_reply_is_cut_and_loses_nothing():
 
 @pytest.mark.parametrize(("count", "tpm"), [(40, 20_000), (120, 30_000)])
 def test_no_request_is_planned_larger_than_the_minutes_tokens(count, tpm):
-    (requests,), _ = schedule.best_cuts([tasks(count)], pace(tpm=tpm))
+    (requests,), _ = schedule.cuts([tasks(count)], pace(tpm=tpm))
     assert tasks(count).input_tokens(requests) / requests <= tpm
