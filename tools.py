@@ -12,11 +12,11 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.assignment import Assignment, Order
-from backlog_squad.backlog.backlog import cited
+from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.draft import KEY, Draft
 from backlog_squad.backlog.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
-from backlog_squad.backlog.revising import revised, with_stale_tasks
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.core.text import fold, listed, shorten
 from backlog_squad.drafting.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
@@ -173,7 +173,6 @@ class WorkItemRegistry:
             parent_key=work.parent_key,
             requirement_ids=work.parent.requirement_ids if task and work.parent else (),
             theme=self._theme(work, given) or (given.theme if task else ""),
-            needs_tasks=self._kind is ItemType.STORY,
         )
         if work.themes and not work.request:
             free = [t for t in work.themes if all(s.theme != t for s in self._siblings(work.parent_key))]
@@ -210,7 +209,9 @@ class WorkItemRegistry:
             raise Refused("it is only a placeholder, so send it with all its fields.")
         if "criteria" in names and not item.outline:
             item = item.but(criteria=read_criteria(item.criteria, self._draft.head.language).source)
-        self._accepted[item.key] = revised(item)
+        self._accepted[item.key] = lifecycle.written(
+            item, self._accepted.get(item.key) or self._draft.get(item.key)
+        )
 
     def _is_an_id(self, text: str) -> bool:
         return bool(KEY.fullmatch(text)) or self._draft.spelled(text) in self._draft.requirements
@@ -227,6 +228,8 @@ class WorkItemRegistry:
         raise Refused(f"{cause}. Valid: {listed(list(valid if work.parent else work.cover or valid), 60)}.")
 
     def _keep(self, key: str) -> None:
+        if (closed := self._draft.get(key)) and closed.missed and closed.parent_key in self._work:
+            self._accepted[key] = lifecycle.confirmed(closed, self._draft.versions)
         if key in self._accepted or not any(key in work.revise for work in self._work.values()):
             return
         item = self._existing(key)
@@ -243,7 +246,7 @@ class WorkItemRegistry:
         work = self._work[item.parent_key]
         if not work.request and (key not in work.revise or self._kind is ItemType.TASK):
             raise Refused("nobody asked for it to be removed.")
-        self._accepted[key] = item.but(status="obsolete", changed={}, rework="")
+        self._accepted[key] = lifecycle.dropped(item)
 
     def _existing(self, key: str) -> Item:
         item = self._accepted.get(key) or self._draft.get(key)
@@ -292,17 +295,23 @@ class WorkItemRegistry:
         before = {key: self._draft.get(key) for key in self._accepted}
         items = list(self._accepted.values())
         # A passage that a Feature cites is wanted after all.
-        used = cited(item for item in items if item.status == "active")
+        used = accounted_for(items)
         aside = {id_: why for id_, why in (self._draft.head.dismissed | dismissed).items() if id_ not in used}
         head = {"dismissed": aside} if aside != self._draft.head.dismissed else {}
-        self._draft.put(with_stale_tasks(items, self._draft), **head)
+        stale = [
+            task
+            for item in items
+            if item.type is ItemType.STORY and (old := before[item.key]) and old.says != item.says
+            for task in lifecycle.left_stale(self._draft.children(item.key), old)
+        ]
+        self._draft.put([*items, *stale], **head)
         self._order.on_saved(items)
 
         for parent_key, work in self._work.items():
             touched = [item for item in items if item.parent_key == parent_key]
             earlier = [old for item in touched if (old := before[item.key])]
             siblings = self._siblings(parent_key)
-            held = cited(siblings) | aside.keys()
+            held = accounted_for(siblings) | aside.keys()
             dropped = [] if self._kind is ItemType.TASK else [i for o in earlier for i in o.requirement_ids]
             created = len(touched) - len(earlier)
             self._work[parent_key] = replace(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from agents._base import Batch, ToolAgent
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.checks.findings import findings_of
@@ -26,7 +27,7 @@ class Givaldo(ToolAgent):
             self.job.listener(Repairing(self.stage, tuple(reasons)))
             self.perform(repairs)
         draft = self.job.draft
-        draft.put([item.but(needs_check=False) for item in draft.backlog().items if item.needs_check])
+        draft.put([lifecycle.checked(item) for item in draft.backlog().items if item.needs_check])
 
     def loads_below(self, work: Batch) -> list[Load]:
         waiting = sum(story.needs_tasks for story in self.job.draft.backlog().live(self.kind))

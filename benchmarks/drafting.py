@@ -17,7 +17,7 @@ from backlog_squad.intake.reader import read_spec
 from backlog_squad.llm.window import SPAN
 from backlog_squad.runs.frame import INTERRUPTED
 from backlog_squad.runs.options import Options
-from backlog_squad.service.run import plan_spec
+from backlog_squad.service.plan import plan_spec
 from backlog_squad.wiring import Context
 from config import Settings
 from workflow import wire

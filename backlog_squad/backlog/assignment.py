@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from backlog_squad.backlog.backlog import Backlog, cited
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType, Stage
 from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.text import listed, shorten
@@ -161,7 +162,7 @@ def gaps(backlog: Backlog) -> list[str]:
 
 def _feature_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
     features = _active(backlog.children()[None])
-    placed = cited(features)
+    placed = accounted_for(features)
     cover = tuple(requirement.id for requirement in backlog.wanted() if requirement.id not in placed)
     count = rules.feature_range(len(cover)) if cover and not features else None
     return [Assignment(None, cover=cover, revise=_outdated(features), count=count)]
@@ -169,7 +170,7 @@ def _feature_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
 
 def _story_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
     children = backlog.children()
-    covered = cited(_active([item for item in backlog.items if item.type is ItemType.STORY]))
+    covered = accounted_for(item for item in backlog.items if item.type is ItemType.STORY)
     work = []
     for feature in _active(children[None]):
         stories = _active(children[feature.key])
@@ -210,6 +211,7 @@ def _outdated(items: list[Item]) -> dict[str, tuple[str, ...]]:
     return {
         item.key: (
             *(f"{id_} has changed. It used to say: {before}" for id_, before in item.changed.items()),
+            *(f"This was removed from the spec, so take it out: {gone.text}" for gone in item.lost),
             *([item.rework] if item.rework else []),
         )
         for item in items

@@ -6,7 +6,9 @@ from typing import Self
 
 from pydantic import Field
 
+from backlog_squad.backlog.coverage import Coverage, coverage_of
 from backlog_squad.backlog.item import Item, ItemType, Stage
+from backlog_squad.backlog.versions import versions_of
 from backlog_squad.core.spec import Requirement, SetAside, Value, wording
 from backlog_squad.core.text import digest, fold
 
@@ -15,15 +17,6 @@ DEFAULT_THEMES = ("analysis", "development", "integration tests", "unit tests")
 
 def backlog_id(name: str) -> str:
     return digest(fold(name))
-
-
-class Coverage(Value):
-    total: int
-    covered: int
-    missing: tuple[str, ...]
-    """Requirements that no Story covers."""
-    deleted: tuple[str, ...] = ()
-    """Those of `missing` whose Story a person deleted."""
 
 
 class Remark(Value):
@@ -79,20 +72,11 @@ class Backlog(Value):
         """The requirements that must reach a Story."""
         return [requirement for requirement in self.requirements if requirement.id not in self.dismissed]
 
+    def versions(self) -> dict[str, str]:
+        return versions_of(self.requirements, self.set_aside)
+
     def coverage(self) -> Coverage:
-        stories = [item for item in self.items if item.type is ItemType.STORY and item.status == "active"]
-        covered = cited(story for story in stories if story.live)
-        once_covered = cited(stories) | cited(
-            item for item in self.items if item.type is ItemType.FEATURE and item.standing == "deleted"
-        )
-        wanted = [requirement.id for requirement in self.wanted()]
-        missing = tuple(id_ for id_ in wanted if id_ not in covered)
-        return Coverage(
-            total=len(wanted),
-            covered=len(wanted) - len(missing),
-            missing=missing,
-            deleted=tuple(id_ for id_ in missing if id_ in once_covered),
-        )
+        return coverage_of([requirement.id for requirement in self.wanted()], self.items)
 
     def in_spec_order(self) -> Self:
         """Each parent followed by its children; siblings by first requirement, Tasks by theme."""
@@ -114,8 +98,11 @@ class Backlog(Value):
         return self.but(items=tuple(walk(None)))
 
     def content_digest(self) -> str:
-        """Equal for two backlogs that differ only in order, layout or what people did on the board."""
-        derived = {"standing", "revised_for", "spared"}
+        """Equal for two backlogs that differ only in order, layout or what people did on the board.
+
+        Plans and drafts store it to name the backlog that they were made from, so its recipe cannot change.
+        """
+        derived = {"standing", "missed"}
         return digest(
             self.language,
             self.note,
@@ -129,7 +116,3 @@ class Backlog(Value):
 
 def requirements_digest(requirements: Iterable[Requirement]) -> str:
     return digest(*sorted(requirement.id + wording(requirement.text) for requirement in requirements))
-
-
-def cited(items: Iterable[Item]) -> set[str]:
-    return {id_ for item in items for id_ in item.requirement_ids}

@@ -21,7 +21,7 @@ def resolve_dependencies(backlog: Backlog) -> Dependencies:
     stories = sorted(backlog.live(ItemType.STORY), key=lambda story: story.key)
     owner = {story.key: story.key for story in stories}
     for story in stories:
-        for id_ in story.requirement_ids:
+        for id_ in story.covers:
             owner.setdefault(id_, story.key)
     known = {item.key for item in backlog.items if item.type is ItemType.STORY}
     known |= {requirement.id for requirement in backlog.requirements}

@@ -4,6 +4,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from backlog_squad.backlog.backlog import Backlog
@@ -30,6 +31,10 @@ class Draft:
         self._items: dict[str, Item] = {}
         self._children: dict[str | None, dict[str, None]] = defaultdict(dict)
         self._index(backlog.items)
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        return self.head.versions()
 
     def backlog(self) -> Backlog:
         with self.lock:

@@ -1,14 +1,17 @@
 """A backlog item as the squad wrote it: plain text, with no HTML and no board ids."""
 
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from backlog_squad.core.spec import Requirement, Value
 
 TITLE_LIMIT = 255
 """Azure's limit, in UTF-16 units."""
+Standing = Literal["open", "closed", "deleted"]
+_RETIRED = frozenset({"revised_for", "spared"})
 
 
 class ItemType(StrEnum):
@@ -48,7 +51,7 @@ class Item(Value):
     """Points on a Story."""
     priority: int | None = Field(None, ge=1, le=4)
     depends_on: tuple[str, ...] = ()
-    """Story keys or requirement ids; `core.dependencies` resolves them."""
+    """Story keys or requirement ids; `dependencies` resolves them."""
     assumptions: tuple[str, ...] = ()
     questions: tuple[str, ...] = ()
     theme: str = ""
@@ -58,23 +61,48 @@ class Item(Value):
     reworded: bool = False
     """A person wrote some of it in the draft, so a model does not replace it along with the outline."""
 
+    # Only `lifecycle` sets what follows.
     status: Literal["active", "obsolete", "superseded"] = "active"
-    """Obsolete: no longer wanted. Superseded: closed before all of its requirements changed."""
-    standing: Literal["open", "closed", "deleted"] = "open"
+    """Obsolete: no longer wanted. Superseded: closed, and other Stories have all its requirements now."""
+    standing: Standing = "open"
     """What people did with it. Read from the board at the start of every run."""
     lost: tuple[Requirement, ...] = ()
-    """The requirements whose removal made it obsolete. If one returns, so does the item."""
+    """Requirements that its text states and the spec no longer has. If one returns, it is cited again."""
     changed: dict[str, str] = Field(default_factory=dict)
-    """Requirement id to its earlier text, for changes that the item does not reflect yet."""
-    revised_for: tuple[str, ...] = ()
-    """Changed, new or returned requirements that the item reflects, but the board may not have received."""
-    spared: bool = False
-    """An undo has just left this Story as it was, so the board may hold a later version than this one."""
+    """By requirement id, the version that its text was written for, where the spec has a later one."""
+    missed: dict[str, str] = Field(default_factory=dict)
+    """What a closed Story cites and does not deliver. Read from the board, like `standing`."""
+    confirmed: tuple[str, ...] = ()
+    """Fingerprints of later versions that an agent found a closed Story to deliver as well."""
     rework: str = ""
     """Any other reason why its agent must revise it."""
     needs_check: bool = False
     """Its findings have not had their repair rounds yet."""
     needs_tasks: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired_keys(cls, stored: Any) -> Any:
+        """Files of version 1 have these. What they stood for is now in the record's `delivered`."""
+        if isinstance(stored, dict) and not _RETIRED.isdisjoint(stored):
+            return {name: value for name, value in stored.items() if name not in _RETIRED}
+        return stored
+
+    @property
+    def says(self) -> tuple[str, ...]:
+        return self.title, self.description, self.criteria, self.contract
+
+    @property
+    def covers(self) -> tuple[str, ...]:
+        """The requirements that it answers for."""
+        if self.status != "active":
+            return ()
+        return tuple(id_ for id_ in self.requirement_ids if id_ not in self.missed)
+
+    def written_for(self, versions: Mapping[str, str]) -> dict[str, str]:
+        """The version of each requirement that its text states. `versions` are the spec's."""
+        lost = {gone.id: gone.text for gone in self.lost}
+        return lost | {id_: versions[id_] for id_ in self.requirement_ids if id_ in versions} | self.changed
 
     @property
     def live(self) -> bool:
@@ -91,7 +119,7 @@ class Item(Value):
 
     @property
     def outdated(self) -> bool:
-        return self.editable and bool(self.changed or self.rework)
+        return self.editable and bool(self.changed or self.lost or self.rework)
 
 
 def title_length(title: str) -> int:

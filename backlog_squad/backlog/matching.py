@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import words
@@ -12,15 +12,19 @@ _SIMILAR = 0.55
 _SIMILAR_WITH_SAME_ID = 0.3
 _RARE_WORDS = 8
 _CANDIDATES_PER_WORD = 25
+_SAME_TEXT_AND: tuple[Callable[[Requirement], tuple[str, ...]], ...] = (
+    lambda found: (found.text, found.section, found.id),
+    lambda found: (found.section, found.id if found.labelled else ""),
+    lambda found: (found.section,),
+    lambda found: (found.id,),
+    lambda found: (),
+)
 
 
-def match(
-    old: Sequence[Requirement], new: Sequence[Requirement], *, trust_ids: bool = True
-) -> dict[str, Requirement]:
-    """Old id to its new version: by identical text, then by the spec's own id, then by similarity.
+def match(old: Sequence[Requirement], new: Sequence[Requirement]) -> dict[str, Requirement]:
+    """Old id to its new version, where that is recognisable: by the same text, else by a similar one.
 
-    An id whose text is unrecognisable is paired last, because after a renumbering it may belong to
-    another requirement. Without `trust_ids` it is not paired at all: every spec has an RF01.
+    An id alone pairs nothing, since every spec has an RF01.
     """
     pairs: dict[str, Requirement] = {}
     free = {requirement.id: requirement for requirement in new}
@@ -32,17 +36,15 @@ def match(
         if before.id not in pairs and id_ in free:
             pairs[before.id] = free.pop(id_)
 
-    said = {requirement.id: wording(requirement.text) for requirement in new}
-    said_before = {requirement.id: wording(requirement.text) for requirement in old}
-    for before in old:
-        if said.get(before.id) == said_before[before.id]:
-            pair(before, before.id)
-    same_text: dict[str, list[str]] = defaultdict(list)
-    for id_ in reversed(free):
-        same_text[said[id_]].append(id_)
-    for before in unpaired():
-        if ids := same_text[said_before[before.id]]:
-            pair(before, ids.pop())
+    said = {requirement.text: wording(requirement.text) for requirement in (*old, *new)}
+    # One sentence may stand in several places, and a passage's id may pass from one of them to another.
+    for alike in _SAME_TEXT_AND:
+        candidates: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for after in reversed(free.values()):
+            candidates[said[after.text], *alike(after)].append(after.id)
+        for before in unpaired():
+            if ids := candidates.get((said[before.text], *alike(before))):
+                pair(before, ids.pop())
     if not free or not unpaired():
         return pairs
 
@@ -52,9 +54,6 @@ def match(
             pair(before, before.id)
     for before, id_ in similarity.best_pairs(unpaired(), list(free)):
         pair(before, id_)
-    for before in unpaired():
-        if trust_ids and before.labelled:
-            pair(before, before.id)
     return pairs
 
 
@@ -64,6 +63,7 @@ class _Similarity:
     def __init__(self, old: Sequence[Requirement], new: Sequence[Requirement]) -> None:
         self._old = {requirement.id: set(words(requirement.text)) for requirement in old}
         self._new = {requirement.id: set(words(requirement.text)) for requirement in new}
+        self._sections = {requirement.id: requirement.section for requirement in new}
         uses = Counter(word for found in self._old.values() for word in found)
         uses |= Counter(word for found in self._new.values() for word in found)
         total = max(len(old), len(new))
@@ -86,5 +86,5 @@ class _Similarity:
             rare = sorted(shared, key=lambda word: (len(having[word]), word))[:_RARE_WORDS]
             for id_ in {id_ for word in rare for id_ in having[word][:_CANDIDATES_PER_WORD]}:
                 if (score := self.score(before.id, id_)) >= _SIMILAR:
-                    scored.append((-score, position, id_))
-        return [(old[position], id_) for _, position, id_ in sorted(scored)]
+                    scored.append((-score, before.section != self._sections[id_], position, id_))
+        return [(old[position], id_) for *_, position, id_ in sorted(scored)]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
 
@@ -20,12 +21,12 @@ def tidy(backlog: Backlog) -> Backlog:
     themes: dict[str, set[str]] = defaultdict(set)
     for item in backlog.items:
         if item.type is ItemType.TASK and item.parent_key:
-            items[item.key] = task = _following(item, items[item.parent_key])
+            items[item.key] = task = lifecycle.following(item, items[item.parent_key])
             if task.status == "active":
                 themes[item.parent_key].add(task.theme)
     for key, present in themes.items():
         if items[key].needs_tasks and present.issuperset(backlog.themes):
-            items[key] = items[key].but(needs_tasks=False)
+            items[key] = lifecycle.owing_tasks(items[key], False)
     return backlog.but(items=tuple(items.values())).in_spec_order()
 
 
@@ -45,17 +46,5 @@ def _rehomed(
     left = [id_ for id_ in story.requirement_ids if id_ not in held and (holders[id_] or id_ in dismissed)]
     kept = tuple(id_ for id_ in story.requirement_ids if id_ not in left)
     if not kept:
-        return story.but(status="obsolete")
-    rework = f"{', '.join(left)} no longer belongs to this Feature." if left else story.rework
-    return story.but(parent_key=parent.key, requirement_ids=kept, rework=rework)
-
-
-def _following(task: Item, story: Item) -> Item:
-    """A Task shares its Story's fate. One that was removed on its own has no `lost` and stays so."""
-    if task.status == "active" and story.status != "active":
-        task = task.but(status=story.status, lost=story.lost)
-    elif task.lost and story.status == "active":
-        task = task.but(status="active", lost=())
-    if task.requirement_ids != story.requirement_ids:
-        task = task.but(requirement_ids=story.requirement_ids)
-    return task
+        return lifecycle.dropped(story)
+    return lifecycle.moved(story, parent.key, left)

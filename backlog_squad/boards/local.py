@@ -22,6 +22,7 @@ from backlog_squad.formats.board import (
     Create,
     Layout,
     Outcome,
+    Phase,
     Placement,
     Trace,
     TypeLayout,
@@ -38,7 +39,12 @@ _LAYOUT = {
 }
 _LINKS = (Field.PARENT, Field.PREDECESSORS)
 _TEXT = (Field.TITLE, Field.DESCRIPTION, Field.CRITERIA)
-_CLOSED_STATES = ("Closed", "Removed")
+_PHASES: dict[str, Phase] = {
+    "Active": "started",
+    "Resolved": "started",
+    "Closed": "done",
+    "Removed": "removed",
+}
 
 
 class LocalBoard:
@@ -161,7 +167,9 @@ def _board_item(item: LocalItem) -> BoardItem:
         values={name: value for name, value in values.items() if value},
         marker=decode_marker(content.marker),
         state=content.state,
-        closed=content.state in _CLOSED_STATES,
+        phase=_PHASES.get(content.state, "new"),
+        area=content.other_fields.get("System.AreaPath"),
+        iteration=content.other_fields.get("System.IterationPath"),
         children=item.children,
         files={name: id_ for name, id_ in content.attachments.items() if name.startswith(FILE_PREFIX)},
         rest=rest_fingerprint(

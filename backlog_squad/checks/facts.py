@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.codes import Code, codes, squeeze, without_asides
@@ -14,7 +15,6 @@ from backlog_squad.checks.enumerations import Enumeration, enumerations
 from backlog_squad.checks.limits import states_limit
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.passages import statements
-from backlog_squad.checks.proof import stories_by_requirement
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.vocabulary import content_words, is_translation, stems, with_synonyms
 from backlog_squad.core.spec import Requirement
@@ -68,7 +68,7 @@ def check_facts(backlog: Backlog) -> Iterator[Finding]:
 def trace_facts(backlog: Backlog) -> Iterator[tuple[Requirement, list[Item], list[Fact]]]:
     """Each requirement, its Stories, and its facts as judged over all of those together."""
     spec = _SpecWords(backlog)
-    citing = stories_by_requirement(backlog)
+    citing = covering(backlog.items)
     texts = {story.key: _StoryText(story, spec.mentions) for story in backlog.live(ItemType.STORY)}
     for requirement in backlog.wanted():
         stories = citing[requirement.id]

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.finding import Finding
-from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.scenarios import Criteria, Scenario, keywords
 from backlog_squad.checks.vocabulary import stems
@@ -18,18 +19,9 @@ _ENOUGH_TO_COMPARE = 3
 Proofs = dict[str, list[tuple[Item, Scenario]]]
 
 
-def stories_by_requirement(backlog: Backlog) -> dict[str, list[Item]]:
-    """The live Stories that cite each requirement. Any other id gives an empty list."""
-    citing: dict[str, list[Item]] = defaultdict(list)
-    for story in backlog.live(ItemType.STORY):
-        for id_ in dict.fromkeys(story.requirement_ids):
-            citing[id_].append(story)
-    return citing
-
-
 def drafted_requirements(backlog: Backlog) -> Iterator[tuple[Requirement, list[Item]]]:
     """Each requirement with its Stories, editable ones first, unless it has none or an outline's."""
-    citing = stories_by_requirement(backlog)
+    citing = covering(backlog.items)
     for requirement in backlog.wanted():
         stories = citing[requirement.id]
         if stories and not any(story.outline for story in stories):

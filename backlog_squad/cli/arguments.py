@@ -27,6 +27,12 @@ FlowOption = Annotated[
     typer.Option("--flow", metavar="FLOW", help="A flow file, or one of default, reviewed, council, spec."),
 ]
 MaxRequests = Annotated[int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")]
+MaxObsolete = Annotated[
+    float | None,
+    typer.Option(
+        metavar="PERCENT", min=0, max=100, help="Refuse if more of the Stories would become obsolete."
+    ),
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 

@@ -1,5 +1,6 @@
 """`run`, `plan` and `apply`."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -10,7 +11,9 @@ from backlog_squad.cli.arguments import (
     FlowOption,
     Json,
     Local,
+    MaxObsolete,
     SpecArgument,
+    confirmed,
     field_values,
     load_spec,
     one_line,
@@ -72,6 +75,7 @@ class RunFlags:
     max_requests: Annotated[
         int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")
     ] = None
+    max_obsolete: MaxObsolete = None
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only print the expected requests, tokens and time.")
     ] = False
@@ -86,7 +90,12 @@ class RunFlags:
         from backlog_squad.core.language import language_code
         from backlog_squad.runs.options import Options
 
+        def confirm(question: str) -> bool:
+            progress.pause()
+            return confirmed(question, yes=False)
+
         piped = self.spec in (None, "-")
+        somebody_to_ask = writes and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
         return Options(
             name=one_line("--name", self.name),
             placement=self.where.placement(),
@@ -94,6 +103,8 @@ class RunFlags:
             stack=one_line("--stack", self.stack or None, 500),
             local=self.local,
             max_requests=self.max_requests,
+            max_obsolete=self.max_obsolete,
+            confirm=confirm if somebody_to_ask else None,
             spec=load_spec(self.spec),
             flow=flow_in_force(context, self.flow, "backlog").flow,
             checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
@@ -112,7 +123,8 @@ def run(
     """Turn a spec into a backlog, or bring its backlog up to date."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.service.run import plan_spec, run_spec
+    from backlog_squad.service.plan import plan_spec
+    from backlog_squad.service.run import run_spec
 
     with session(command) as (context, progress):
         options = flags.options(context, progress, writes=not dry_run)
@@ -131,7 +143,7 @@ def plan(
     """Draft to an editable JSON file, with no write to the board."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.service.run import plan_spec
+    from backlog_squad.service.plan import plan_spec, save_plan
 
     with session(command) as (context, progress):
         if output.is_dir() or not output.parent.is_dir():
@@ -145,7 +157,8 @@ def plan(
     result, saved = planned.result, {}
     if planned.plan:
         try:
-            output.write_text(planned.plan.to_json(), encoding="utf-8")
+            source = None if flags.spec in (None, "-") else Path(flags.spec or "")
+            save_plan(planned.plan, output, source)
             saved = {"Plan": str(output)}
         except OSError as error:
             problem = f"The plan could not be saved to {output}: {error.strerror}. The draft is kept."
@@ -156,6 +169,7 @@ def plan(
 def apply(
     command: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file made by `plan`.")],
+    max_obsolete: MaxObsolete = None,
     local: Local = False,
     as_json: Json = False,
 ) -> None:
@@ -165,7 +179,9 @@ def apply(
     from backlog_squad.service.apply import apply_plan, read_plan
 
     with session(command) as (context, _):
-        result = apply_plan(context, read_plan(file), local=local)
+        result = apply_plan(
+            context, read_plan(file), local=local, folder=file.parent, max_obsolete=max_obsolete
+        )
     finish(result, as_json)
 
 

@@ -164,6 +164,7 @@ def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
         )
         yield ("Preview", f"{told}. Nothing was written.") if result.preview else ("Changes", told)
         yield from _quality(result)
+        yield from (("Attention", warning) for warning in result.warnings)
         yield from _spending(result)
     if result.report:
         yield "Report", result.report

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from datetime import date
 
 from backlog_squad.core.errors import Interrupted
 
@@ -14,6 +15,9 @@ class Clock:
 
     def now(self) -> float:
         return time.monotonic()
+
+    def today(self) -> date:
+        return date.today()
 
     def sleep(self, seconds: float) -> None:
         self._stopped.wait(max(seconds, 0))

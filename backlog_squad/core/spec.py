@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 from backlog_squad.core.text import digest
 
 SECTION_SEPARATOR = " > "
+GLOSSARY_REASONS = ("Glossary", "Glossário", "Glosario")
+"""In en, pt and es. Stored backlogs know their glossary by these words."""
 
 # Emphasis, bullets and table rules come and go when a file is saved another way. A sign or a
 # product between numbers (-5, 2*3) is part of what the requirement says.
@@ -26,7 +28,7 @@ class Value(BaseModel):
 
 
 def wording(text: str) -> str:
-    """A fingerprint of what a text says, whatever its line breaks, emphasis and list marks."""
+    """A loose fingerprint that names a text in ids and stored digests. `versions.meaning` tells a change."""
     bare = _LAYOUT.sub("", unicodedata.normalize("NFKC", text)).translate(_QUOTES)
     return digest("".join(bare.split()))
 
@@ -45,6 +47,10 @@ class Requirement(Value):
 class SetAside(Value):
     text: str
     reason: str
+
+    @property
+    def is_glossary(self) -> bool:
+        return self.reason.startswith(GLOSSARY_REASONS)
 
 
 class Spec(Value):

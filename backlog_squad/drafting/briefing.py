@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType
@@ -64,13 +66,21 @@ class Briefing:
         return Group(
             parent=parent,
             existing=(*map(in_full, open_to_change), *map(in_short, others[:_NEIGHBOURS])),
-            frozen=tuple(in_short(item) for item in children if not item.editable),
+            frozen=tuple(self._frozen(item) for item in children if not item.editable),
             cover=work.cover,
             themes=work.themes,
             count=work.count,
             revise=work.revise,
             request=work.request,
         )
+
+    def _frozen(self, item: Item) -> dict[str, Any]:
+        """In full where the agent is to judge whether it still fits."""
+        ids = lifecycle.confirmable(item, self._draft.versions) if item.missed else []
+        shown = (
+            in_full(item) | {"done_for": {id_: item.missed[id_] for id_ in ids}} if ids else in_short(item)
+        )
+        return shown | {"requirement_ids": list(item.covers)}
 
     def _background(self) -> str:
         """Each kind of passage gets a share, so that a long glossary cannot push out the exclusions."""

@@ -36,7 +36,7 @@ def _outstanding(backlog: Backlog, rules: Rules, per_requirement: int) -> list[L
     """For a backlog that exists: the work that is owed, and what that brings to the stages below."""
     owed = {kind: assignments(backlog, kind, rules) for kind in ItemType}
     # An outdated item hides the work under it, which falls due as soon as it has been revised.
-    settled = backlog.but(items=tuple(item.but(changed={}, rework="") for item in backlog.items))
+    settled = backlog.but(items=tuple(item.but(changed={}, lost=(), rework="") for item in backlog.items))
     children = backlog.children()
     stories = [story for story in backlog.live(ItemType.STORY) if story.outdated]
     hidden = {

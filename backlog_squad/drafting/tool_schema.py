@@ -102,7 +102,7 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
         (fields, "theme", [theme for group in groups for theme in group.themes]),
         (fields, "requirement_ids", ids),
         (fields, "depends_on", [*ids, *brief.other_requirements]),
-        (arguments, "keep", [key for group in groups for key in group.revise]),
+        (arguments, "keep", [key for group in groups for key in _keepable(group)]),
         (arguments, "remove", keys if any(group.request for group in groups) else []),
     ):
         if name in holder and choices:
@@ -136,6 +136,10 @@ def _undescribed(schema: Schema) -> Schema:
     if "properties" in bare:
         bare["properties"] = {name: _undescribed(field) for name, field in bare["properties"].items()}
     return bare
+
+
+def _keepable(group: Group) -> list[str]:
+    return [*group.revise, *(item["key"] for item in group.frozen if "done_for" in item)]
 
 
 def _revisable(group: Group) -> list[str]:

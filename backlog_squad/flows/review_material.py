@@ -34,7 +34,7 @@ def subjects(draft: Draft, step: ReviewStep) -> dict[str, str]:
 
 def fingerprint(item: Item) -> str:
     """An item that its agent kept as it was, although its requirement changed, counts as changed."""
-    return digest(json.dumps(in_full(item)), *item.revised_for, length=8)
+    return digest(json.dumps(in_full(item)), *item.changed, length=8)
 
 
 def batches(draft: Draft, keys: Sequence[str]) -> list[list[str]]:

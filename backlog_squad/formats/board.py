@@ -17,6 +17,7 @@ Values = Mapping[Field, str]
 """Title: plain text. Description and criteria: HTML. Estimate and priority: a number as `f"{n:g}"`.
 Parent: an id. Predecessors: ids in ascending order, joined by commas. Empty or absent: no value."""
 
+Phase = Literal["new", "started", "done", "removed"]
 Trace = Callable[[dict[str, Any]], None]
 
 
@@ -53,8 +54,11 @@ class BoardItem:
     url: str = ""
     """The page for people. The local board has none."""
     state: str = ""
-    closed: bool = False
-    """The state is in the Completed or Removed category."""
+    phase: Phase = "new"
+    """What the state means, whatever the process calls it."""
+    area: str | None = None
+    iteration: str | None = None
+    """These two are None at the project's root."""
     children: tuple[int, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)
     """The name and id of each attachment of ours."""
@@ -65,6 +69,10 @@ class BoardItem:
     nor does the server's own bookkeeping."""
     native: Any = field(default=None, compare=False, repr=False)
     """Whatever the board needs in order to update this revision."""
+
+    @property
+    def closed(self) -> bool:
+        return self.phase in ("done", "removed")
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,11 @@ class Marker:
     """Fingerprints of the values that we have already left in a conflict comment."""
     obsolete: bool = False
 
+    @property
+    def latest(self) -> dict[Field, str]:
+        """Fingerprints of the last that we said for each field, in it or in a comment."""
+        return self.written | self.told
+
     def encode(self) -> str:
         """At most 255 ASCII characters, which any link comment can hold."""
         parts = {

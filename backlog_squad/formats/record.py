@@ -1,18 +1,44 @@
 """The record: a backlog as published, kept on the board so that any machine can continue it."""
 
 import gzip
+import json
 import zlib
 
-from pydantic import Field
+import pydantic
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.versions import spec_version
 from backlog_squad.core.spec import Value
+from backlog_squad.formats.marker import Field
 from backlog_squad.formats.versioned import FormatError, load_versioned
 
-RECORD_VERSION = 1
+RECORD_VERSION = 2
 RECORD_FILE = "backlog-squad-record.json.gz"
 NOTE_FILE = "backlog-squad-architecture.md"
 _UNPACKED_LIMIT = 256 * 2**20
+
+
+class Delivery(Value):
+    """The requirements that a Story states on the board."""
+
+    versions: dict[str, str]
+    """By the id that the board shows."""
+    text: str = ""
+    """The marker's fingerprints of the Story's text at the time. If they differ now, this is out of date."""
+
+
+class Conflict(Value):
+    """Fingerprints of both sides of a field, from when we left our comment."""
+
+    ours: str
+    theirs: str
+
+
+class FollowedSpec(Value):
+    version: str
+    since: str = ""
+    """The day that it was published, if known."""
 
 
 class Record(Value):
@@ -21,8 +47,14 @@ class Record(Value):
     """Rises with every record of a backlog. The highest one that a marker names is in force."""
     backlog: Backlog
     """What the board should hold. The markers say how much of it has been written."""
-    ids: dict[str, int] = Field(default_factory=dict)
+    ids: dict[str, int] = pydantic.Field(default_factory=dict)
     """The items known to have been created. One of these that is missing was deleted by a person."""
+    delivered: dict[str, Delivery] = pydantic.Field(default_factory=dict)
+    conflicts: dict[str, dict[Field, Conflict]] = pydantic.Field(default_factory=dict)
+    specs: tuple[FollowedSpec, ...] = ()
+    """The versions of the spec that the backlog has followed, ending with this one."""
+    undone: tuple[int, ...] = ()
+    """The ids that an undo let go. If one is still there, or is restored, it is ours and not a copy."""
     plan: str = ""
     """The fingerprint of the plan file that was applied, if one was."""
     earlier: tuple[str, ...] = ()
@@ -40,4 +72,19 @@ def unpack_record(content: bytes) -> Record:
         text = zlib.decompressobj(wbits=31).decompress(content, _UNPACKED_LIMIT)
     except zlib.error as error:
         raise FormatError(f"is damaged: {error}") from error
-    return load_versioned(Record, text, RECORD_VERSION)
+    record = load_versioned(Record, text, RECORD_VERSION)
+    return _from_version_1(record, text) if record.version == 1 else record
+
+
+def _from_version_1(record: Record, text: bytes) -> Record:
+    """Version 1 flagged the Stories whose text might not be the board's. Those are read from the board."""
+    items = json.loads(text)["backlog"].get("items", ())
+    unsure = {item["key"] for item in items if item.get("revised_for") or item.get("spared")}
+    versions = record.backlog.versions()
+    delivered = {
+        item.key: Delivery(versions=item.written_for(versions))
+        for item in record.backlog.items
+        if item.type is ItemType.STORY and item.key not in unsure
+    }
+    specs = (FollowedSpec(version=spec_version(versions)),)
+    return record.but(version=RECORD_VERSION, delivered=delivered, specs=specs)

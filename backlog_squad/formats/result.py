@@ -45,6 +45,8 @@ class Placed(Value):
     parent_key: str | None
     """None for a Feature, and for an item that a person moved out of this backlog's tree."""
     state: str = ""
+    edited: dict[Field, str] = pydantic.Field(default_factory=dict)
+    """The description, criteria, estimate and priority as the board has them, where a person changed them."""
 
 
 class Usage(Value):
@@ -70,6 +72,8 @@ class RunResult(Value):
     findings: tuple[Finding, ...] = ()
     problems: tuple[str, ...] = ()
     """Why the run is not complete."""
+    warnings: tuple[str, ...] = ()
+    """What a person should hear, although it is no fault."""
     models: tuple[str, ...] = ()
     usage: Usage = Usage()
     usage_by_agent: dict[str, Usage] = pydantic.Field(default_factory=dict)
@@ -109,5 +113,6 @@ class RunResult(Value):
             "report": self.report,
             "set_aside_by_agent": [{"id": id_, "reason": why} for id_, why in self.backlog.dismissed.items()],
             "problems": self.problems,
+            "warnings": self.warnings,
             "findings": [finding.model_dump(mode="json") for finding in self.findings],
         }

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from backlog_squad.core.spec import GLOSSARY_REASONS
 from backlog_squad.intake.vocabulary import Part
 
 _COMMON_WORDS = {
@@ -14,7 +15,7 @@ _SPELLINGS = {"pt": re.compile("[ãõçê]|dade$|ório"), "es": re.compile("ñ|i
 _REASONS = {
     Part.OUT_OF_SCOPE: ("Out of scope", "Fora do escopo", "Fuera del alcance"),
     Part.FUTURE: ("Left for later", "Deixado para depois", "Dejado para más adelante"),
-    Part.GLOSSARY: ("Glossary", "Glossário", "Glosario"),
+    Part.GLOSSARY: GLOSSARY_REASONS,
     Part.HISTORY: ("Document history", "Histórico do documento", "Historial del documento"),
     Part.CONTENTS: ("Table of contents", "Sumário", "Índice"),
     Part.REFERENCES: ("References", "Referências", "Referencias"),

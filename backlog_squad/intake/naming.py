@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count
 
+from backlog_squad.backlog.versions import meaning
 from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import digest, words
 from backlog_squad.intake.bodies import Body
@@ -52,7 +53,7 @@ def _form(body: Body) -> tuple[str, ...]:
 def _without_repeats(same: list[int], bodies: dict[int, Body], texts: dict[int, str]) -> list[int]:
     main = max(same, key=lambda at: (obliges(texts[at]), not _is_matrix_row(bodies[at]), len(texts[at])))
     said = " ".join(words(texts[main]))
-    seen = {wording(texts[main])}
+    seen = {meaning(texts[main])}
     kept = []
     for at in same:
         body, text = bodies[at], texts[at]
@@ -60,9 +61,9 @@ def _without_repeats(same: list[int], bodies: dict[int, Body], texts: dict[int, 
         name = " ".join(words(without_ids(text)))
         cites = not obliges(text) and f"{said} ".startswith(f"{name} ".lstrip())
         traces = _is_matrix_row(body) and _form(body) != _form(bodies[main]) and without_ids(text) != text
-        if at == main or not (wording(text) in seen or cites or traces):
+        if at == main or not (meaning(text) in seen or cites or traces):
             kept.append(at)
-            seen.add(wording(text))
+            seen.add(meaning(text))
     return kept
 
 
@@ -80,6 +81,11 @@ def name_passages(passages: list[tuple[int, Passage]]) -> Iterator[Placed]:
         if not passage.aside:
             first[says] = min(first.get(says, where), where)
     keys = [says if first.get(says) == where else digest(says, where) for says, where in said]
+    # `wording` cannot tell a + b from a - b, and such passages are no repeats of each other.
+    meanings: dict[str, str] = {}
+    for n, (key, (_, passage)) in enumerate(zip(keys, passages, strict=True)):
+        if not passage.aside and meanings.setdefault(key, exact := meaning(passage.text)) != exact:
+            keys[n] = digest(key, exact)
     live = {key for key, (_, passage) in zip(keys, passages, strict=True) if not passage.aside}
     clashes = Counter(key[:_DIGITS] for key in live)
     for key, (at, passage) in zip(keys, passages, strict=True):

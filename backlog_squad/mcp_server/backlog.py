@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from anyio.to_thread import run_sync
 from pydantic import Field
 
-from backlog_squad.backlog.backlog import Coverage
+from backlog_squad.backlog.coverage import Coverage
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, SetAside, Value

@@ -7,11 +7,12 @@ from functools import cached_property
 from importlib.resources import files
 from typing import Any
 
+from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.mentions import Mentions
-from backlog_squad.checks.proof import proofs, stories_by_requirement
+from backlog_squad.checks.proof import proofs
 from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
 from backlog_squad.core.spec import Requirement
 from backlog_squad.formats.result import RunResult
@@ -70,7 +71,7 @@ class View:
 
     @cached_property
     def matrix(self) -> list[Trace]:
-        citing = stories_by_requirement(self.backlog)
+        citing = covering(self.backlog.items)
         proved = proofs(
             (self.items[key] for key in self.criteria), self.criteria, Mentions(self.requirements)
         )

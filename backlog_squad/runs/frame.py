@@ -8,17 +8,20 @@ from pathlib import Path
 from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.boards.board import Board
 from backlog_squad.checks.findings import findings_of
-from backlog_squad.core.errors import BoardError, Interrupted, SquadError
+from backlog_squad.core.errors import BoardError, Interrupted, SquadError, UsageError
 from backlog_squad.core.events import Event, ModelCalled, Notice
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.result import Change, RunResult, Status
 from backlog_squad.reports.html import render_report
 from backlog_squad.runs.audit import Audit, audited
 from backlog_squad.runs.usage import Meter, total
+from backlog_squad.runs.warnings import started_stories
 from backlog_squad.store.database import write_private
 from backlog_squad.store.store import Store, scope_of
+from backlog_squad.sync.edits import placed
 from backlog_squad.sync.publish import Publisher
-from backlog_squad.sync.survey import Site, Survey
+from backlog_squad.sync.site import Site
+from backlog_squad.sync.survey import Survey
 from backlog_squad.wiring import Context
 
 LOCAL_BOARD = "local board"
@@ -43,6 +46,7 @@ class Run:
     seen: Survey = field(default_factory=Survey)
     changes: Iterable[Change] = ()
     problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     progressed: bool = False
     """Something was drafted or written, so a failure from here on leaves the run incomplete."""
 
@@ -54,11 +58,15 @@ class Run:
             raise
         finally:
             self.progressed |= publisher.writer.wrote
-            self.seen = publisher.seen
-            done = publisher.progress.changes
+            done = publisher.changes
             self.changes = [done[item.key] for item in self.backlog.items if item.key in done]
         self.problems += publisher.problems()
-        self.problems += [NOT_PUBLISHED] if publisher.progress.failures else []
+        self.problems += [NOT_PUBLISHED] if publisher.refused else []
+
+    def warn(self, text: str) -> None:
+        """Now, and again in the summary."""
+        self.warnings.append(text)
+        self.context.listener(Notice(text, warning=True))
 
     def publisher(self, placement: Placement, plan: str = "") -> Publisher:
         return Publisher(self.site, self.seen, self.backlog, placement, plan)
@@ -114,7 +122,12 @@ def _attempt(run: Run, work: Callable[[Run], None], audit: Audit) -> int:
     except SquadError as error:
         audit.ending["error"] = type(error).__name__
         run.problems.insert(0, str(error))
-        return 3 if run.progressed else error.exit_status
+        # Bad usage means that nothing was written, and that the same command would end the same way.
+        return (
+            3
+            if run.progressed and not (isinstance(error, UsageError) and not run.changes)
+            else error.exit_status
+        )
     except (KeyboardInterrupt, Interrupted):
         run.context.clock.stop()
         run.problems.insert(0, "Interrupted. The same command continues from here.")
@@ -137,10 +150,11 @@ def _result(run: Run, command: str, exit_status: int, meter: Meter, preview: boo
         board=run.site.board.address,
         preview=preview,
         backlog=run.backlog,
-        placed=run.seen.placed(),
+        placed=placed(run.backlog, run.seen),
         changes=tuple(run.changes),
         findings=tuple(findings_of(run.backlog)) if _is_shown(exit_status) else (),
         problems=tuple(dict.fromkeys(map(run.context.setup.scrub, run.problems))),
+        warnings=(*run.warnings, *started_stories(run.backlog, run.seen, run.changes, preview)),
         models=tuple(meter.models),
         usage=total(meter.by_agent.values()),
         usage_by_agent=meter.by_agent,
@@ -151,8 +165,8 @@ def _changed_ids(result: RunResult) -> dict[str, list[int]]:
     """By action, for the items that are still on the board."""
     ids: dict[str, list[int]] = {}
     for change in () if result.preview else result.changes:
-        if change.action != "unchanged" and (placed := result.placed.get(change.key)):
-            ids.setdefault(change.action, []).append(placed.id)
+        if change.action != "unchanged" and (found := result.placed.get(change.key)):
+            ids.setdefault(change.action, []).append(found.id)
     return ids
 
 
@@ -170,7 +184,7 @@ def _with_report(result: RunResult, context: Context) -> RunResult:
         context.listener(Notice(f"The report could not be saved: {error}", warning=True))
         return result
     # The local board has no pages of its own, so its items link to their place in the report.
-    placed = {
+    linked = {
         key: at if at.url else at.but(url=f"{path.as_uri()}#{key}") for key, at in result.placed.items()
     }
-    return result.but(report=str(path), placed=placed)
+    return result.but(report=str(path), placed=linked)

@@ -1,5 +1,6 @@
 """Tells a person's words in a draft from the outline's placeholders, which a model will replace."""
 
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item
 from backlog_squad.checks.scenarios import read_criteria
@@ -16,8 +17,7 @@ _WORDING = {
 
 def reworded(item: Item, language: str) -> Item:
     """An outline's Story is checked as an outline's until it has a scenario."""
-    outline = item.outline and not read_criteria(item.criteria, language).scenarios
-    return item.but(reworded=True, outline=outline)
+    return lifecycle.edited_by_hand(item, still_outline=not read_criteria(item.criteria, language).scenarios)
 
 
 def wordings(backlog: Backlog) -> dict[str, str]:

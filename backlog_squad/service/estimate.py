@@ -9,11 +9,13 @@ from backlog_squad.drafting.forecast import loads_left
 from backlog_squad.formats.result import Usage
 from backlog_squad.llm.names import parse_model
 from backlog_squad.runs.frame import open_board, open_store
-from backlog_squad.runs.options import Options, draft_key, starting_point
+from backlog_squad.runs.options import Options
+from backlog_squad.runs.starting import draft_key, starting_point
 from backlog_squad.runs.usage import priced, total
 from backlog_squad.store.store import scope_of
 from backlog_squad.sync.identity import confirm_identity
-from backlog_squad.sync.survey import Site, survey
+from backlog_squad.sync.site import Site
+from backlog_squad.sync.survey import survey
 from backlog_squad.wiring import DEFAULT_MODEL, Context
 
 

@@ -28,7 +28,7 @@ def undo_run(context: Context, run_id: str | None, confirm: Confirm, *, local: b
             run.progressed = undo.writer.wrote
             run.changes = undo.changes.values()
             if run.seen.record:
-                backlog = run.seen.with_standing(run.seen.record.backlog)
+                backlog = run.seen.observed(run.seen.record.backlog)
                 left = tuple(item for item in backlog.items if item.key in run.seen.ids)
                 run.backlog = backlog.but(items=left).in_spec_order()
         run.problems += undo.problems

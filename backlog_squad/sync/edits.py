@@ -8,13 +8,13 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field
-from backlog_squad.sync.render import fingerprint
+from backlog_squad.formats.result import Placed
+from backlog_squad.sync.render import HTML, LINKS, live_fingerprint
 from backlog_squad.sync.survey import Survey
 
-LINKS = (Field.PARENT, Field.PREDECESSORS)
-HTML = (Field.DESCRIPTION, Field.CRITERIA)
 _DEFAULT_PRIORITY = "2"
 _MOST_LOST_LINKS = 10
+_SHOWN = (*HTML, Field.ESTIMATE, Field.PRIORITY)
 
 Unedited = Callable[[BoardItem, ItemType], Collection[Field]]
 
@@ -43,11 +43,13 @@ class Edits:
 
     def _as_written(self, item: BoardItem, name: Field, seen: Survey, keys: Mapping[str, str]) -> bool:
         written = item.marker.written.get(name, "") if item.marker else ""
-        if live_fingerprint(item, name, keys) == written:
+        # A person who copies our text from the comment about a conflict hands the field back to us.
+        told = item.marker.told.get(name) if item.marker else None
+        if live_fingerprint(item, name, keys) in (written, told):
             return True
         if name is Field.PRIORITY:
             # The server gives a priority to an item that is created without one.
-            return not written and item.values[name] == _DEFAULT_PRIORITY
+            return not written and item.values.get(name) == _DEFAULT_PRIORITY
         ours = self._items.get(item.marker.key) if item.marker and name in LINKS else None
         if not ours:
             return False
@@ -62,13 +64,20 @@ class Edits:
         )
 
 
-def keys_by_id(seen: Survey) -> dict[str, str]:
-    return {str(id_): key for key, id_ in seen.ids.items()}
-
-
-def live_fingerprint(item: BoardItem, name: Field, keys: Mapping[str, str], lost: Iterable[str] = ()) -> str:
-    """Links are fingerprinted by key, with those to the `lost` keys put back."""
-    value = item.values.get(name, "")
-    if name in LINKS:
-        value = ",".join(sorted({*(keys.get(id_, id_) for id_ in value.split(",") if id_), *lost}))
-    return fingerprint(name, value)
+def placed(backlog: Backlog, seen: Survey) -> dict[str, Placed]:
+    """Each item as people see it on the board."""
+    keys, edits = seen.keys(), Edits(backlog, lambda item, kind: ())
+    return {
+        item.key: Placed(
+            id=found.id,
+            url=found.url,
+            title=found.values.get(Field.TITLE, ""),
+            parent_key=keys.get(found.values.get(Field.PARENT, "")),
+            state=found.state,
+            edited={
+                name: found.values.get(name, "") for name in edits.among(_SHOWN, found, item.type, seen, keys)
+            },
+        )
+        for item in backlog.items
+        if (found := seen.items.get(item.key))
+    }

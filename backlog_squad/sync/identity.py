@@ -24,7 +24,7 @@ def related(backlog: Backlog, spec: Spec) -> bool:
     something of its own in the place of the other's: requirements, a whole kind of them, or a subject.
     """
     old, new = backlog.requirements, spec.requirements
-    pairs = match(old, new, trust_ids=False)
+    pairs = match(old, new)
     smaller = min(len(old), len(new))
     replaced = smaller - len(pairs)
     if replaced > len(pairs) or replaced > max(1, smaller / 3):
@@ -57,7 +57,7 @@ def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
 
 def _nearly_equal(backlog: Backlog, spec: Spec) -> bool:
     """A title is often edited when the scope changes, so one may also be a part of the other."""
-    shared = len(match(backlog.requirements, spec.requirements, trust_ids=False))
+    shared = len(match(backlog.requirements, spec.requirements))
     smaller, larger = sorted([len(backlog.requirements), len(spec.requirements)])
     part = shared >= _TELLING and related(backlog, spec)
     return shared >= _NEARLY_EQUAL * (smaller if part else larger)

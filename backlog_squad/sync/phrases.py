@@ -33,6 +33,23 @@ _PHRASES = {
         "este elemento está obsoleto: el backlog de la especificación actual ya no lo contiene. "
         "No se eliminó nada.",
     ),
+    "rewritten": (
+        "this Story changed after work on it had started.",
+        "esta história mudou depois de o trabalho ter começado.",
+        "esta historia cambió después de empezar el trabajo.",
+    ),
+    "before": ("Before", "Antes", "Antes"),
+    "now": ("Now", "Agora", "Ahora"),
+    "renumbered": (
+        "the spec was renumbered, so an old id in this item may now mean another requirement.",
+        "a especificação foi renumerada, e um id antigo neste item pode agora ser de outro requisito.",
+        "la especificación se renumeró, y un id antiguo en este elemento puede ser ahora de otro requisito.",
+    ),
+    "undone": (
+        "the last change to this Story was undone.",
+        "a última alteração desta história foi desfeita.",
+        "se deshizo el último cambio de esta historia.",
+    ),
     "revived": (
         "this item is no longer obsolete.",
         "este item deixou de estar obsoleto.",

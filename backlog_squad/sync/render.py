@@ -3,21 +3,26 @@
 import html
 import re
 from collections.abc import Iterable, Mapping
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.core.spec import Requirement, wording
+from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest, printable, without_emphasis
-from backlog_squad.formats.board import Layout, Values
+from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.record import NOTE_FILE
 from backlog_squad.sync.phrases import phrase
+
+LINKS = (Field.PARENT, Field.PREDECESSORS)
+HTML = (Field.DESCRIPTION, Field.CRITERIA)
+TEXT = (Field.TITLE, *HTML)
 
 _OUR_TAGS = frozenset({"p", "div", "br", "ul", "li", "pre", "h3"})
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]*)([^<>]*)>")
 _TARGET = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s]*)""")
 _FENCE = re.compile(r"^[ \t]*```[\w+-]*[ \t]*$\n?", re.MULTILINE)
 _QUOTATION = re.compile(r"<(?:p|div)\b[^<>]*>\s*\[([^\[\]<>]+)\]", re.IGNORECASE)
+_HEADING = re.compile("</h3>", re.IGNORECASE)
 _SPACES = re.compile(r"^ +| {2,}")
 
 
@@ -68,30 +73,23 @@ def fingerprint(name: Field, value: str) -> str:
 
     Formatting, links and pictures count as content: we write none, so they are a person's work.
     """
-    text = _plain(value) if name in (Field.DESCRIPTION, Field.CRITERIA) else " ".join(value.split())
+    text = _plain(value) if name in HTML else " ".join(value.split())
     return digest(text, length=8) if text else ""
 
 
-def quotes(description: str, requirement: Requirement) -> bool:
-    """Whether a Story's description on the board holds this version of the requirement."""
-    return _plain(_quotation(requirement)) in _plain(description)
+def live_fingerprint(item: BoardItem, name: Field, keys: Mapping[str, str], lost: Iterable[str] = ()) -> str:
+    """Links are fingerprinted by key, with those to the `lost` keys put back. `keys` is by id."""
+    value = item.values.get(name, "")
+    if name in LINKS:
+        value = ",".join(sorted({*(keys.get(id_, id_) for id_ in value.split(",") if id_), *lost}))
+    return fingerprint(name, value)
 
 
-def quoted_exactly(description: str, requirements: Mapping[str, Requirement]) -> list[str]:
-    """The ids of those that it quotes with nothing after them, so not a rule whose end has been cut off."""
-    starts = [
-        (id_, found.start())
-        for found in _QUOTATION.finditer(description)
-        if (id_ := html.unescape(found[1])) in requirements
-    ]
-    # The sources come last, so they overrule a paragraph above them that also opens with an id.
-    spans = pairwise([*starts, ("", len(description))])
-    said = {id_: description[start:end] for (id_, start), (_, end) in spans}
-    return [
-        id_
-        for id_, markup in said.items()
-        if wording(_plain(markup)) == wording(_plain(_quotation(requirements[id_])))
-    ]
+def quoted(description: str) -> dict[str, str]:
+    """By id, the words of the requirements that a Story's description on the board ends with."""
+    sources = _HEADING.split(description)[-1]
+    parts = _QUOTATION.split(sources)[1:]
+    return {html.unescape(id_): _plain(markup) for id_, markup in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def _quotation(requirement: Requirement) -> str:

@@ -1,40 +1,27 @@
 """What a board holds of one backlog right now."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog, backlog_id
-from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.delivery import Deliveries
+from backlog_squad.backlog.item import Item, ItemType, Standing
 from backlog_squad.boards.board import Board
-from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
-from backlog_squad.core.events import Listener, Waiting
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field, Marker
-from backlog_squad.formats.record import RECORD_FILE, Record, unpack_record
-from backlog_squad.formats.result import Placed
+from backlog_squad.formats.record import RECORD_FILE, Delivery, Record, unpack_record
 from backlog_squad.formats.versioned import FormatError
 from backlog_squad.store.journal import Journal
+from backlog_squad.sync import facts
+from backlog_squad.sync.recognition import Recognition, holders_by_key, is_twin
+from backlog_squad.sync.site import Site
 
 
 class BadRecord(BoardError):
     """The board answered, and what it holds of a backlog's record is of no use."""
-
-
-@dataclass(frozen=True)
-class Site:
-    """One backlog on one board, and what is needed to work on it."""
-
-    name: str
-    board: Board
-    journal: Journal
-    clock: Clock
-    listener: Listener
-
-    def pause(self, reason: str, times: float = 1) -> None:
-        if seconds := self.board.settle_seconds * times:
-            self.listener(Waiting(reason, seconds))
-            self.clock.sleep(seconds)
 
 
 @dataclass
@@ -46,16 +33,28 @@ class Survey:
     ids: dict[str, int] = field(default_factory=dict)
     """Every item that was ever created, whether or not it is still there."""
     twins: list[BoardItem] = field(default_factory=list)
-    """Items with this backlog's marker that are not the ones its record means."""
+    """Items that pass for this backlog's, and are not the ones that its record means."""
+    delivered: dict[str, Delivery] = field(default_factory=dict)
+    conflicts: facts.Conflicts = field(default_factory=dict)
+    generation: int = 0
+    """The highest in any marker. A copy can outlive its backlog, and a new one must count on from there."""
 
     @property
     def base(self) -> str:
         return self.record.backlog.content_digest() if self.record else ""
 
+    def keys(self) -> dict[str, str]:
+        """By id, spelled as in a link."""
+        return {str(id_): key for key, id_ in self.ids.items()}
+
     def marker(self, key: str) -> Marker | None:
-        """None unless the item is ours to write: marked, and still in this project."""
+        """None unless the item is ours to write: marked, open, and still in this project."""
         item = self.items.get(key)
-        return item.marker if item and item.in_project else None
+        return item.marker if item and item.in_project and not item.closed else None
+
+    def update(self, later: "Survey") -> None:
+        """In place, since those who write all hold this one."""
+        vars(self).update(vars(later))
 
     def note(self, key: str, item: BoardItem) -> None:
         self.items[key] = item
@@ -65,44 +64,37 @@ class Survey:
         """A twin that has the key of an item yet to be created is that item, back from the recycle bin."""
         wanted = {item.key for item in backlog.items if item.editable}
         for twin in list(self.twins):
-            key = twin.marker.key if twin.marker else ""
-            if key in wanted and key not in self.ids and twin.in_project and not twin.closed:
+            if twin.marker and twin.marker.key in wanted and twin.marker.key not in self.ids:
                 self.twins.remove(twin)
-                self.note(key, twin)
+                self.note(twin.marker.key, twin)
 
-    def with_standing(self, backlog: Backlog) -> Backlog:
+    def deliveries(self, backlog: Backlog) -> Deliveries:
+        return Deliveries(backlog, {key: delivery.versions for key, delivery in self.delivered.items()})
+
+    def observed(self, backlog: Backlog) -> Backlog:
+        """The backlog with what people have done to each item."""
+        deliveries = self.deliveries(backlog)
+        items: dict[str | None, Item] = {}
+        for item in backlog.in_spec_order().items:
+            standing = self._standing(item, items.get(item.parent_key))
+            closed_story = standing == "closed" and item.type is ItemType.STORY
+            items[item.key] = lifecycle.observed(
+                item, standing, deliveries.missed(item) if closed_story else {}
+            )
+        return backlog.but(items=tuple(items.values()))
+
+    def _standing(self, item: Item, parent: Item | None) -> Standing:
         """An item that lost its marker or left the project is a person's, as a closed one is.
 
-        Nothing is created under a deleted item, and a closed Story's Tasks are neither added to nor
-        rewritten.
+        Nothing is created under a deleted item, and a closed Story's Tasks are left as they are.
         """
-        standings: dict[str | None, str] = {}
-
-        def standing(item: Item) -> str:
-            above = standings.get(item.parent_key)
-            done = above == "closed" and item.type is ItemType.TASK
-            if found := self.items.get(item.key):
-                return "open" if self.marker(item.key) and not found.closed and not done else "closed"
+        above = parent.standing if parent else "open"
+        done = above == "closed" and item.type is ItemType.TASK
+        if not (found := self.items.get(item.key)):
             return "deleted" if item.key in self.ids or above == "deleted" or done else "open"
-
-        items = []
-        for item in backlog.in_spec_order().items:
-            now = standings[item.key] = standing(item)
-            items.append(item if now == item.standing else item.but(standing=now))
-        return backlog.but(items=tuple(items))
-
-    def placed(self) -> dict[str, Placed]:
-        keys = {str(item.id): key for key, item in self.items.items()}
-        return {
-            key: Placed(
-                id=item.id,
-                url=item.url,
-                title=item.values.get(Field.TITLE, ""),
-                parent_key=keys.get(item.values.get(Field.PARENT, "")),
-                state=item.state,
-            )
-            for key, item in self.items.items()
-        }
+        if found.phase == "removed":
+            return "deleted"
+        return "open" if self.marker(item.key) and not done else "closed"
 
 
 def survey(site: Site) -> Survey:
@@ -135,56 +127,95 @@ def fetch_record(board: Board, marker: Marker) -> Record:
 
 def _look(site: Site) -> Survey:
     wanted = backlog_id(site.name)
-    file_id, record = site.journal.record() or ("", None)
+    file_id, record = stored_id, stored = site.journal.record() or ("", None)
     created = {entry.item_id for entry in site.journal.creates("saved") if entry.item_id}
     asked = {*created, *(record.ids.values() if record else ())}
     found = site.board.find(wanted, asked)
+    holders = holders_by_key(found, wanted)
+    _claim_late_arrivals(site.journal, holders)
 
-    markers = [item.marker for item in found.values() if item.marker and item.marker.backlog == wanted]
+    markers = [item.marker for items in holders.values() for item in items if item.marker]
+    parents = {int(item.values.get(Field.PARENT) or 0) for items in holders.values() for item in items}
+    unmarked = site.board.read(parents - found.keys() - {0})
     newest = max(markers, key=lambda marker: (marker.generation, marker.record), default=None)
     # The stored record outlives the Feature that held it, but never overrules one that it has not heard of.
     if newest and not (record and newest.record in (file_id, *record.earlier)):
         file_id, record = newest.record, fetch_record(site.board, newest)
-        site.journal.keep_record(file_id, record)
-        found |= site.board.read(set(record.ids.values()) - found.keys() - asked)
-
-    holders: dict[str, list[BoardItem]] = defaultdict(list)
-    for _, item in sorted(found.items()):
-        if item.marker and item.marker.backlog == wanted:
-            holders[item.marker.key].append(item)
-    _claim_late_arrivals(site.journal, holders)
     if not record:
         return Survey()
+    found |= unmarked
+    file_id, record = _latest_attached(site.board, found, file_id, record)
+    found |= site.board.read(set(record.ids.values()) - found.keys() - asked)
 
-    known = record.backlog.by_key()
-    # A create that this machine saw saved counts even if the run died before it could record the id.
-    since = {
-        entry.marker.key: entry.item_id
-        for entry in site.journal.creates("saved")
-        if entry.item_id
-        and entry.marker.key in known
-        and (entry.marker.record == file_id or entry.item_id in found)
-    }
-    seen = Survey(record, file_id, ids=since | record.ids)
+    seen = _recognised(site.journal, record, file_id, found, holders)
     features = {seen.ids.get(item.key) for item in record.backlog.children()[None]}
-    if not found and features.isdisjoint(created):
+    if not seen.items and features.isdisjoint(created):
         # Only the machine that made a backlog knows that its absence is not the work of an undo.
-        return Survey()
-    for key in known:
-        holder = found.get(seen.ids.get(key, 0)) or next(iter(holders[key]), None)
-        if holder:
-            seen.note(key, holder)
-    chosen = {item.id for item in seen.items.values()}
-    seen.twins = [item for items in holders.values() for item in items if item.id not in chosen]
+        return Survey(generation=newest.generation if newest else 0)
+    seen.delivered = facts.deliveries(record.backlog, seen.items, record.delivered, site.board.layout())
+    seen.conflicts = facts.conflicts(seen.items, record.conflicts)
+    # A conflict that the record lacks is remembered here, since a look at the board writes nothing to it.
+    if not stored or (stored_id, stored.conflicts) != (file_id, seen.conflicts):
+        site.journal.keep_record(file_id, record.but(conflicts=seen.conflicts))
     return seen
 
 
-def _claim_late_arrivals(journal: Journal, holders: dict[str, list[BoardItem]]) -> None:
+def _latest_attached(
+    board: Board, found: Mapping[int, BoardItem], file_id: str, record: Record
+) -> tuple[str, Record]:
+    """A Feature whose marker a person removed may hold a later record than any marker names."""
+    files = {item.files.get(RECORD_FILE) for item in found.values() if not item.marker}
+    for other in sorted(filter(None, files - {file_id, *record.earlier})):
+        try:
+            later = fetch_record(board, Marker(backlog_id(record.backlog.name), "", record=other))
+        except BadRecord:
+            continue
+        if file_id in later.earlier:
+            file_id, record = other, later
+    return file_id, record
+
+
+def _recognised(
+    journal: Journal,
+    record: Record,
+    file_id: str,
+    found: Mapping[int, BoardItem],
+    holders: Mapping[str, list[BoardItem]],
+) -> Survey:
+    items = record.backlog.in_spec_order().items
+    # A create that this machine saw saved counts even if the run died before it could record the id.
+    unrecorded = {
+        entry.marker.key: entry.item_id
+        for entry in journal.creates("saved")
+        if entry.item_id and (entry.marker.record == file_id or entry.item_id in found)
+    }
+    ids = {item.key: unrecorded[item.key] for item in items if item.key in unrecorded} | record.ids
+    seen = Survey(record, file_id, ids=ids, generation=record.generation)
+    recognition = Recognition(record, file_id, found, journal.creates("saved", "removed"))
+    children: dict[str | None, list[BoardItem]] = defaultdict(list)
+    for item in items:
+        parent = seen.items.get(item.parent_key or "")
+        if original := recognition.original(item, ids.get(item.key), holders.get(item.key, ()), parent):
+            seen.note(item.key, original)
+            children[item.parent_key].append(original)
+    for item in reversed(items):
+        parent = None if item.key in ids else recognition.parent_of(children[item.key])
+        if parent and parent.id not in ids.values():
+            seen.note(item.key, parent)
+            children[item.parent_key].append(parent)
+    chosen = {item.id for item in seen.items.values()}
+    seen.twins = [
+        item for each in holders.values() for item in each if item.id not in chosen and is_twin(item)
+    ]
+    return seen
+
+
+def _claim_late_arrivals(journal: Journal, holders: Mapping[str, list[BoardItem]]) -> None:
     unconfirmed = journal.creates("sent", "unseen")
     claimed = {entry.item_id for entry in journal.creates("saved", "removed")} if unconfirmed else set()
     landed = []
     for entry in unconfirmed:
-        for item in holders[entry.marker.key]:
+        for item in holders.get(entry.marker.key, ()):
             if item.id not in claimed and item.marker and item.marker.record == entry.marker.record:
                 claimed.add(item.id)
                 landed.append((entry, item))

@@ -1,22 +1,23 @@
 """Takes back one run's writes, and spares whatever a person has touched since."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from backlog_squad.backlog.backlog import Backlog
-from backlog_squad.backlog.following import follow
-from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.backlog.tidy import tidy
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.undoing import restored
 from backlog_squad.core.events import Written
-from backlog_squad.core.spec import wording
 from backlog_squad.formats.board import BoardItem, Update
 from backlog_squad.formats.marker import Field
+from backlog_squad.formats.record import FollowedSpec
 from backlog_squad.formats.result import Action, Change
 from backlog_squad.store.journal import Entry, changes
-from backlog_squad.sync.edits import LINKS, Edits, keys_by_id
+from backlog_squad.sync.edits import Edits
 from backlog_squad.sync.phrases import comment
-from backlog_squad.sync.survey import Site, Survey
+from backlog_squad.sync.render import LINKS
+from backlog_squad.sync.site import Site
+from backlog_squad.sync.survey import Survey
 from backlog_squad.sync.writer import ROUNDS, Writer, batches, worth_another_try
 
 
@@ -46,7 +47,7 @@ class Undo:
             if entry.kind is kind and not entry.marker_before
         }
         """Leaves first."""
-        self._keys = keys_by_id(seen) | {str(id_): entry.marker.key for id_, entry in first.items()}
+        self._keys = seen.keys() | {str(id_): entry.marker.key for id_, entry in first.items()}
 
     def preview(self) -> list[Change]:
         live = self._site.board.read(self._entries.keys())
@@ -83,9 +84,19 @@ class Undo:
         if self.problems:
             return
         if ids := ids | {key: item.id for key, item in self._seen.items.items()}:
-            self._seal(self._restored(ids), ids, {entry.marker.key for entry in self._updated.values()})
+            self._restore(ids)
         else:
             self._site.journal.forget_record()
+
+    def _restore(self, ids: dict[str, int]) -> None:
+        """With no earlier backlog, or with a later one, the record stays and what was undone is owed."""
+        reverted = {entry.marker.key for entry in self._updated.values()}
+        if not self._before or self._backlog.content_digest() != self._published:
+            self._seal(self._backlog, ids, reverted)
+            return
+        spared = {key for key, change in self.changes.items() if change.action == "spare"}
+        backlog = restored(self._before.backlog, self._seen.observed(self._backlog), ids, spared)
+        self._seal(backlog, ids, reverted, self._before.specs)
 
     def _objection(self, item: BoardItem, names: Iterable[Field]) -> str:
         entries, marker = self._entries[item.id], item.marker
@@ -153,9 +164,12 @@ class Undo:
             existing = self._site.board.read([int(id_) for id_ in values[name].split(",") if id_])
             values[name] = ",".join(map(str, sorted(existing)))
         marker = replace(item.marker, written=before.written, obsolete=before.obsolete)
-        note = comment("obsolete" if before.obsolete else "revived", self._backlog.language)
+        news = (
+            ["obsolete" if before.obsolete else "revived"] if marker.obsolete != item.marker.obsolete else []
+        )
+        news += ["undone"] if item.phase == "started" and entry.kind is ItemType.STORY and values else []
         return Update(
-            item, entry.kind, marker, values, note if marker.obsolete != item.marker.obsolete else ""
+            item, entry.kind, marker, values, "".join(comment(n, self._backlog.language) for n in news)
         )
 
     def _remove(self, id_: int) -> None:
@@ -179,54 +193,15 @@ class Undo:
         if key in self._seen.items and self._seen.items[key].id == id_:
             del self._seen.items[key]
 
-    def _restored(self, ids: dict[str, int]) -> Backlog:
-        """The backlog as the run found it, plus what had to be spared.
-
-        With no earlier backlog, or with a later one, the record stays, and what was undone is owed again.
-        """
-        if not self._before or self._backlog.content_digest() != self._published:
-            return self._backlog
-        before = self._with_spared_changes(self._before.backlog)
-        items = before.by_key()
-        later = follow(self._seen.with_standing(self._backlog), before.requirements).by_key()
-        for key in ids.keys() - items.keys():
-            item = later.get(key)
-            while item and item.key not in items:
-                items[item.key] = item.but(needs_tasks=item.type is ItemType.STORY)
-                item = later.get(item.parent_key or "")
-        if len(items) > len(before.items):
-            before = tidy(before.but(items=tuple(items.values())))
-        stories = (key for key, item in items.items() if item.type is ItemType.STORY)
-        if spared := set(filter(self._spared, stories)):
-            return before.but(items=tuple(item.but(spared=item.key in spared) for item in before.items))
-        return before
-
-    def _spared(self, key: str) -> bool:
-        return key in self.changes and self.changes[key].action == "spare"
-
-    def _with_spared_changes(self, before: Backlog) -> Backlog:
-        """A spared Story still says what the run wrote, so it is owed its earlier requirements again."""
-        was, now = ({r.id: wording(r.text) for r in each.requirements} for each in (before, self._backlog))
-        later = self._backlog.by_key()
-
-        def owed(item: Item) -> Item:
-            if item.type is not ItemType.STORY or not self._spared(item.key):
-                return item
-            says = {now.get(id_) for id_ in later.get(item.key, item).requirement_ids}
-            missed = (id_ for id_ in item.requirement_ids if was.get(id_) not in says)
-            return item.but(revised_for=tuple(dict.fromkeys([*item.revised_for, *missed])))
-
-        return before.but(items=tuple(map(owed, before.items)))
-
-    def _seal(self, backlog: Backlog, ids: dict[str, int], touched: Collection[str] = ()) -> None:
-        self.writer.announce(backlog, ids)
-        for _ in range(ROUNDS):
-            anchors = [item for item in self.writer.anchors(set(touched)) if not self.writer.carries(item)]
-            if not anchors:
-                self.writer.keep()
-                return
-            self.writer.stamp(anchors)
-        self.problems.append("The backlog's record on the board could not be updated.")
+    def _seal(
+        self,
+        backlog: Backlog,
+        ids: dict[str, int],
+        touched: Collection[str] = (),
+        specs: Sequence[FollowedSpec] | None = None,
+    ) -> None:
+        self.writer.recorder.record(backlog, ids, specs=specs)
+        self.problems += filter(None, [self.writer.seal(set(touched))])
 
 
 def _change(entry: Entry, item: BoardItem, action: Action, reason: str = "") -> Change:

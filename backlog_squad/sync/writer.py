@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from backlog_squad.backlog.backlog import Backlog
-from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.formats.board import WRITES_PER_CALL, BoardItem, Create, Outcome, Update
-from backlog_squad.formats.marker import Field, Marker
-from backlog_squad.formats.record import NOTE_FILE, RECORD_FILE, RECORD_VERSION, Record
-from backlog_squad.sync.survey import Site, Survey
+from backlog_squad.backlog.item import Item
+from backlog_squad.formats.board import WRITES_PER_CALL, Create, Outcome, Update
+from backlog_squad.formats.marker import Field
+from backlog_squad.sync.recorder import Recorder
+from backlog_squad.sync.site import Site
+from backlog_squad.sync.survey import Survey
 
 ROUNDS = 6
 """How often a write is tried in one run when it turns out to be stale or was lost."""
@@ -33,139 +33,77 @@ class Writer:
     """Keeps `seen` current as writes are saved."""
 
     def __init__(self, site: Site, seen: Survey) -> None:
-        self.site = site
-        self.seen = seen
+        self.recorder = Recorder(site, seen)
         self.wrote = False
         """Whether anything was, or may have been, saved."""
-        self._record = seen.record
-        self._file_id = seen.file_id
-        self._uploaded = False
-        self._note: tuple[str, str] | None = None
-
-    def announce(self, backlog: Backlog, ids: dict[str, int], plan: str = "") -> None:
-        """Make this the record that the markers written from now on point at."""
-        old = self._record
-        if old and old.backlog.content_digest() == backlog.content_digest():
-            plan = plan or old.plan
-            # A file that no item holds may be gone, or be another account's, so it goes up again.
-            usable = self._uploaded or self._attached() or not self._writable()
-            if usable and (old.ids, old.plan) == (ids, plan):
-                return
-        generation = old.generation + 1 if old else 1
-        record = Record(
-            version=RECORD_VERSION,
-            generation=generation,
-            backlog=backlog,
-            ids=ids,
-            plan=plan,
-            earlier=(*old.earlier, self._file_id) if old else (),
-            floor=old.floor if old and _shared(old.backlog, old.ids) == _shared(backlog, ids) else generation,
-        )
-        self._file_id = self.site.board.upload(RECORD_FILE, record.pack())
-        self._record, self._uploaded = record, True
-
-    def carries(self, item: Item) -> bool:
-        marker = self.seen.marker(item.key)
-        return bool(marker and marker.record == self._file_id and self._holds(self.seen.items[item.key]))
-
-    def attach(self, touched: set[str]) -> None:
-        """Put the announced record on a Feature before other items name it, so that they need not hold it."""
-        if not self._attached():
-            self.stamp(self.anchors(touched)[:1])
-
-    def stamp(self, anchors: Sequence[Item]) -> None:
-        """One try at giving these items the announced record, and nothing else."""
-        for batch in batches(anchors):
-            self.refresh([item.key for item in batch])
-            self.send(
-                [
-                    Update(found, item.type, self.stamped(marker), files=self.files(item.type))
-                    for item in batch
-                    if (marker := self.seen.marker(item.key))
-                    and not (found := self.seen.items[item.key]).closed
-                    and not self.carries(item)
-                ]
-            )
-
-    def stamped(self, marker: Marker) -> Marker:
-        assert self._record, "announce comes first"
-        return replace(marker, generation=self._record.generation, record=self._file_id)
-
-    def files(self, kind: ItemType) -> dict[str, str]:
-        assert self._record, "announce comes first"
-        note = self._record.backlog.note
-        if kind is not ItemType.FEATURE or not note:
-            return {RECORD_FILE: self._file_id}
-        if not self._note or self._note[0] != note:
-            self._note = note, self.site.board.upload(NOTE_FILE, note.encode())
-        return {RECORD_FILE: self._file_id, NOTE_FILE: self._note[1]}
-
-    def keep(self) -> None:
-        """The announced record is now the one in force."""
-        if self._record and self.seen.file_id != self._file_id:
-            self.site.journal.keep_record(self._file_id, self._record)
-            self.seen.record, self.seen.file_id = self._record, self._file_id
+        self._site = site
+        self._seen = seen
 
     def refresh(self, keys: Sequence[str]) -> None:
         """Read these again just before writing, since a changed link does not move an item's `rev`."""
-        ids = {key: self.seen.items[key].id for key in keys if key in self.seen.items}
-        fresh = self.site.board.read(ids.values())
+        items = self._seen.items
+        ids = {key: items[key].id for key in keys if key in items}
+        fresh = self._site.board.read(ids.values())
         for key, id_ in ids.items():
             if id_ in fresh:
-                self.seen.items[key] = fresh[id_]
+                items[key] = fresh[id_]
             else:
-                del self.seen.items[key]
+                del items[key]
 
     def send(self, writes: Sequence[Create | Update]) -> list[Outcome]:
         if not writes:
             return []
-        self.site.clock.check()
-        if not self._attached():
+        self._site.clock.check()
+        if not self.recorder.attached():
             # Until a file is attached only its uploader can read it, and anyone must be able to continue.
-            writes = [replace(write, files={**write.files, RECORD_FILE: self._file_id}) for write in writes]
-        numbers = self.site.journal.intend(writes)
+            writes = [
+                replace(write, files={**write.files, **self.recorder.record_file()}) for write in writes
+            ]
+        numbers = self._site.journal.intend(writes)
         had_written, self.wrote = self.wrote, True
-        outcomes = self.site.board.write(writes)
+        outcomes = self._site.board.write(writes)
         self.wrote = had_written or any(outcome.result in ("saved", "unknown") for outcome in outcomes)
         if any(outcome.result == "saved" for outcome in outcomes):
-            self.keep()
-        self.site.journal.settle(numbers, outcomes)
+            self.recorder.keep()
+        self._site.journal.settle(numbers, outcomes)
         for write, outcome in zip(writes, outcomes, strict=True):
             if outcome.item:
-                self.seen.note(write.marker.key, outcome.item)
+                self._seen.note(write.marker.key, outcome.item)
         return outcomes
 
-    def anchors(self, touched: set[str]) -> list[Item]:
-        """The items that should take the announced record: the Features above what was touched.
+    def stamp(self, holders: Sequence[Item]) -> list[Outcome]:
+        """One try at giving these items the latest record, and nothing else."""
+        recorder, outcomes = self.recorder, []
+        for batch in batches(holders):
+            self.refresh([item.key for item in batch])
+            outcomes += self.send(
+                [
+                    Update(
+                        self._seen.items[item.key],
+                        item.type,
+                        recorder.stamped(marker),
+                        files=recorder.files(item.type),
+                    )
+                    for item in batch
+                    if (marker := self._seen.marker(item.key)) and not recorder.is_held_by(item)
+                ]
+            )
+        return outcomes
 
-        Failing those, any open item will do, because a server may discard a file that is not attached.
-        """
-        assert self._record, "announce comes first"
-        items, floor = self._record.backlog.by_key(), self._record.floor
-        roots = set()
-        for key in touched & items.keys():
-            while parent := items[key].parent_key:
-                key = parent
-            roots.add(key)
-        markers = self._writable()
-        writable = [item for item in items.values() if item.key in markers]
-        features = [item for item in writable if item.type is ItemType.FEATURE]
-        if chosen := [item for item in features if item.key in roots or markers[item.key].generation < floor]:
-            return chosen
-        holders = [item for item in items.values() if item.type is ItemType.FEATURE or not features]
-        return (features or writable)[:1] if touched or not any(map(self.carries, holders)) else []
+    def attach(self, features: Sequence[Item]) -> None:
+        """Put the record on a Feature before other items name it, so that they need not hold it."""
+        for feature in features:
+            if not self.recorder.attached() and self._seen.marker(feature.key):
+                self.stamp([feature])
 
-    def _writable(self) -> dict[str, Marker]:
-        markers = {key: self.seen.marker(key) for key, item in self.seen.items.items() if not item.closed}
-        return {key: marker for key, marker in markers.items() if marker}
-
-    def _attached(self) -> bool:
-        return any(map(self._holds, self.seen.items.values()))
-
-    def _holds(self, item: BoardItem) -> bool:
-        return item.files.get(RECORD_FILE) == self._file_id
-
-
-def _shared(backlog: Backlog, ids: dict[str, int]) -> tuple[str, set[int]]:
-    """What every Feature must know."""
-    return backlog.note, {ids[item.key] for item in backlog.children()[None] if item.key in ids}
+    def seal(self, touched: set[str]) -> str:
+        """Give the latest record to the items that should hold it. Gives why that failed, if it did."""
+        cause = ""
+        for attempt in range(ROUNDS):
+            if not (due := self.recorder.holders_due(touched)):
+                self.recorder.keep()
+                return ""
+            if attempt:
+                self._site.pause("an update was not confirmed, so its item is read again")
+            cause = next((outcome.message for outcome in self.stamp(due) if outcome.message), cause)
+        return f"The backlog's record on the board could not be updated: {cause}"

@@ -7,8 +7,7 @@ from backlog_squad.core.text import digest
 from backlog_squad.formats.plan import Plan
 from backlog_squad.formats.result import RunResult
 from backlog_squad.runs.frame import INTERRUPTED, LOCAL_BOARD
-from backlog_squad.service.apply import refresh_plan
-from backlog_squad.service.run import Planned
+from backlog_squad.service.plan import Planned, refresh_plan
 from backlog_squad.store.topics.drafts import TopicDraft
 from backlog_squad.table.errors import NotFound
 from backlog_squad.table.jobs import RunningJob
@@ -48,7 +47,7 @@ def seal_of(draft: TopicDraft) -> str | None:
 
 def stamp_of(item: Item) -> str:
     """Comes back with an edit, so that one made from an older view of the item overwrites nothing."""
-    return digest(item.model_dump_json(exclude={"revised_for"}))
+    return digest(item.model_dump_json())
 
 
 def keep(job: RunningJob, draft: TopicDraft, why: str = "The draft has changed since it was asked.") -> None:

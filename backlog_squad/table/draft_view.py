@@ -1,9 +1,8 @@
 """A topic's draft, arranged for the page and for agents."""
 
-from backlog_squad.backlog.backlog import Coverage
+from backlog_squad.backlog.coverage import Coverage, covering
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
-from backlog_squad.checks.proof import stories_by_requirement
 from backlog_squad.core.spec import Requirement, SetAside, Value
 from backlog_squad.formats.result import Action, Placed
 from backlog_squad.store.topics.drafts import Choices
@@ -54,7 +53,7 @@ def view_draft(table: Table, topic: str) -> DraftView:
         return view
     backlog = plan.backlog.in_spec_order()
     changes = {change.key: change.action for change in plan.changes if draft.compared}
-    citing = stories_by_requirement(backlog)
+    citing = covering(backlog.items)
     items = tuple(
         ItemView(
             **dict(item),

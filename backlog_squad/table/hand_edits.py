@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from pydantic import Field
 
+from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.backlog.revising import revised
 from backlog_squad.backlog.tidy import tidy
+from backlog_squad.backlog.validation import mistakes
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import listed, shorten
-from backlog_squad.formats.plan import mistakes
 from backlog_squad.runs.rewording import reworded
 from backlog_squad.table.draft_diff import difference
 from backlog_squad.table.draft_state import keep, plan_of, ready_to_change, stamp_of
@@ -57,7 +57,7 @@ def edit_item(workshop: Workshop, topic: str, key: str, stamp: str, edit: Edit) 
             known.update(item.depends_on)
             if unknown := [name for name in edited.depends_on if name not in known]:
                 raise Refused(f"It cannot depend on {listed(unknown)}, which is not in the plan.")
-        return [reworded(revised(edited), backlog.language).but(needs_check=False, rework="")]
+        return [lifecycle.checked(reworded(edited, backlog.language))]
 
     _by_hand(workshop, topic, key, stamp, "Edited", change)
 
@@ -68,7 +68,7 @@ def drop_item(workshop: Workshop, topic: str, key: str, stamp: str) -> None:
     def change(item: Item, backlog: Backlog) -> list[Item]:
         stories = backlog.children()[item.key] if item.type is ItemType.FEATURE else []
         dropped = [item, *(story for story in stories if story.editable)]
-        return [each.but(status="obsolete", changed={}, rework="") for each in dropped]
+        return [lifecycle.dropped(each) for each in dropped]
 
     _by_hand(workshop, topic, key, stamp, "Dropped", change)
 

@@ -14,8 +14,7 @@ from backlog_squad.core.text import id_pattern, listed, printable, shorten
 from backlog_squad.flows.files import find_flow
 from backlog_squad.intake.reader import parse_spec
 from backlog_squad.runs.options import Options
-from backlog_squad.service.apply import revise_plan
-from backlog_squad.service.run import Planned, plan_spec
+from backlog_squad.service.plan import Planned, plan_spec, revise_plan
 from backlog_squad.store.topics.drafts import Choices, TopicDraft
 from backlog_squad.sync.identity import related
 from backlog_squad.table.attachments import file_name
@@ -106,7 +105,7 @@ def _draft(job: RunningJob, discard_edits: bool) -> None:
     if carried:
         draft = ready_to_change(job)
         plan = plan_of(draft)
-        backlog = follow(plan.backlog.but(set_aside=draft.spec.set_aside), draft.spec.requirements)
+        backlog = follow(plan.backlog, draft.spec.requirements, draft.spec.set_aside)
         plan = plan.but(backlog=backlog, placement=draft.choices.placement)
         planned = revise_plan(job.context, plan, _options_in_place(job, draft), ())
         if planned.result.exit_status == UsageError.exit_status:

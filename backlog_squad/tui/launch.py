@@ -13,7 +13,8 @@ from backlog_squad.formats.result import RunResult
 from backlog_squad.intake.reader import read_spec
 from backlog_squad.runs.options import Options
 from backlog_squad.service.council import CouncilResult, run_council
-from backlog_squad.service.run import plan_spec, run_spec
+from backlog_squad.service.plan import plan_spec
+from backlog_squad.service.run import run_spec
 from backlog_squad.wiring import Context, Setup
 
 Result = RunResult | CouncilResult

@@ -10,8 +10,8 @@ from backlog_squad.backlog.backlog import DEFAULT_THEMES, Backlog
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.rules import Rules
+from backlog_squad.backlog.validation import mistakes
 from backlog_squad.core.spec import Requirement
-from backlog_squad.formats.plan import mistakes
 from tools import create_tool
 
 REQUIREMENTS = (

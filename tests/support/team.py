@@ -28,7 +28,8 @@ from backlog_squad.formats.board import Placement
 from backlog_squad.intake.reader import parse_spec
 from backlog_squad.runs.options import Options
 from backlog_squad.service.apply import apply_plan
-from backlog_squad.service.run import plan_spec, run_spec
+from backlog_squad.service.plan import plan_spec
+from backlog_squad.service.run import run_spec
 from backlog_squad.service.undo import undo_run
 from backlog_squad.wiring import Context
 from tests.support.azure.server import AzureStandIn

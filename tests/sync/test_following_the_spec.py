@@ -62,7 +62,7 @@ def test_one_changed_rule_in_25_touches_only_the_items_that_cite_it(team, store)
         SPEC.replace(" at the ", "\n  at the "),
         "\ufeff" + SPEC.replace("\n", "\r\n").replace("- RF", "* RF"),
         SPEC.replace("courier", "**courier**"),
-        "# Parcel lockers\n\n## Moved\n\n" + "\n".join(reversed(SPEC.splitlines()[-3:])),
+        "# Parcel lockers\n\n## 2. Area 1\n\n" + "\n".join(reversed(SPEC.splitlines()[-3:])),
     ],
     ids=["reflowed", "saved on Windows", "emphasised", "reordered"],
 )
@@ -110,8 +110,8 @@ def test_an_edit_that_we_would_not_have_changed_is_no_conflict(team):
 def test_an_edit_between_our_read_and_our_write_wins(team):
     team.run(SPEC)
     story = team.story("RF02")
-    # The first position is the record's upload, and the second is the Story, which has just been read.
-    with team.at_write(2, lambda: team.people.edit(story.id, "description", "Just in time")):
+    # The record, the note and the Feature come first. Then it is the Story, which has just been read.
+    with team.at_write(4, lambda: team.people.edit(story.id, "description", "Just in time")):
         result = team.run(CHANGED)
     now = team.people.item(story.id)
     assert (result.exit_status, result.counts()["conflicts"]) == (0, 1)

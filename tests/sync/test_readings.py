@@ -14,7 +14,7 @@ from tests.support.squad import Squad, rule_text, spec_text
 from tests.support.team import team_on
 
 FIRST = spec_text(1)
-SECOND = spec_text(2, changes={1: rule_text(1) + " Twice."})
+SECOND = spec_text(1, changes={1: rule_text(1) + " Twice."})
 BAD_ENTRY = {readings.bad_entry: readings for readings in READINGS.values() if readings.batch_status == 200}
 GOOD_ENTRY = [
     name for name, readings in READINGS.items() if readings.bad_entry in ("fails alone", Readings.bad_entry)
@@ -74,7 +74,7 @@ def test_a_pipeline_continues_what_a_person_left_at_any_write(azure, job, closed
         azure.change_machine()
         azure.credentials = {"token": TOKEN}
         result = azure.run(SECOND)
-        assert (result.problems, result.backlog.coverage().covered, azure.duplicates()) == ((), 2, 0), (
+        assert (result.problems, result.backlog.coverage().covered, azure.duplicates()) == ((), 1, 0), (
             position
         )
 

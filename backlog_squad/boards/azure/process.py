@@ -9,7 +9,7 @@ from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.transport import Call, Refusal, Transport
 from backlog_squad.core.errors import BoardError, UsageError
-from backlog_squad.formats.board import Layout, TypeLayout
+from backlog_squad.formats.board import Layout, Phase, TypeLayout
 from backlog_squad.formats.marker import Field
 
 AREA = "System.AreaPath"
@@ -28,6 +28,12 @@ _ON_SOME_TYPES = {
 }
 _SIZES = tuple(f"Microsoft.VSTS.Scheduling.{name}" for name in ("StoryPoints", "Effort", "Size"))
 _HOURS = tuple(f"Microsoft.VSTS.Scheduling.{name}" for name in ("OriginalEstimate", "RemainingWork"))
+_PHASES: dict[str, Phase] = {
+    "InProgress": "started",
+    "Resolved": "started",
+    "Completed": "done",
+    "Removed": "removed",
+}
 _TREES = {AREA: "areas", ITERATION: "iterations"}
 _DEEPEST_TREE = 14
 
@@ -39,7 +45,8 @@ class WorkItemType:
     """Which of the type's fields holds each of ours."""
     fields: dict[str, wire.TypeField]
     """By reference name, in lower case."""
-    closed_states: frozenset[str]
+    phases: dict[str, Phase]
+    """By the state's name."""
 
 
 class Process:
@@ -89,7 +96,7 @@ class Process:
             try:
                 self._described[name] = self._describe(name)
             except Refusal:
-                self._described[name] = WorkItemType(name, _ON_EVERY_TYPE | _ON_SOME_TYPES, {}, frozenset())
+                self._described[name] = WorkItemType(name, _ON_EVERY_TYPE | _ON_SOME_TYPES, {}, {})
         return self._described[name]
 
     def holds(self, item: wire.WorkItem) -> bool:
@@ -152,7 +159,7 @@ class Process:
             name,
             references,
             {field.reference_name.lower(): field for field in listed},
-            frozenset(state.name for state in states if state.category in ("Completed", "Removed")),
+            {state.name: _PHASES.get(state.category, "new") for state in states},
         )
 
     @cached_property

@@ -39,7 +39,9 @@ def board_item(item: wire.WorkItem, process: Process, address: Address) -> Board
         marker=newest_marker(item.links),
         url=address.page(item.id),
         state=state,
-        closed=state in type_.closed_states,
+        phase=type_.phases.get(state, "new"),
+        area=_below_the_root(item.text(AREA)),
+        iteration=_below_the_root(item.text(ITERATION)),
         children=_linked(item, wire.CHILD),
         files={link.text("name"): link.target for link in item.links if _is_our_file(link)},
         in_project=process.holds(item),
@@ -70,6 +72,10 @@ def last_written_by_us(
         for name, fingerprint in vouched.items()
         if fingerprint == written.get(name, "") and not _is_markdown(item.native, type_.references[name])
     )
+
+
+def _below_the_root(path: str) -> str | None:
+    return path if "\\" in path else None
 
 
 def _is_markdown(item: wire.WorkItem, reference: str) -> bool:

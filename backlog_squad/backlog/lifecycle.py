@@ -1,0 +1,169 @@
+"""All that can happen to an item, a function each. No other module sets the fields of its life.
+
+docs/design.md has the same as a table.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from backlog_squad.backlog.item import Item, ItemType, Standing
+from backlog_squad.backlog.versions import meaning, own_words, same_version
+from backlog_squad.core.spec import Requirement
+
+_WRITE_OUT = "Only its title and requirements are fixed so far. Write its description."
+_STORY_REVISED = "Its Story was revised. Bring it into line, or keep it if it still fits."
+
+
+# What an agent, or a person at the table, does to it.
+
+
+def written(item: Item, before: Item | None) -> Item:
+    """It now answers the spec as it stands. `before` is None for a new item."""
+    story = item.type is ItemType.STORY
+    return item.but(
+        changed={},
+        lost=(),
+        rework="" if item.description else _WRITE_OUT,
+        needs_check=story and not item.outline,
+        needs_tasks=before.needs_tasks if before else story,
+        reworded=bool(before and item.reworded and item.says == before.says),
+    )
+
+
+def edited_by_hand(item: Item, *, still_outline: bool) -> Item:
+    """Whatever the spec asks of it is still owed, for the requirements that it still cites."""
+    changed = {id_: version for id_, version in item.changed.items() if id_ in item.requirement_ids}
+    return item.but(reworded=True, outline=item.outline and still_outline, changed=changed)
+
+
+def checked(story: Item) -> Item:
+    return story.but(needs_check=False)
+
+
+def sent_back(item: Item, reason: str) -> Item:
+    """Its agent must look at it again."""
+    return item if reason in item.rework else item.but(rework="\n".join(filter(None, [item.rework, reason])))
+
+
+def dropped(item: Item) -> Item:
+    """By somebody's decision, so no returning requirement brings it back."""
+    return item.but(status="obsolete", changed={}, lost=(), rework="")
+
+
+def moved(story: Item, feature_key: str, left_behind: Sequence[str]) -> Item:
+    """It follows its requirements to the Feature that holds them, and gives up those that went elsewhere."""
+    if left_behind:
+        story = sent_back(story, f"{', '.join(left_behind)} no longer belongs to this Feature.")
+    kept = tuple(id_ for id_ in story.requirement_ids if id_ not in left_behind)
+    return story.but(
+        parent_key=feature_key, requirement_ids=kept, changed=_without(story.changed, left_behind)
+    )
+
+
+def confirmed(story: Item, versions: Mapping[str, str]) -> Item:
+    """An agent has judged that a closed Story is still right under a new heading or glossary."""
+    ids = confirmable(story, versions)
+    return story.but(
+        confirmed=(*story.confirmed, *(meaning(versions[id_]) for id_ in ids)),
+        changed=_without(story.changed, ids),
+        missed=_without(story.missed, ids),
+    )
+
+
+def confirmable(story: Item, versions: Mapping[str, str]) -> list[str]:
+    """What a closed Story misses although the requirement's own words are the same."""
+    return [id_ for id_, had in story.missed.items() if had and same_version(own_words(had), versions[id_])]
+
+
+# What the spec does to it.
+
+
+def requirements_changed(item: Item, earlier: Mapping[str, str], versions: Mapping[str, str]) -> Item:
+    """`earlier` has the versions that have just been replaced. A change that is taken back is no change."""
+    written_for = {id_: earlier[id_] for id_ in item.requirement_ids if id_ in earlier} | item.changed
+    changed = {id_: had for id_, had in written_for.items() if not same_version(had, versions[id_])}
+    return item if changed == item.changed else item.but(changed=changed)
+
+
+def requirements_removed(item: Item, gone: Sequence[Requirement]) -> Item:
+    """With none left, it is obsolete. It remembers them, in case they come back."""
+    ids = {requirement.id for requirement in gone}
+    if ids & item.changed.keys():
+        item = sent_back(item, "A requirement changed before it left the spec.")
+    kept = tuple(id_ for id_ in item.requirement_ids if id_ not in ids)
+    return item.but(
+        status=item.status if kept else "obsolete",
+        requirement_ids=kept,
+        changed=_without(item.changed, ids),
+        lost=(*item.lost, *gone),
+    )
+
+
+def requirements_returned(item: Item, back: Mapping[str, Requirement]) -> Item:
+    """`back` maps today's id to what the item had lost, or to nothing that it remembers."""
+    known = {id_: gone for id_, gone in back.items() if gone in item.lost}
+    if ids := [id_ for id_, gone in back.items() if id_ not in known or id_ != gone.id]:
+        item = sent_back(item, f"{', '.join(ids)} came back into the spec.")
+    return item.but(
+        status="active",
+        requirement_ids=tuple(dict.fromkeys([*item.requirement_ids, *back])),
+        lost=tuple(gone for gone in item.lost if gone not in known.values()),
+    )
+
+
+# What the board shows of it.
+
+
+def observed(item: Item, standing: Standing, missed: Mapping[str, str]) -> Item:
+    """`missed` counts only for a closed Story: an open one can still be brought up to date."""
+    missed = dict(missed) if standing == "closed" else {}
+    return (
+        item
+        if (standing, missed) == (item.standing, item.missed)
+        else item.but(standing=standing, missed=missed)
+    )
+
+
+def handed_over(story: Item, ids: Collection[str]) -> Item:
+    """A successor has these requirements now, and keeps them even if this Story is reopened."""
+    kept = tuple(id_ for id_ in story.requirement_ids if id_ not in ids)
+    return story.but(
+        status=story.status if kept else "superseded",
+        requirement_ids=kept,
+        changed=_without(story.changed, ids),
+        missed=_without(story.missed, ids),
+    )
+
+
+# What follows between a Story and its Tasks.
+
+
+def left_stale(tasks: Iterable[Item], before: Item) -> list[Item]:
+    """The Tasks of a Story that no longer says what it did `before`. Closed ones too: they may reopen."""
+    # Replacing a placeholder changes no requirement, so it is no reason to touch a person's words.
+    keep_reworded = before.placeholder and not before.changed
+    return [
+        sent_back(task, _STORY_REVISED)
+        for task in tasks
+        if task.status == "active" and task.standing != "deleted" and not (task.reworded and keep_reworded)
+    ]
+
+
+def following(task: Item, story: Item) -> Item:
+    """A Task shares its Story's fate. One that was dropped on its own has lost nothing, and stays so."""
+    if task.status == "active" and story.status != "active":
+        task = task.but(status=story.status, lost=story.lost)
+    elif task.lost and story.status == "active":
+        task = task.but(status="active", lost=())
+    return (
+        task
+        if task.requirement_ids == story.requirement_ids
+        else task.but(requirement_ids=story.requirement_ids)
+    )
+
+
+def owing_tasks(story: Item, owed: bool) -> Item:
+    return story.but(needs_tasks=owed and story.type is ItemType.STORY)
+
+
+def _without(versions: Mapping[str, str], ids: Collection[str]) -> dict[str, str]:
+    return {id_: version for id_, version in versions.items() if id_ not in ids}

@@ -1,0 +1,120 @@
+"""A requirement's version: all that the agents are shown for it, as one text.
+
+That is its section (a line that starts with §), its own words, and the glossary's entries for the
+terms that it uses (lines that start with †). When the version changes, its items are looked at again.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside
+from backlog_squad.core.text import digest, words
+
+_SECTION, _ENTRY = "§ ", "\n† "
+
+_RAISED = re.compile("[²³¹\u2070-\u209f]")
+_QUOTES = str.maketrans("‘’“”–—−", "''\"\"---")
+_TABLE_RULE = re.compile(r"^[ \t|:]*-{3}[-| \t:]*$", re.MULTILINE)
+_BULLET = re.compile(r"^[ \t]*[-+*•] +", re.MULTILINE)
+_EMPHASIS = re.compile(r"(?<![^\W_])(\*{1,3}|_{1,3})(?=[^\s*_])([^*_]{1,500})(?<=\S)\1(?![^\W_])")
+_ESCAPE = re.compile(r"\\(?=[^\w\s]|_)|`")
+_SPACING = re.compile(r"(?<!\d)\s+|\s+(?![\s\d])")
+
+_SURELY_NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*|[A-Z]|[IVX]+)[.)]\s+")
+_PERHAPS_NUMBERED = re.compile(r"\d+(?:\.\d+)*\s+(?:-\s+)?")
+_TERM = re.compile(r"[|\s]*(?:- )?([^|:\n]{1,80}?)\s*(?:[|:]|\s[-–—=]\s)")
+_PLURALS = (("oes", "ao"), ("aes", "ao"), ("ies", "y"), ("ais", "al"), ("es", ""), ("s", ""), ("e", ""))
+
+
+def meaning(text: str) -> str:
+    """A fingerprint that leaves out only what is surely layout. Signs and a table's columns count."""
+    # NFKC would turn 10⁶ into 106.
+    text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text)).translate(_QUOTES)
+    text = _BULLET.sub("", _TABLE_RULE.sub("", text))
+    text = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", _ESCAPE.sub("", text)))
+    return digest(" ".join(_SPACING.sub("", text).split()))
+
+
+def versions_of(requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> dict[str, str]:
+    """By id. The order of the spec and the numbers of its headings leave no trace."""
+    glossary, sections = _Glossary(set_aside), _unnumbered({found.section for found in requirements})
+    return {
+        found.id: _ENTRY.join(
+            [f"{_SECTION}{sections[found.section]}\n{found.text}", *glossary.entries(found.text)]
+        )
+        for found in requirements
+    }
+
+
+def own_words(version: str) -> str:
+    """Without the section and the glossary."""
+    return version.partition("\n")[2].partition(_ENTRY)[0] if version.startswith(_SECTION) else version
+
+
+def same_version(first: str, second: str) -> bool:
+    """Where one is bare words, as read from a board or from an older record, only the words are compared."""
+    if not (first.startswith(_SECTION) and second.startswith(_SECTION)):
+        first, second = own_words(first), own_words(second)
+    return first == second or meaning(first) == meaning(second)
+
+
+def spec_version(versions: dict[str, str]) -> str:
+    return digest(*sorted(id_ + meaning(version) for id_, version in versions.items()))
+
+
+def _unnumbered(sections: set[str]) -> dict[str, str]:
+    """In "30 days to refund" the number is a fact. It is layout only in a series, and before a capital."""
+    headings = {heading for section in sections for heading in section.split(SECTION_SEPARATOR)}
+    series = sum(bool(_SURELY_NUMBERED.match(h) or _PERHAPS_NUMBERED.match(h)) for h in headings) > 1
+
+    def bare(heading: str) -> str:
+        if number := _SURELY_NUMBERED.match(heading):
+            return heading[number.end() :]
+        number = _PERHAPS_NUMBERED.match(heading)
+        layout = number and (series or "." in number[0]) and heading[number.end() :][:1].isupper()
+        return heading[number.end() :] if number and layout else heading
+
+    return {s: SECTION_SEPARATOR.join(map(bare, s.split(SECTION_SEPARATOR))) for s in sections}
+
+
+class _Glossary:
+    def __init__(self, set_aside: Sequence[SetAside]) -> None:
+        self._by_first_word: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
+        for term, entry in (pair for aside in set_aside if aside.is_glossary for pair in _defined(aside)):
+            # As in "Service level agreement (SLA)".
+            for name in filter(None, map(_stems, re.split("[(/,]", term))):
+                self._by_first_word[name[0]].append((name, " ".join(entry.split())))
+
+    def entries(self, text: str) -> list[str]:
+        stems = _stems(text) if self._by_first_word else []
+        return sorted(
+            {
+                entry
+                for at, stem in enumerate(stems)
+                for name, entry in self._by_first_word.get(stem, ())
+                if stems[at : at + len(name)] == name
+            }
+        )
+
+
+def _defined(aside: SetAside) -> Iterator[tuple[str, str]]:
+    """A term opens a line or a table's row, or is the heading above its definition."""
+    entries: list[tuple[str, str]] = []
+    for line in _TABLE_RULE.sub("", aside.text).splitlines():
+        if term := _TERM.match(line):
+            entries.append((term[1], line))
+        elif entries:
+            entries[-1] = entries[-1][0], f"{entries[-1][1]} {line}"
+    yield from entries
+    if SECTION_SEPARATOR in aside.reason:
+        heading = _SURELY_NUMBERED.sub("", aside.reason.rpartition(SECTION_SEPARATOR)[2])
+        yield heading, f"{heading}: {aside.text}"
+
+
+def _stems(text: str) -> list[str]:
+    return [
+        next((word[: -len(end)] + stem for end, stem in _PLURALS if word.endswith(end)), word)
+        for word in words(text)
+    ]

@@ -1,0 +1,161 @@
+"""Brings a run's backlog from what the board holds to a draft that is ready to publish."""
+
+from collections.abc import Sequence
+
+from backlog_squad.backlog.assignment import gaps, has_work
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import AGENT, Stage
+from backlog_squad.backlog.publishing import publishable
+from backlog_squad.boards.board import Board
+from backlog_squad.core.errors import Aborted, BadReply, BoardError, BudgetSpent, ModelUnavailable
+from backlog_squad.core.events import Notice
+from backlog_squad.drafting.crew import Crew
+from backlog_squad.drafting.job import Job, Supervisor
+from backlog_squad.runs.frame import LOCAL_BOARD, Run
+from backlog_squad.runs.options import Options
+from backlog_squad.runs.starting import draft_key, starting_point
+from backlog_squad.runs.supervisors import supervisors_for
+from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes, renumbered_under_closed_stories
+from backlog_squad.sync.identity import confirm_identity
+from backlog_squad.sync.placing import beside_the_features
+from backlog_squad.sync.publish import Publisher
+from backlog_squad.sync.survey import survey
+from backlog_squad.wiring import OUTLINE, Context
+
+_PASSES = 3
+"""How often a run starts again from the board because the backlog changed while it was drafting."""
+
+
+def crew_for(context: Context, options: Options, board: Board) -> Crew:
+    """With no key, the outline stands in on the local board only: it reaches Azure when asked for."""
+    keyless = OUTLINE if board.address == LOCAL_BOARD else None
+    return Crew(context, options.flow.roles, keyless=keyless, max_requests=options.max_requests)
+
+
+def check_models(context: Context, options: Options, board: Board) -> None:
+    crew = crew_for(context, options, board)
+    crew.check(options.flow.cast())
+    if any(map(crew.is_outline, AGENT.values())):
+        hint = "" if context.setup.model else " Set GEMINI_API_KEY or LLM_MODEL for the real squad."
+        context.listener(Notice(f"Drafting with the rule-based outline: no language model is used.{hint}"))
+
+
+def run_squad(
+    run: Run, options: Options, crew: Crew, draft: Draft, supervisors: Sequence[Supervisor]
+) -> bool:
+    """Whether the squad got to its end. It is an error for it to stop before it has drafted anything."""
+    context, before = run.context, draft.backlog().content_digest()
+    job = Job(
+        options.spec,
+        draft,
+        crew,
+        options.flow.rules,
+        options.stack,
+        context.listener,
+        context.clock,
+        supervisors,
+    )
+    try:
+        context.setup.pipeline(job)
+    except (ModelUnavailable, BudgetSpent, BadReply) as error:
+        if not run.progressed and draft.backlog().content_digest() == before:
+            raise
+        run.problems.append(str(error))
+        return False
+    finally:
+        run.backlog = draft.backlog()
+        run.progressed |= run.backlog.content_digest() != before
+    run.problems += job.difficulties[:5] if gaps(run.backlog) else []
+    return True
+
+
+def prepare(run: Run, options: Options) -> Publisher | None:
+    """None when the draft must be held back from the board."""
+    return _Drafting(run, options).prepare()
+
+
+class _Drafting:
+    def __init__(self, run: Run, options: Options) -> None:
+        self._run = run
+        self._options = options
+        self._crew = crew_for(run.context, options, run.site.board)
+        self._supervisors = supervisors_for(options)
+        self._probed = False
+        self._looked_at = 0.0
+
+    def prepare(self) -> Publisher | None:
+        run, options = self._run, self._options
+        run.site.board.layout()
+        run.seen, self._looked_at = survey(run.site), run.context.clock.now()
+        for _ in range(_PASSES):
+            if not options.name:
+                confirm_identity(options.spec, run.seen, run.site.board)
+            drafted, finished = self._draft()
+            if run.backlog.awaiting or (self._supervisors and gaps(run.backlog)):
+                run.problems += [
+                    *gaps(run.backlog),
+                    "Nothing is written until the draft has passed its reviews.",
+                ]
+                return None
+            if self._board_kept_still(drafted):
+                break
+            if not finished:
+                return None
+            run.problems.clear()
+        else:
+            raise BoardError("The backlog keeps changing on the board. Run the same command again.")
+        check_obsolete_limit(run.backlog, run.seen, options.max_obsolete)
+        run.warnings += renumbered_under_closed_stories(run.backlog, run.seen)
+        run.backlog = publishable(run.backlog, run.seen.ids)
+        run.problems += gaps(run.backlog)
+        publisher = run.publisher(options.placement)
+        if publisher.creates():
+            self._probe()
+        return publisher
+
+    def _draft(self) -> tuple[bool, bool]:
+        """Whether the squad had anything to do, and whether it got to its end."""
+        run, options, drafts = self._run, self._options, self._run.store.drafts
+        key = draft_key(options, self._crew, run.scope, run.seen)
+        run.backlog = backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
+        self._stop_if_drastic()
+        unpublished = backlog.content_digest() != run.seen.base
+        work = any(has_work(backlog, stage, options.flow.rules) for stage in Stage)
+        if not (work or backlog.awaiting or (options.checkpoint and unpublished)):
+            return False, True
+        self._probe()
+        draft = Draft(backlog, drafts.start(key, backlog))
+        return True, run_squad(run, options, self._crew, draft, self._supervisors)
+
+    def _stop_if_drastic(self) -> None:
+        run, options = self._run, self._options
+        check_obsolete_limit(run.backlog, run.seen, options.max_obsolete)
+        signs = [sign for sign in drastic_changes(run.backlog, run.seen) if sign not in run.warnings]
+        for sign in signs:
+            run.warn(sign)
+        if signs and options.confirm and not options.confirm("Go on with this spec?"):
+            raise Aborted("Nothing was written. Run the current spec, or the same command to be asked again.")
+
+    def _board_kept_still(self, drafted: bool) -> bool:
+        """Look again, since drafting takes minutes and since a query lags behind another run's writes."""
+        run, site = self._run, self._run.site
+        creating = any(item.editable and item.key not in run.seen.ids for item in run.backlog.items)
+        if not drafted and not creating:
+            return True
+        if creating:
+            site.let_queries_catch_up(self._looked_at)
+        before, run.seen = run.seen, survey(site)
+        return run.seen.base == before.base and _standings(run.seen.observed(run.backlog)) == _standings(
+            run.backlog
+        )
+
+    def _probe(self) -> None:
+        if not self._probed:
+            run = self._run
+            run.site.board.probe(beside_the_features(self._options.placement, run.backlog, run.seen))
+            self._probed = True
+
+
+def _standings(backlog: Backlog) -> dict[str, object]:
+    return {item.key: (item.standing, item.covers) for item in backlog.items}

@@ -1,0 +1,75 @@
+"""Takes a plan into a run, unless it is invalid or the board has moved on."""
+
+from backlog_squad.backlog import lifecycle
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.publishing import publishable, reopened
+from backlog_squad.backlog.tidy import tidy
+from backlog_squad.backlog.validation import mistakes
+from backlog_squad.boards.board import Board
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import listed, shorten
+from backlog_squad.formats.plan import Plan, misplaced_edits
+from backlog_squad.runs.frame import LOCAL_BOARD, Run
+from backlog_squad.sync.compare import state_fingerprint
+from backlog_squad.sync.publish import Publisher
+from backlog_squad.sync.survey import Survey, survey
+
+_PLAN_AGAIN = "Nothing was written. Make the plan again."
+
+
+def validate_plan(plan: Plan, board: Board) -> None:
+    if plan.board != board.address:
+        remedy = "Pass --local" if plan.board == LOCAL_BOARD else "Set AZURE_ORG and AZURE_PROJECT to match"
+        raise UsageError(
+            f"This plan is meant for {shorten(plan.board, 200)}, and the configured board is "
+            f"{board.address}. {remedy}, or make the plan again."
+        )
+    if found := misplaced_edits(plan) + mistakes(plan.backlog, plan.seen):
+        more = [f"and {len(found) - 20} more"] if found[20:] else []
+        raise UsageError("\n- ".join(["The plan cannot be applied:", *found[:20], *more]))
+
+
+def load_plan(run: Run, plan: Plan) -> bool:
+    """Put the plan's backlog in the run. Gives whether the board has already begun to receive it."""
+    run.site.board.layout()
+    run.seen = seen = survey(run.site)
+    resuming = bool(seen.record and seen.record.plan == plan.fingerprint())
+    if not resuming and seen.base != plan.base:
+        raise UsageError(f"This plan is stale: another run has changed the backlog since. {_PLAN_AGAIN}")
+    run.backlog = publishable(seen.observed(tidy(_with_dropped(plan.backlog, seen))), seen.ids)
+    return resuming
+
+
+def _with_dropped(backlog: Backlog, seen: Survey) -> Backlog:
+    """A published item that was taken out of the plan becomes obsolete. It is never forgotten."""
+    planned = backlog.by_key()
+    recorded = seen.record.backlog.items if seen.record else ()
+    published = [item for item in recorded if item.key in seen.ids]
+    if retyped := [item.key for item in published if planned.get(item.key, item).type is not item.type]:
+        raise UsageError(f"The plan changes the type of {listed(retyped)}, which is fixed once published.")
+    dropped = (
+        lifecycle.dropped(item) if item.status == "active" else item
+        for item in recorded
+        if item.key not in planned
+    )
+    return backlog.but(items=(*backlog.items, *dropped), awaiting=())
+
+
+def refuse_if_stale(run: Run, plan: Plan, publisher: Publisher) -> None:
+    """Only the items that the plan writes make it stale, or the deletion of a parent of theirs."""
+    items = plan.backlog.by_key() | run.backlog.by_key()
+    changes = [*plan.changes, *(step.change for step in publisher.preview.values())]
+    concerned = {
+        change.key for change in changes if change.action != "unchanged"
+    } & run.backlog.by_key().keys()
+    now = {key: state_fingerprint(item) for key, item in run.seen.items.items()}
+    changed = {key for key in concerned if now.get(key) != plan.seen.get(key)}
+    changed |= {key for key in concerned if items[key].standing == "deleted"}
+    changed.update(
+        reopened(plan.backlog, run.seen.observed(plan.backlog), run.seen.record.backlog)
+        if run.seen.record
+        else ()
+    )
+    if changed:
+        titles = listed([f'"{shorten(items[key].title, 40)}"' for key in sorted(changed)], 5)
+        raise UsageError(f"This plan is stale: {titles} changed on the board since. {_PLAN_AGAIN}")

@@ -1,0 +1,48 @@
+"""What we say in an item's discussion when we change it, or would have."""
+
+from collections.abc import Mapping
+
+from backlog_squad.backlog.delivery import Difference
+from backlog_squad.formats.board import Values
+from backlog_squad.formats.marker import Field
+from backlog_squad.sync.phrases import comment, phrase
+from backlog_squad.sync.render import HTML, LINKS, text_html
+
+
+def about_conflicts(wanted: Values, keys: Mapping[str, str], language: str) -> str:
+    parts = [comment("conflict", language)]
+    for name, value in wanted.items():
+        if name in LINKS:
+            value = ", ".join(f"#{id_}" for id_, key in keys.items() if key in value.split(","))
+        parts.append(f"<h3>{phrase(name, language)}</h3>{_html(name, value)}")
+    return "".join(parts)
+
+
+def about_renumbering(difference: Difference, language: str) -> str:
+    lines = "\n".join(f"- {old} → {new}" for old, new in difference.renumbered.items())
+    return comment("renumbered", language) + text_html(lines) if lines else ""
+
+
+def about_rewriting(difference: Difference, before: Values, after: Values, language: str) -> str:
+    """For a Story that somebody is working on: its requirements' old and new words, or else its own."""
+    if difference.old or difference.new:
+        old, new = (
+            "".join(
+                text_html(f"[{id_}] " + version.removeprefix("§ \n")) for id_, version in versions.items()
+            )
+            for versions in (difference.old, difference.new)
+        )
+    elif difference.renumbered:
+        return ""
+    else:
+        old, new = (
+            "".join(_html(name, values.get(name, "")) for name in after) for values in (before, after)
+        )
+    sides = {"before": old, "now": new}
+    return comment("rewritten", language) + "".join(
+        f"<h3>{phrase(side, language)}</h3>{words or '<p>—</p>'}" for side, words in sides.items()
+    )
+
+
+def _html(name: Field, value: str) -> str:
+    return (value if name in HTML else text_html(value)) or "<p>—</p>"

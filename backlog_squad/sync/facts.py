@@ -1,0 +1,66 @@
+"""What the record keeps about the board that cannot be read from it later: deliveries and conflicts."""
+
+from collections.abc import Mapping
+
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.formats.board import BoardItem, Layout, Values
+from backlog_squad.formats.marker import Field
+from backlog_squad.formats.record import Conflict, Delivery
+from backlog_squad.sync.render import HTML, fingerprint, live_fingerprint, quoted, render
+
+Conflicts = dict[str, dict[Field, Conflict]]
+
+
+def deliveries(
+    backlog: Backlog, items: Mapping[str, BoardItem], known: Mapping[str, Delivery], layout: Layout
+) -> dict[str, Delivery]:
+    """For each Story on the board. `known` is what was recorded, which a run that died may have outdated."""
+    versions, requirements = backlog.versions(), {each.id: each for each in backlog.requirements}
+    delivered = {}
+    for story in backlog.items:
+        if story.type is not ItemType.STORY or not (found := items.get(story.key)):
+            continue
+        text, recorded = _text_fingerprint(found), known.get(story.key)
+        if found.marker and found.marker.obsolete:
+            # If it is closed like this, it was dropped and not done.
+            stated = {}
+        elif _has_arrived(render(story, requirements, backlog.language, layout), found):
+            stated = story.written_for(versions)
+        elif recorded and (recorded.text == text or not (text and recorded.text)):
+            stated = recorded.versions
+        else:
+            stated = quoted(found.values.get(Field.DESCRIPTION, ""))
+        delivered[story.key] = Delivery(versions=stated, text=text)
+    return delivered
+
+
+def conflicts(items: Mapping[str, BoardItem], known: Conflicts) -> Conflicts:
+    """For each field that we have left a comment about, what the person's side was at that time."""
+    keys = {str(item.id): key for key, item in items.items()}
+
+    def conflict(key: str, name: Field, ours: str) -> Conflict:
+        recorded = known.get(key, {}).get(name)
+        if recorded and recorded.ours == ours:
+            return recorded
+        return Conflict(ours=ours, theirs=live_fingerprint(items[key], name, keys))
+
+    return {
+        key: {name: conflict(key, name, ours) for name, ours in item.marker.told.items()}
+        for key, item in items.items()
+        if item.marker and item.marker.told
+    }
+
+
+def _has_arrived(values: Values, found: BoardItem) -> bool:
+    """Whether this text is on the board, in the item's fields or in our last comment about a conflict."""
+    sent = found.marker.latest if found.marker else {}
+    return all(
+        fingerprint(name, values[name]) in (sent.get(name, ""), fingerprint(name, found.values.get(name, "")))
+        for name in HTML
+        if name in values
+    )
+
+
+def _text_fingerprint(found: BoardItem) -> str:
+    return "".join(found.marker.latest.get(name, "") for name in HTML) if found.marker else ""
