@@ -52,8 +52,8 @@ def council(
 
 
 def _piped_prompt(argument: str | None) -> str:
+    from backlog_squad.flows.council import PROMPT_LIMIT
     from backlog_squad.intake.encoding import decoded
-    from backlog_squad.service.council import PROMPT_LIMIT
 
     if sys.stdin is None or (argument is None and sys.stdin.isatty()):
         raise UsageError('No prompt was given. Write one in quotes, as in council "an idea", or pipe one in.')

@@ -18,7 +18,7 @@ from backlog_squad.core.errors import SquadError, UsageError
 
 if TYPE_CHECKING:
     from backlog_squad.formats.board import Trace
-    from backlog_squad.service.doctor import Check
+    from backlog_squad.runs.preflight import Check
     from backlog_squad.wiring import Setup
 
 _HOME = "BACKLOG_SQUAD_HOME"
@@ -46,7 +46,8 @@ def doctor(
     from tempfile import TemporaryDirectory
 
     from backlog_squad.cli.progress import session
-    from backlog_squad.service.doctor import Scope, examine, without_settings
+    from backlog_squad.runs.preflight import Scope
+    from backlog_squad.service.doctor import examine, without_settings
 
     placement = where.placement()
     with ExitStack() as stack:
