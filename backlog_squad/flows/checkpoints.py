@@ -27,7 +27,7 @@ class Decision:
 
     @classmethod
     def typed(cls, text: str) -> "Decision":
-        """A bare yes or no is an answer to the checkpoint, and no work for a model."""
+        """A bare yes or no continues or aborts. Any other text is a correction for the agent."""
         text = printable(text).strip()
         word = fold(text).rstrip(".!")
         return cls(abort=True) if word in _NO else cls("" if word in _YES else text)

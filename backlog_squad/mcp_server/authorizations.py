@@ -42,10 +42,9 @@ def add_authorization_tools(toolbox: Toolbox, table: Table) -> None:
         if kind != "share_file":
             return agent.ask_to_erase(topic, kind, text)
         sent = _decode(content, content_base64)
-        name, sha256 = file_name or path, sha256 if sent is None else content_hash(sent)
-        if not name or not sha256:
-            raise Refused("To share a file, give file_name and its content, or path and sha256.")
-        return agent.ask_to_share(topic, name, sha256, text, path)
+        return agent.ask_to_share(
+            topic, file_name, sha256 if sent is None else content_hash(sent), text, path
+        )
 
     @toolbox.tool(read_only=True)
     def get_authorization(authorization_id: AuthorizationId) -> Authorization:

@@ -10,7 +10,6 @@ from backlog_squad.backlog.coverage import Coverage
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, SetAside, Value
-from backlog_squad.core.text import listed
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicName
 from backlog_squad.store.topics.jobs import JobKind, JobState
 from backlog_squad.store.topics.records import Authorization
@@ -18,7 +17,7 @@ from backlog_squad.table import publish_preview, squad_requests
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_state import draft_of
 from backlog_squad.table.draft_view import view_draft
-from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.errors import Refused
 from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.table import poll
 
@@ -148,9 +147,7 @@ def _read(workshop: Workshop, topic: str, keys: list[str]) -> TopicBacklog:
     status = JobStatus(kind=job.kind, state=job.state, problem=job.problem) if job else None
     if not (backlog := view_draft(workshop.table, topic).backlog):
         return TopicBacklog(job=status)
-    live = {item.key: item for item in backlog.items if item.live}
-    if unknown := [key for key in keys if key not in live]:
-        raise NotFound(f"The draft has no item {listed(unknown)}.")
+    live = backlog.live_items(required=keys)
     return TopicBacklog(
         job=status,
         name=backlog.name,

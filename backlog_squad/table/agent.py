@@ -79,9 +79,11 @@ class Agent(Requester):
         self._discard(erased)
 
     def ask_to_share(
-        self, topic: str, name: str, sha256: str, reason: str, path: str | None = None
+        self, topic: str, name: str | None, sha256: str | None, reason: str, path: str | None = None
     ) -> Authorization:
         """Nothing is read here. The agent supplies the hash, so it can share only what it could read."""
+        if not (name := name or path) or not sha256:
+            raise Refused("To share a file, give file_name and its content, or path and sha256.")
         name, sha256 = file_name(name), sha256.strip().lower()
         if not re.fullmatch("[0-9a-f]{64}", sha256):
             raise Refused("sha256 must be the 64 hexadecimal digits of the file's SHA-256.")

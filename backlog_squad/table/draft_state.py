@@ -1,4 +1,4 @@
-"""Reading and keeping a topic's draft. Every change passes here, so none escapes voiding an approval."""
+"""Reading and keeping a topic's draft. Saving it refuses any request to publish an older version."""
 
 from backlog_squad.backlog.assignment import gaps
 from backlog_squad.backlog.item import Item
@@ -38,7 +38,7 @@ def gaps_of(draft: TopicDraft) -> tuple[str, ...]:
 
 
 def seal_of(draft: TopicDraft) -> str | None:
-    """Stands for exactly what would be written: the plan, its changes, and those items on the board."""
+    """A fingerprint of what would be written: the plan, its changes, and those items on the board."""
     if not (plan := draft.plan) or not draft.compared:
         return None
     changes = (change.model_dump_json() + plan.seen.get(change.key, "") for change in plan.changes)
@@ -83,6 +83,7 @@ def compared(job: RunningJob, draft: TopicDraft) -> TopicDraft:
 
 
 def ready_to_change(job: RunningJob) -> TopicDraft:
-    """A plan that was partly written is recognised on the board only as it was, so it is compared first."""
+    """After an interrupted publication, read the board first: an edit would change the plan's
+    fingerprint, by which the items that were already written are recognised."""
     draft = draft_of(job.table, job.topic)
     return compared(job, draft) if draft.publishing else draft

@@ -1,12 +1,16 @@
 """A topic's draft, arranged for the page and for agents."""
 
+from collections.abc import Sequence
+
 from backlog_squad.backlog.coverage import Coverage, covering
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
 from backlog_squad.core.spec import Requirement, SetAside, Value
+from backlog_squad.core.text import listed
 from backlog_squad.formats.result import Action, Placed
 from backlog_squad.store.topics.drafts import Choices
 from backlog_squad.table.draft_state import draft_of, gaps_of, stamp_of
+from backlog_squad.table.errors import NotFound
 from backlog_squad.table.table import Table
 
 
@@ -37,6 +41,13 @@ class BacklogView(Value):
     findings: tuple[Finding, ...]
     published: bool
     """The board matched the draft when they were last compared."""
+
+    def live_items(self, required: Sequence[str]) -> dict[str, ItemView]:
+        """By key. Each of `required` must be among them."""
+        live = {item.key: item for item in self.items if item.live}
+        if unknown := [key for key in required if key not in live]:
+            raise NotFound(f"The draft has no item {listed(unknown)}.")
+        return live
 
 
 class DraftView(Value):

@@ -13,6 +13,7 @@ MAX_FILE = 25 * 2**20
 MAX_PAGE = 500
 MAX_PENDING = 20
 MAX_INSTRUCTIONS = 100
+MAX_SELECTED = 200
 MAX_CHAIN = 50
 """Counted over the whole table, so that a new topic or a new agent id does not start it again."""
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from backlog_squad.store.topics.records import Authorization, Message, Payload, Task, Topic
 from backlog_squad.table.errors import Refused
-from backlog_squad.table.limits import checked_payload, checked_text
+from backlog_squad.table.limits import MAX_SELECTED, checked_line, checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON
 from backlog_squad.table.seat import Seat, with_note
 from backlog_squad.table.table import Table
@@ -40,6 +40,13 @@ class Person(Seat):
         """End the agent's wait. It can do nothing more until it registers again."""
         with self._store.change():
             self._store.agents.disconnect(self._table.agent(agent_id).id)
+
+    def post_about(self, topic: str, text: str, keys: Sequence[str], key: str | None = None) -> Message:
+        """`keys` are the selected items of the draft, which a mention of the squad is then about."""
+        if len(keys) > MAX_SELECTED:
+            raise Refused(f"A message can be about at most {MAX_SELECTED} items.")
+        about = [checked_line(each, "item's key") for each in keys]
+        return self.post(topic, text, payload={"keys": about} if about else None, key=key)
 
     def attach(self, topic: str, name: str, content: bytes, text: str = "") -> Message:
         text = checked_text(text, "message", required=False)

@@ -33,7 +33,7 @@ def _presence(agent: AgentRecord, now: float) -> Presence:
     if not agent.connected:
         return "disconnected"
     recent = now - agent.seen < WORKING_SECONDS
-    # Inferred rather than recorded, so that handing over a message waits for no write.
+    # A message that came while the agent listened has reached it. Deducing that saves a write per delivery.
     holds_messages = agent.unread_since is not None and agent.unread_since <= agent.listening_until
     if recent and holds_messages:
         return "working"

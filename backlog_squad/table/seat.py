@@ -120,11 +120,12 @@ class Seat:
         key: str | None = None,
         closing: bool = False,
     ) -> Message:
-        """`closing` marks the news that something ended. It is sent once, so no limit holds it back."""
+        """`closing` marks the news that a task or a request ended. That cannot start a loop between
+        agents, so it does not count towards MAX_CHAIN."""
         members = self._store.topics.members(topic)
         to, unreached = address([name for name in called if name], members, self.name)
         if kind in ("task", "authorization"):
-            # Whoever has a stake in these hears of them, even after leaving the topic.
+            # A task's owner or creator, or a request's author, is told even after leaving the topic.
             to, unreached = [*to, *unreached], []
         mailboxes = {SQUAD_MAILBOX if name in SQUAD else name for name in to if name != PERSON}
         if mailboxes and not closing:

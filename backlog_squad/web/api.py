@@ -16,7 +16,7 @@ from backlog_squad.core.errors import Interrupted, SquadError, UsageError
 from backlog_squad.core.text import printable
 from backlog_squad.formats.versioned import explain
 from backlog_squad.table.errors import NotFound, OverLimit, Refused
-from backlog_squad.table.limits import MAX_FILE, MAX_PAYLOAD
+from backlog_squad.table.limits import MAX_PAYLOAD, check_file_size
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -68,15 +68,13 @@ def _error(status: int, text: str) -> Response:
 
 
 async def _body(request: Request, upload: bool) -> dict[str, Any]:
-    limit = MAX_FILE if upload else MAX_PAYLOAD
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > limit:
-            what = (
-                f"file is larger than the limit of {limit // 2**20} MB" if upload else "request is too large"
-            )
-            raise OverLimit(f"The {what}.")
+        if upload:
+            check_file_size(len(body))
+        elif len(body) > MAX_PAYLOAD:
+            raise OverLimit("The request is too large.")
     if upload:
         return {"content": bytes(body)}
     try:

@@ -1,8 +1,5 @@
 """Routes for topics, messages, files, agents, requests and tasks. The caller is the person."""
 
-from typing import Annotated
-
-from pydantic import Field
 from starlette.responses import FileResponse
 
 from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
@@ -10,8 +7,6 @@ from backlog_squad.table import publishing
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import Page, Table
 from backlog_squad.web.api import Api
-
-Keys = Annotated[tuple[Annotated[str, Field(max_length=24)], ...], Field(max_length=200)]
 
 
 def add_conversation_routes(api: Api, table: Table) -> None:
@@ -34,9 +29,8 @@ def add_conversation_routes(api: Api, table: Table) -> None:
         return table.messages(topic, before=before)
 
     @api.route("POST", "/topics/{topic}/messages")
-    def post(topic: str, text: str, key: str | None = None, keys: Keys = ()) -> Message:
-        """`keys` are the items that were selected."""
-        return person.post(topic, text, payload={"keys": list(keys)} if keys else None, key=key)
+    def post(topic: str, text: str, key: str | None = None, keys: tuple[str, ...] = ()) -> Message:
+        return person.post_about(topic, text, keys, key)
 
     @api.route("POST", "/topics/{topic}/files")
     def attach(topic: str, name: str, content: bytes) -> Message:
