@@ -8,8 +8,9 @@ from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
 from backlog_squad.checks.mentions import Mentions
-from backlog_squad.checks.scenarios import Criteria, Scenario, keywords
+from backlog_squad.checks.scenarios import Criteria, Scenario
 from backlog_squad.checks.vocabulary import stems
+from backlog_squad.core.language import gherkin_words
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import shorten
 
@@ -40,7 +41,7 @@ def proofs(stories: Iterable[Item], criteria: Mapping[str, Criteria], mentions: 
 
 def check_criteria(story: Item, criteria: Criteria, language: str) -> Iterator[Finding]:
     if criteria.problems:
-        say = keywords(language)
+        say = gherkin_words(language)
         yield Finding(
             kind="error",
             code="bad_gherkin",
@@ -76,7 +77,7 @@ def check_proofs(
                 kind="error",
                 code="no_scenario",
                 message=f"{requirement.id} is cited but no scenario names it: add one that proves it, titled "
-                f'"{keywords(backlog.language)["scenario"]}: [{requirement.id}] ...".',
+                f'"{gherkin_words(backlog.language)["scenario"]}: [{requirement.id}] ...".',
                 keys=keys,
                 requirement_ids=(requirement.id,),
             )

@@ -13,6 +13,7 @@ from gherkin.token_matcher import TokenMatcher
 
 from backlog_squad.checks.slips import mended
 from backlog_squad.checks.statuses import statuses_in_column, statuses_in_step
+from backlog_squad.core.language import dialect_name, gherkin_words
 from backlog_squad.core.text import fold, printable, shorten
 
 _PLACEHOLDER = re.compile(r"<[^<>]+>")
@@ -57,30 +58,11 @@ class Criteria:
     problems: tuple[str, ...] = ()
 
 
-def dialect_name(language: str) -> str:
-    """The Gherkin dialect for a language code: pt for pt-BR, and English where Gherkin has none."""
-    return next((name for name in (language, language.partition("-")[0].lower()) if name in DIALECTS), "en")
-
-
-def keywords(language: str) -> dict[str, str]:
-    """The usual spelling of each keyword."""
-    dialect = Dialect(DIALECTS[dialect_name(language)])
-    # Each step list opens with "*", and most scenario lists with the synonym "Example".
-    return {
-        "feature": dialect.feature_keywords[0],
-        "scenario": dialect.scenario_keywords[:2][-1],
-        "given": dialect.given_keywords[1].strip(),
-        "when": dialect.when_keywords[1].strip(),
-        "then": dialect.then_keywords[1].strip(),
-        "and": dialect.and_keywords[1].strip(),
-    }
-
-
 def read_criteria(text: str, language: str) -> Criteria:
     name = dialect_name(language)
     source = mended(printable(text), name)
     lines = source.split("\n")
-    document = "\n".join([f"{keywords(name)['feature']}: Story", *lines])
+    document = "\n".join([f"{gherkin_words(name)['feature']}: Story", *lines])
     try:
         feature: Any = Parser().parse(document, TokenMatcher(name))["feature"]
     except CompositeParserException as error:
@@ -140,7 +122,7 @@ def _faults(node: Any, dialect: str) -> list[str]:
     if not node["steps"]:
         return [f'scenario "{title}" has no steps']
     if not _outcome_steps(node):
-        return [f'scenario "{title}" has no {keywords(dialect)["then"]} step']
+        return [f'scenario "{title}" has no {gherkin_words(dialect)["then"]} step']
     is_template = node["keyword"] in DIALECTS[dialect]["scenarioOutline"] and any(
         _PLACEHOLDER.search(step["text"]) for step in node["steps"]
     )

@@ -28,6 +28,17 @@ def language_name(code: str) -> str:
     return str(DIALECTS[code]["name"])
 
 
-def gherkin_words(code: str) -> dict[str, str]:
-    """Gherkin lists "*" first for steps and "Example" first for scenarios, and then the usual word."""
-    return {name: DIALECTS[code][name][:2][-1].strip() for name in ("scenario", "given", "when", "then")}
+def dialect_name(language: str) -> str:
+    """The Gherkin dialect for a language code: pt for pt-BR, and English where Gherkin has none."""
+    return next((name for name in (language, language.partition("-")[0].lower()) if name in DIALECTS), "en")
+
+
+def gherkin_words(language: str) -> dict[str, str]:
+    """The usual spelling of each keyword."""
+    dialect = DIALECTS[dialect_name(language)]
+    steps = {
+        name: next(word for word in dialect[name] if word != "* ").strip()
+        for name in ("given", "when", "then", "and")
+    }
+    # Where a dialect has several words for a scenario, the first is its synonym "Example".
+    return {"feature": dialect["feature"][0], "scenario": dialect["scenario"][:2][-1], **steps}

@@ -3,7 +3,7 @@
 from textwrap import indent
 
 from backlog_squad.backlog.item import Item
-from backlog_squad.checks.scenarios import dialect_name, keywords
+from backlog_squad.core.language import dialect_name, gherkin_words
 from backlog_squad.core.text import printable
 from backlog_squad.reports.view import View
 
@@ -21,7 +21,7 @@ def feature_file(story: Item, view: View) -> str:
         f"{story.description}\n{view.labels['requirements']}: {', '.join(story.requirement_ids)}"
     )
     title = " ".join(printable(view.title(story)).split())
-    return f"# language: {language}\n@{story.key}\n{keywords(language)['feature']}: {title}\n" + indent(
+    return f"# language: {language}\n@{story.key}\n{gherkin_words(language)['feature']}: {title}\n" + indent(
         f"{about}\n\n{scenarios}\n", "  "
     )
 

@@ -11,7 +11,7 @@ from gherkin.dialect import DIALECTS, Dialect
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from backlog_squad.checks.scenarios import dialect_name
+from backlog_squad.core.language import dialect_name
 from backlog_squad.core.text import printable
 
 _TAGS = "a blockquote br code em h3 h4 h5 h6 hr li ol p pre s strong table tbody td th thead tr ul"
