@@ -11,12 +11,12 @@ from typing import Any, Generic, Literal, TypeVar, overload
 from platformdirs import user_config_path
 from pydantic import TypeAdapter
 
-from backlog_squad.core.errors import StoreError, UsageError
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.flow import FLOW_VERSION, SECOND_MODEL, BacklogFlow, CouncilFlow, Flow, Kind, Role
 from backlog_squad.formats.versioned import FormatError, load_versioned
 from backlog_squad.intake.encoding import decoded
-from backlog_squad.store.database import write_private
+from backlog_squad.store.database import unusable, write_private
 from backlog_squad.wiring import Setup, model_named
 
 BUNDLED = ("default", "reviewed", "council", "spec")
@@ -95,7 +95,7 @@ def _users_flow(kind: Kind) -> FoundFlow[Flow] | None:
 def local_flow(setup: Setup) -> FoundFlow[Flow]:
     """The working folder's flow. Anyone may have put it there, so it alone has to be trusted."""
     found = read_flow(LOCAL_FILE, "from the working folder")
-    if _trust_file(setup, found).exists():
+    if _trust_file(setup, found).is_file():
         return found
     risks = [risk for name, role in found.flow.roles.items() for risk in _risks(setup, name, role)]
     # Even a flow that names no model redirects the text of a user whose own flow keeps it at home.
@@ -112,7 +112,7 @@ def trust(setup: Setup, found: FoundFlow[Flow]) -> None:
     try:
         write_private(_trust_file(setup, found), os.fsencode(found.path))
     except OSError as error:
-        raise StoreError(f"Cannot write in {setup.home}: {error.strerror}.") from error
+        raise unusable(_trust_file(setup, found), error) from error
 
 
 def user_file() -> Path:

@@ -20,6 +20,7 @@ from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.probe import probe_model
 from backlog_squad.runs.frame import LOCAL_BOARD, open_board
 from backlog_squad.store.cipher import Cipher
+from backlog_squad.store.locks import LOCKS_FOLDER
 from backlog_squad.store.store import Store
 from backlog_squad.sync.rehearsal import Rehearsal
 from backlog_squad.wiring import OUTLINE, Context, Setup
@@ -127,11 +128,13 @@ class Preflight:
 
     def _store(self) -> str:
         home = self._setup.home
-        nearest = next(folder for folder in (home, *home.parents) if os.path.lexists(folder))
+        nearest = next(
+            folder for folder in (home / LOCKS_FOLDER, home, *home.parents) if os.path.lexists(folder)
+        )
         if not os.path.isdir(nearest):  # noqa: PTH112 - Path.is_dir raises where permission is lacking
-            raise StoreError(f"{nearest} is not a folder. Set BACKLOG_SQUAD_HOME to one.")
+            raise StoreError(f"{nearest} is not a folder. Move it away, or set BACKLOG_SQUAD_HOME to one.")
         path = home / _STORE_FILE
-        for needed in (nearest, path) if os.path.lexists(path) else (nearest,):
+        for needed in filter(os.path.lexists, (nearest, home, path)):
             if not os.access(needed, os.R_OK | os.W_OK):
                 raise StoreError(f"Cannot write to {needed}. Set BACKLOG_SQUAD_HOME to a folder of your own.")
         if not _has_content(path):

@@ -5,6 +5,7 @@ from backlog_squad.core.events import ModelCalled
 from backlog_squad.core.text import shorten
 from backlog_squad.runs.audit import Audit
 from backlog_squad.runs.frame import open_store, reports_folder
+from backlog_squad.store.database import remove_file
 from backlog_squad.store.runs import PastRun
 from backlog_squad.wiring import Context
 
@@ -29,6 +30,6 @@ def clear_history(context: Context) -> int:
         store.drafts.clear()
         count = store.runs.clear()
     for report in reports_folder(context.setup.home).glob("*.html"):
-        report.unlink(missing_ok=True)
+        remove_file(report)
     Audit(context, "history").record("WARNING", "history_cleared", runs=count)
     return count

@@ -17,6 +17,21 @@ Stored = TypeVar("Stored")
 Parsed = TypeVar("Parsed")
 
 
+def unusable(path: Path, error: Exception) -> StoreError:
+    """For a path in the data folder. Where a file or a folder is in the way, the message names it."""
+    path = Path(getattr(error, "filename", None) or path)
+    nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    is_folder = os.path.isdir(nearest)  # noqa: PTH112 - Path.is_dir raises where permission is lacking
+    if nearest == path and is_folder and not isinstance(error, PermissionError):
+        problem = f"{path} is a folder, where a file is needed. Move it away"
+    elif not is_folder and (nearest != path or isinstance(error, FileExistsError)):
+        problem = f"{nearest} is not a folder. Move it away"
+    else:
+        cause = getattr(error, "strerror", None) or error
+        problem = f"Cannot use {path}: {cause}. Check the folder's permissions and free space"
+    return StoreError(f"{problem}, or set BACKLOG_SQUAD_HOME to another folder.")
+
+
 def private_folder(path: Path) -> Path:
     """Make the folder, and any missing above it, for the owner alone."""
     if not path.is_dir():
@@ -29,6 +44,15 @@ def write_private(path: Path, content: bytes) -> None:
     private_folder(path.parent)
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content)
+
+
+def remove_file(path: Path) -> None:
+    """With no such file, or a folder in its place, there is nothing of ours to remove."""
+    try:
+        if path.is_file():
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unusable(path, error) from error
 
 
 class Database:
@@ -126,9 +150,6 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except (OSError, sqlite3.OperationalError) as error:
-            raise StoreError(
-                f"Cannot use {self.path}: {error}. Check the folder's permissions and free space, "
-                "or set BACKLOG_SQUAD_HOME to another."
-            ) from error
+            raise unusable(self.path, error) from error
         except sqlite3.DatabaseError as error:
             raise self._damaged(str(error)) from error

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from backlog_squad.backlog.backlog import backlog_id
 from backlog_squad.core.errors import StoreError
 from backlog_squad.core.text import digest
-from backlog_squad.store.database import Database, private_folder
+from backlog_squad.store.database import Database
 from backlog_squad.store.drafts import Drafts
 from backlog_squad.store.journal import Journal
+from backlog_squad.store.locks import LOCKS_FOLDER, try_lock
 from backlog_squad.store.runs import Runs
 
 MIGRATIONS = [
@@ -64,14 +63,10 @@ class Store:
 
     @contextmanager
     def exclusive(self, scope: str, name: str) -> Iterator[None]:
-        """The system releases the lock when its process dies, so a crash leaves none behind."""
-        lock = FileLock(private_folder(self.home / "locks") / f"{scope}.lock", mode=0o600)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
+        if not (lock := try_lock(self.home / LOCKS_FOLDER / f"{scope}.lock")):
             raise StoreError(
                 f'Another run is working on the backlog "{name}". Run this again when it has ended.'
-            ) from None
+            )
         try:
             yield
         finally:

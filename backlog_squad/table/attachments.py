@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from backlog_squad.core.errors import StoreError
-from backlog_squad.store.database import write_private
+from backlog_squad.store.database import remove_file, unusable, write_private
 from backlog_squad.store.topics.records import Attachment
 from backlog_squad.table.errors import Refused
 from backlog_squad.table.limits import MAX_FILE, check_file_size, checked_line
@@ -46,7 +45,7 @@ class Files:
         return self._folder / attachment.id
 
     def remove(self, attachment: Attachment) -> None:
-        self.path(attachment).unlink(missing_ok=True)
+        remove_file(self.path(attachment))
 
     @contextmanager
     def adding(self, name: str, content: bytes) -> Iterator[Attachment]:
@@ -55,16 +54,12 @@ class Files:
             id=secrets.token_hex(12), name=file_name(name), size=len(content), sha256=content_hash(content)
         )
         try:
-            self._write(attachment, content)
+            write_private(self.path(attachment), content)
+        except OSError as error:
+            self.remove(attachment)
+            raise unusable(self.path(attachment), error) from error
+        try:
             yield attachment
         except BaseException:
             self.remove(attachment)
             raise
-
-    def _write(self, attachment: Attachment, content: bytes) -> None:
-        try:
-            write_private(self.path(attachment), content)
-        except OSError as error:
-            raise StoreError(
-                f"Cannot write to {self._folder}: {error.strerror}. Check its permissions and free space."
-            ) from error

@@ -14,13 +14,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock
 
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.events import Event
 from backlog_squad.core.text import shorten
-from backlog_squad.store.database import private_folder
+from backlog_squad.store.locks import LOCKS_FOLDER, try_lock
 from backlog_squad.store.topics.jobs import JobKind, JobState, TopicJob
 from backlog_squad.store.topics.records import Payload
 from backlog_squad.table.errors import Refused
@@ -64,7 +64,9 @@ class RunningJob:
         """Who is told how it ends."""
         self.progress = JobProgress(context.setup.scrub)
         self.ended = threading.Event()
-        self.lock = _lock_of(context.setup.home, self.id)
+        lock = _try_job_lock(context.setup.home, self.id)
+        assert lock, "The id is new, so nobody holds its lock."
+        self.lock = lock
 
         def listener(event: Event) -> None:
             self.progress(event)
@@ -125,9 +127,7 @@ class Workshop:
     def busy_topics(self) -> list[str]:
         """Also marks as interrupted the jobs whose process has died."""
         for topic, job_id in self._store.jobs.running().items():
-            lock = _lock_of(self.context.setup.home, job_id)
-            with suppress(Timeout):
-                lock.acquire(blocking=False)
+            if lock := _try_job_lock(self.context.setup.home, job_id):
                 self._end(topic, job_id, "interrupted")
                 _discard(lock)
         return list(self._store.jobs.running())
@@ -140,9 +140,8 @@ class Workshop:
         self, topic: str, kind: JobKind, started_by: str, first: Callable[[], object] = lambda: None
     ) -> RunningJob:
         """Take the topic, and do `first` in the same transaction. Follow with `doing` or `in_background`."""
-        running = RunningJob(self.table, self.context, self.table.existing(topic), started_by)
         self.busy_topics()
-        running.lock.acquire()
+        running = RunningJob(self.table, self.context, self.table.existing(topic), started_by)
         try:
             with self._store.change():
                 if (job := self._store.jobs.find(self.table.existing(topic))) and job.state == "running":
@@ -212,8 +211,8 @@ class Workshop:
                 SquadMember(self.table).post(topic, problem, to=[job.started_by, *audience], kind="problem")
 
 
-def _lock_of(home: Path, job_id: str) -> BaseFileLock:
-    return FileLock(private_folder(home / "locks") / f"job-{job_id}.lock", mode=0o600, thread_local=False)
+def _try_job_lock(home: Path, job_id: str) -> BaseFileLock | None:
+    return try_lock(home / LOCKS_FOLDER / f"job-{job_id}.lock")
 
 
 def _discard(lock: BaseFileLock) -> None:

@@ -9,8 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from backlog_squad.core.errors import StoreError
-from backlog_squad.store.database import write_private
+from backlog_squad.store.database import unusable, write_private
 
 # Any port, because an SSH forward may arrive from another one.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?", re.IGNORECASE)
@@ -35,7 +34,7 @@ def load_token(path: Path) -> str:
             path.unlink(missing_ok=True)
             write_private(path, saved := secrets.token_urlsafe(32).encode())
     except OSError as error:
-        raise StoreError(f"Cannot use {path}: {error.strerror}. Check its permissions.") from error
+        raise unusable(path, error) from error
     return saved.decode()
 
 

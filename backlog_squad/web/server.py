@@ -8,13 +8,13 @@ from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
 import uvicorn
-from filelock import FileLock, Timeout
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.store.locks import try_lock
 from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.mentions import answer_mentions
 from backlog_squad.web.api import Api
@@ -77,13 +77,8 @@ def _static(path: Path) -> Route:
 
 @contextmanager
 def _alone(home: Path) -> Iterator[None]:
-    lock = FileLock(home / "table.page.lock", mode=0o600)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UsageError(
-            f"The table of {home} is already being served. Use that page, or stop it first."
-        ) from None
+    if not (lock := try_lock(home / "table.page.lock")):
+        raise UsageError(f"The table of {home} is already being served. Use that page, or stop it first.")
     try:
         yield
     finally:
