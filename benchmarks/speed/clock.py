@@ -13,6 +13,8 @@ from backlog_squad.core.clock import Clock
 _THREADS = Path("/proc/self/task")
 _LOOK_EVERY = 0.0005
 _POLLS_WITHIN = 0.15
+_A_POLL = 300_000
+"""Nanoseconds. A waiting thread wakes now and then, and among dozens there is always one that just has."""
 
 
 class VirtualClock(Clock):
@@ -66,22 +68,27 @@ class VirtualClock(Clock):
 
 
 def _all_asleep() -> bool:
-    """Twice over with no work between, since one thread can wake another while we go down the list."""
-    before = _other_threads()
-    if before is None:
+    """Three times over with no work between, since one thread can wake another while we go down the list."""
+    if (first := _other_threads()) is None:
         return False
-    time.sleep(_LOOK_EVERY)
-    return before == _other_threads()
+    for _ in range(2):
+        time.sleep(_LOOK_EVERY)
+        later = _other_threads()
+        if later is None or later.keys() != first.keys():
+            return False
+        if any(later[thread] - first[thread] > _A_POLL for thread in first):
+            return False
+    return True
 
 
-def _other_threads() -> list[str] | None:
-    """How long each has run so far, or None if one of them is running or ready to."""
-    own, records = str(threading.get_native_id()), []
+def _other_threads() -> dict[str, int] | None:
+    """The nanoseconds that each has run so far, or None if one of them is running or ready to."""
+    own, ran = str(threading.get_native_id()), {}
     with suppress(FileNotFoundError, ProcessLookupError):
         for thread in _THREADS.iterdir():
             if thread.name != own:
-                if (thread / "stat").read_text().rpartition(") ")[2][0] != "S":
+                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] != b"S":
                     return None
-                records.append((thread / "schedstat").read_text())
-        return records
+                ran[thread.name] = int((thread / "schedstat").read_bytes().split()[0])
+        return ran
     return None
