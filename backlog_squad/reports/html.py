@@ -52,7 +52,7 @@ def render_report(result: RunResult) -> str:
     environment.globals.update(
         view=view,
         result=result,
-        backlog=result.backlog,
+        backlog=view.backlog,
         say=view.labels,
         anchors={id_: f"requirement.{n}" for n, id_ in enumerate(view.requirements, 1)},
     )

@@ -24,6 +24,7 @@ def _document(view: View) -> Iterator[str]:
     yield f"{say['status'][view.result.status]} · {say['covered']}: {coverage.covered} / {coverage.total}"
     yield from (f"> **{say[notice]}** {say[f'{notice}_detail']}" for notice in view.notices)
     yield from _listing(say["problems"], map(_inline, view.result.problems))
+    yield from _listing(say["warnings"], map(_inline, view.result.warnings))
     yield from _listing(say["gaps"], (_passage(id_, view) for id_ in coverage.missing))
     for kind, findings in view.findings.items():
         entries = (_inline(f"{f.message} ({', '.join(f.keys)})" if f.keys else f.message) for f in findings)

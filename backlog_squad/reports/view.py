@@ -16,6 +16,7 @@ from backlog_squad.checks.proof import proofs
 from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
 from backlog_squad.core.spec import Requirement
 from backlog_squad.formats.result import RunResult
+from backlog_squad.reports.board_edits import as_on_board, edited_fields
 
 _LANGUAGES = ("en", "pt", "es")
 _FINDING_ORDER = ("question", "assumption", "error", "warning", "not_assessed")
@@ -40,7 +41,8 @@ class Trace:
 class View:
     def __init__(self, result: RunResult) -> None:
         self.result = result
-        self.backlog = backlog = result.backlog
+        self.backlog = backlog = as_on_board(result)
+        self.edited = edited_fields(result)
         self.items = backlog.by_key()
         self.requirements = {requirement.id: requirement for requirement in backlog.requirements}
         self.children = backlog.children()
@@ -62,11 +64,11 @@ class View:
 
     @cached_property
     def criteria(self) -> dict[str, Criteria]:
-        """Of the live Stories that a model wrote."""
+        """Of the live Stories that a model wrote, or whose criteria a person wrote on the board."""
         return {
             story.key: read_criteria(story.criteria, self.backlog.language)
             for story in self.stories
-            if not story.outline
+            if not story.outline or "criteria" in self.edited.get(story.key, ())
         }
 
     @cached_property

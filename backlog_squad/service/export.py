@@ -5,6 +5,7 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.board import Layout, TypeLayout
 from backlog_squad.formats.marker import Field
+from backlog_squad.reports.board_edits import as_on_board
 from backlog_squad.reports.export import export
 from backlog_squad.runs.frame import open_store
 from backlog_squad.sync.render import render
@@ -31,7 +32,7 @@ def export_run(
         raise UsageError(
             f"There is no backlog{which} in this machine's history. Run a spec first, or see `history`."
         )
-    backlog = result.backlog
+    backlog = as_on_board(result)
     requirements = {requirement.id: requirement for requirement in backlog.requirements}
     fields = {i.key: render(i, requirements, backlog.language, layout, attached=False) for i in backlog.items}
     return export(result, format, layout=layout, fields_html=fields)

@@ -1,0 +1,97 @@
+"""A run's backlog with what people wrote on the board in place of what was drafted."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.core.spec import Requirement
+from backlog_squad.formats.board import TypeLayout
+from backlog_squad.formats.marker import Field
+from backlog_squad.formats.result import RunResult
+from backlog_squad.reports.board_text import board_text
+from backlog_squad.sync.phrases import phrase
+from backlog_squad.sync.render import render
+
+_HEADING = re.compile(r"<h3\b[^<>]*>([^<>]*)</h3>", re.IGNORECASE)
+_CODE = re.compile(r"^```\n(.*?)\n```$", re.DOTALL | re.MULTILINE)
+_LIST_ENTRY = re.compile(r"^- (.*)\n?", re.MULTILINE)
+# The sections that `render` puts after an item's own description.
+_SECTIONS = ("criteria", "contract", "assumptions", "questions", "sources", "requirements", "architecture")
+_DESCRIPTION_ONLY = dict.fromkeys(ItemType, TypeLayout("", frozenset({Field.DESCRIPTION})))
+
+
+def edited_fields(result: RunResult) -> dict[str, dict[Field, str]]:
+    """By key. A field that a previewed change would write is left out: a preview shows what would be."""
+    written = {change.key: change.fields for change in result.changes if result.preview}
+    return {
+        key: fields
+        for key, placed in result.placed.items()
+        if (fields := {name: v for name, v in placed.edited.items() if name not in written.get(key, ())})
+    }
+
+
+def as_on_board(result: RunResult) -> Backlog:
+    backlog, edits = result.backlog, edited_fields(result)
+    requirements = {requirement.id: requirement for requirement in backlog.requirements}
+    items = (
+        _edited(item, edits[item.key], requirements, backlog.language) if item.key in edits else item
+        for item in backlog.items
+    )
+    return backlog.but(items=tuple(items))
+
+
+def _edited(
+    item: Item, fields: Mapping[Field, str], requirements: Mapping[str, Requirement], language: str
+) -> Item:
+    if Field.DESCRIPTION in fields:
+        drafted = render(item, requirements, language, _DESCRIPTION_ONLY)[Field.DESCRIPTION]
+        item = item.but(**_from_description(fields[Field.DESCRIPTION], drafted, language))
+    if Field.CRITERIA in fields:
+        item = item.but(criteria=board_text(fields[Field.CRITERIA]))
+    if Field.ESTIMATE in fields:
+        item = item.but(estimate=_number(fields[Field.ESTIMATE]))
+    if Field.PRIORITY in fields:
+        item = item.but(priority=int(_number(fields[Field.PRIORITY]) or 0) or None)
+    return item
+
+
+def _from_description(html: str, drafted: str, language: str) -> dict[str, Any]:
+    """Each section goes back to its own field, and what a person added around it joins the description."""
+    ours = dict(_sections(drafted, language))
+    values: dict[str, Any] = {}
+    prose = []
+    for name, text in _sections(html, language):
+        if name == "criteria" and name not in values:
+            values[name], text = text, ""
+        elif name == "contract" and name not in values and (code := _CODE.search(text)):
+            values[name], text = code[1], text.replace(code[0], "", 1)
+        elif name in ("assumptions", "questions") and name not in values:
+            values[name], text = tuple(_LIST_ENTRY.findall(text)), _LIST_ENTRY.sub("", text)
+        elif name and name in ours and f"{text}\n".startswith(f"{ours[name]}\n"):
+            text = text.removeprefix(ours[name])
+        elif name:
+            text = f"{phrase(name, language)}\n{text}"
+        prose.append(text.strip("\n"))
+    return values | {"description": "\n\n".join(filter(None, prose))}
+
+
+def _sections(html: str, language: str) -> list[tuple[str, str]]:
+    """Each section's name and text. The first, above any heading of ours, has no name."""
+    names = {phrase(name, language): name for name in _SECTIONS}
+    sections, name, start = [], "", 0
+    for heading in _HEADING.finditer(html):
+        if following := names.get(board_text(heading[1]).strip()):
+            sections.append((name, board_text(html[start : heading.start()])))
+            name, start = following, heading.end()
+    return [*sections, (name, board_text(html[start:]))]
+
+
+def _number(value: str) -> float | None:
+    try:
+        number = float(value)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
