@@ -70,6 +70,13 @@ class Repairing(Event):
 
 
 @dataclass(frozen=True)
+class PagesRead(Event):
+    source: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Written(Event):
     """Progress of the writes to the board."""
 

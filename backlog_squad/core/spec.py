@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -42,15 +42,38 @@ class Requirement(Value):
     """The headings above it, outermost first, joined by SECTION_SEPARATOR. No title."""
     labelled: bool = True
     """Whether the id is the document's own."""
+    source: str = ""
+    """The file's name or the page's path. It is no part of the version, so a requirement may move."""
 
 
 class SetAside(Value):
     text: str
     reason: str
+    section: str = ""
+    source: str = ""
+    id: str = ""
+    """The id that it would have as a requirement. Only a guess of code's has one: Mimi may reclaim it."""
+    is_context: bool = True
+    """Whether the agents are shown it as background."""
 
     @property
     def is_glossary(self) -> bool:
         return self.reason.startswith(GLOSSARY_REASONS)
+
+
+Role = Literal["requirement", "context", "ignore"]
+
+
+class SectionRole(Value):
+    """What a section was taken to be for."""
+
+    section: str
+    source: str
+    role: Role
+    reason: str = ""
+    """Why it is not built. In the spec's language."""
+    given: bool = False
+    """By --role, and not guessed."""
 
 
 class Spec(Value):
@@ -62,3 +85,6 @@ class Spec(Value):
     """The whole document as Markdown."""
     requirements: tuple[Requirement, ...]
     set_aside: tuple[SetAside, ...] = ()
+    sections: tuple[SectionRole, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """What could not be read, or may have been misread, each with its place."""

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
-from typing import Literal
+from typing import Literal, cast
 
 from backlog_squad.intake.inline import IMAGE, is_struck, plain
+from backlog_squad.intake.tree import Form, Node
 from backlog_squad.intake.vocabulary import (
     Part,
     dangles,
@@ -125,6 +126,70 @@ def read_blocks(text: str) -> list[Block]:
     if fenced and (fenced[2] in ("markdown", "md") or fenced[1] not in fenced[3]):
         text = fenced[3]
     return _Scanner(text).scan()
+
+
+_PARTS: dict[Form, Part] = {
+    "struck": Part.STRUCK,
+    "hidden": Part.STRUCK,
+    "margin": Part.COMMENT,
+    "comment": Part.COMMENT,
+    "picture": Part.IMAGE,
+    "navigation": Part.CONTENTS,
+    "properties": Part.TITLE_BLOCK,
+}
+
+
+def as_nodes(blocks: list[Block]) -> list[Node]:
+    top: list[Node] = []
+    items: list[Node] = []
+    forms = {Part.STRUCK: "struck"} | {part: form for form, part in _PARTS.items() if form != "hidden"}
+    for above, block in pairwise([None, *blocks]):
+        assert block
+        del items[block.depth - (block.kind == "item") :]
+        siblings = items[-1].children if items else top
+        form = cast(Form | None, forms.get(block.aside) if block.aside else None)
+        node = Node(
+            block.kind,
+            block.text,
+            [],
+            block.level,
+            block.marker,
+            block.bold,
+            block.cells,
+            block.is_header,
+            form=form,
+        )
+        if block.kind == "row":
+            if not (above and above.table == block.table and siblings and siblings[-1].kind == "table"):
+                siblings.append(Node("table"))
+            siblings = siblings[-1].children
+        siblings.append(node)
+        items += [node] if block.kind == "item" else []
+    return top
+
+
+def as_blocks(nodes: list[Node], depth: int = 0) -> list[Block]:
+    blocks = []
+    for node in nodes:
+        if node.kind == "table":
+            columns: tuple[str, ...] = ()
+            for number, row in enumerate(node.children):
+                below = node.children[1].cells[0] if len(node.children) > 1 else None
+                header = (
+                    not number and row.is_header and below is not None and _names_columns(row.cells, below)
+                )
+                text, aside = "\n".join(filter(None, row.cells)), _PARTS[row.form] if row.form else None
+                blocks.append(
+                    Block("row", text, depth, 0, "", False, row.cells, id(node), columns, header, aside)
+                )
+                columns = row.cells if header and any(row.cells) else columns
+            continue
+        inner = depth + (node.kind == "item")
+        by_form = _aside_by_form(node.text, node.text) if node.kind in ("paragraph", "item") else None
+        aside = _PARTS[node.form] if node.form else by_form
+        blocks.append(Block(node.kind, node.text, inner, node.level, node.marker, node.bold, aside=aside))
+        blocks += as_blocks(node.children, inner)
+    return [block for block in blocks if block.text.strip()]
 
 
 class _Scanner:

@@ -1,10 +1,10 @@
 """From a document's text to its Spec."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside, Spec
-from backlog_squad.intake.blocks import read_blocks
+from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, Role, SetAside, Spec
+from backlog_squad.intake.blocks import as_blocks, render
 from backlog_squad.intake.bodies import gather
 from backlog_squad.intake.definitions import find_definitions
 from backlog_squad.intake.labels import put_ids_first, split_at_labels
@@ -13,13 +13,16 @@ from backlog_squad.intake.naming import name_bodies, name_passages
 from backlog_squad.intake.passages import Passage, cut
 from backlog_squad.intake.sections import find_headings, find_sections
 from backlog_squad.intake.title import take_title
+from backlog_squad.intake.tree import Document
 from backlog_squad.intake.vocabulary import Part, obliges, part_named, product_acts
 
 _CONTEXT = (Part.BACKGROUND, Part.PEOPLE, Part.RISKS)
 
 
-def extract(text: str) -> Spec:
-    blocks = [piece for block in read_blocks(text) for piece in split_at_labels(block)]
+def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
+    whole = [block for document in documents for block in as_blocks(document.nodes)]
+    text = "\n\n".join("#" * block.level + " " * bool(block.level) + render([block]) for block in whole)
+    blocks = [piece for block in whole for piece in split_at_labels(block)]
     put_ids_first(blocks)
     title = take_title(blocks)
     find_headings(blocks)

@@ -3,9 +3,13 @@
 import re
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.events import Listener
+from backlog_squad.intake.blocks import as_nodes, read_blocks
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.intake.inline import clean
-from backlog_squad.intake.limits import TEXT_LIMIT, too_large
+from backlog_squad.intake.limits import TEXT_LIMIT, Allowance, too_large
+from backlog_squad.intake.source import Source
+from backlog_squad.intake.tree import Document
 
 _SAVE_AS = "Save it as .docx, PDF, HTML, Markdown or plain text."
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -19,11 +23,11 @@ _MARKDOWN_LINE = re.compile(r"(?m)^(?:#{1,6} |[-*] |\|)")
 _TABLE_TAG = re.compile(r"(?im)^ {0,3}<table\b|(</table>)|<table\b")
 
 
-def to_markdown(data: bytes, source: str) -> str:
-    text = clean(_convert(data, source))
-    if len(text) > TEXT_LIMIT:
-        raise too_large(source, TEXT_LIMIT, "of text")
-    return text
+def read_document(source: Source, allowance: Allowance, listener: Listener) -> Document:
+    allowance.spend(source.name, "file", len(source.data))
+    text = clean(_convert(source.data, source.name))
+    allowance.spend(source.name, "text", len(text))
+    return Document(as_nodes(read_blocks(text)), list(source.unread), source.name, source.title)
 
 
 def _convert(data: bytes, source: str) -> str:

@@ -1,5 +1,8 @@
 """How much intake reads before it refuses."""
 
+from collections import Counter
+from typing import Literal
+
 from backlog_squad.core.errors import UsageError
 
 _MEGABYTE = 1024 * 1024
@@ -22,3 +25,32 @@ def too_large(source: str, limit: int, of_what: str) -> UsageError:
 
 def too_many(source: str, limit: int, things: str) -> UsageError:
     return UsageError(f"{source} is too large: the limit is {limit:,} {things}. Split it into several specs.")
+
+
+Measure = Literal["file", "markup", "elements", "text", "pages"]
+_BYTES: dict[Measure, tuple[int, str]] = {
+    "file": (SIZE_LIMIT, "for a file"),
+    "markup": (MARKUP_LIMIT, "unpacked, not counting pictures"),
+    "text": (TEXT_LIMIT, "of text"),
+}
+_COUNTS: dict[Measure, tuple[int, str]] = {
+    "elements": (ELEMENT_LIMIT, "tags or drawing commands"),
+    "pages": (PAGE_LIMIT, "pages"),
+}
+
+
+class Allowance:
+    """The limits hold for all the sources of a spec together."""
+
+    def __init__(self) -> None:
+        self._spent: Counter[Measure] = Counter()
+        self._sources: dict[str, None] = {}
+
+    def spend(self, source: str, measure: Measure, amount: int) -> None:
+        """Before the work that it stands for, so that a refusal is quick."""
+        self._spent[measure] += amount
+        self._sources[source] = None
+        limit, what = (_BYTES if measure in _BYTES else _COUNTS)[measure]
+        if self._spent[measure] > limit:
+            name = source if len(self._sources) == 1 else f"{source}, with the sources before it,"
+            raise (too_large if measure in _BYTES else too_many)(name, limit, what)

@@ -1,45 +1,45 @@
-"""Read a spec from a file, a stream or bytes."""
+"""Reads one or more sources into one spec."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.spec import Spec
+from backlog_squad.core.events import Listener, ignore
+from backlog_squad.core.spec import Role, Spec
+from backlog_squad.core.text import listed
 from backlog_squad.intake.extraction import extract
-from backlog_squad.intake.formats import to_markdown
-from backlog_squad.intake.limits import SIZE_LIMIT, too_large
+from backlog_squad.intake.formats import read_document
+from backlog_squad.intake.limits import Allowance
+from backlog_squad.intake.source import STANDARD_INPUT, Source, from_file, from_stream
 
-__all__ = ["SIZE_LIMIT", "parse_spec", "read_spec", "read_stream"]
+
+def read_sources(
+    sources: Iterable[Source], roles: Mapping[str, Role] | None = None, listener: Listener = ignore
+) -> Spec:
+    """`roles` overrules what sections are taken to be for, by heading. The first source gives the title."""
+    allowance = Allowance()
+    documents = [read_document(source, allowance, listener) for source in sources]
+    names = listed([document.source for document in documents])
+    if not any(document.nodes for document in documents):
+        raise UsageError(f"{names} is empty. Give a spec that says what the system must do.")
+    spec = extract(documents, roles or {})
+    if not spec.requirements:
+        raise UsageError(
+            f"{names} has no requirements, only text such as a title, a glossary or an out-of-scope list. "
+            "Add a section that says what the system must do."
+        )
+    unread = (f"{document.source}: {what}." for document in documents for what in document.unread)
+    return spec.but(warnings=(*unread, *spec.warnings))
 
 
 def read_spec(path: Path) -> Spec:
-    try:
-        if path.is_dir():
-            raise UsageError(
-                f"{path} is a folder. Name the spec file itself. (Docker makes a folder when the file given "
-                "to -v does not exist.)"
-            )
-        with path.open("rb") as stream:
-            return read_stream(stream, str(path))
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    return read_sources([from_file(path)])
 
 
-def read_stream(stream: BinaryIO, source: str = "standard input") -> Spec:
-    return parse_spec(stream.read(SIZE_LIMIT + 1), source)
+def read_stream(stream: BinaryIO, source: str = STANDARD_INPUT) -> Spec:
+    return read_sources([from_stream(stream, source)])
 
 
 def parse_spec(data: bytes, source: str) -> Spec:
-    """`source` only names the input in errors: the format is told from the content."""
-    if len(data) > SIZE_LIMIT:
-        raise too_large(source, SIZE_LIMIT, "for a file")
-    text = to_markdown(data, source)
-    if not text.strip():
-        raise UsageError(f"{source} is empty. Give a spec that says what the system must do.")
-    spec = extract(text)
-    if not spec.requirements:
-        raise UsageError(
-            f"{source} has no requirements, only text such as a title, a glossary or an out-of-scope list. "
-            "Add a section that says what the system must do."
-        )
-    return spec
+    return read_sources([Source(source, data)])

@@ -8,8 +8,8 @@ import unicodedata
 import pytest
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.intake.limits import ELEMENT_LIMIT, MARKUP_LIMIT, TEXT_LIMIT
-from backlog_squad.intake.reader import SIZE_LIMIT, parse_spec, read_spec, read_stream
+from backlog_squad.intake.limits import ELEMENT_LIMIT, MARKUP_LIMIT, SIZE_LIMIT, TEXT_LIMIT
+from backlog_squad.intake.reader import parse_spec, read_spec, read_stream
 
 MARKDOWN = """# Loja
 
@@ -78,7 +78,7 @@ def test_a_file_as_people_save_it_equals_the_clean_one(examples, save):
 
 def test_utf8_full_of_symbols_is_not_taken_for_cp1252():
     text = "A→B — **x**|`y`|[z]→{w} §§ ¶ ±×÷"
-    assert parse_spec(f"RF01: {text}".encode(), "spec").text == f"RF01: {text}"
+    assert parse_spec(f"RF01: {text}".encode(), "spec").requirements[0].text == text.replace("**", "")
 
 
 def test_plain_text_equals_markdown():

@@ -1,0 +1,38 @@
+"""A document's bytes, from wherever they came."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from backlog_squad.core.errors import UsageError
+from backlog_squad.intake.limits import SIZE_LIMIT
+
+STANDARD_INPUT = "standard input"
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """The file's name, or the page's path. The format is told from the content, never from this."""
+    data: bytes
+    title: str = ""
+    unread: tuple[str, ...] = ()
+    """What belongs to it and could not be fetched."""
+
+
+def from_file(path: Path) -> Source:
+    try:
+        if path.is_dir():
+            raise UsageError(
+                f"{path} is a folder. Name the spec file itself. (Docker makes a folder when the file given "
+                "to -v does not exist.)"
+            )
+        with path.open("rb") as stream:
+            return from_stream(stream, path.name)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def from_stream(stream: BinaryIO, name: str = STANDARD_INPUT) -> Source:
+    """One byte more than the limit is enough to refuse it."""
+    return Source(name, stream.read(SIZE_LIMIT + 1))
