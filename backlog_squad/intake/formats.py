@@ -25,16 +25,16 @@ _TABLE_TAG = re.compile(r"(?im)^ {0,3}<table\b|(</table>)|<table\b")
 
 def read_document(source: Source, allowance: Allowance, listener: Listener) -> Document:
     allowance.spend(source.name, "file", len(source.data))
+    if source.data[:1024].lstrip().startswith(b"%PDF-"):
+        from backlog_squad.intake.pdf import read_pdf
+
+        return read_pdf(source, allowance, listener)
     text = clean(_convert(source.data, source.name))
     allowance.spend(source.name, "text", len(text))
     return Document(as_nodes(read_blocks(text)), list(source.unread), source.name, source.title)
 
 
 def _convert(data: bytes, source: str) -> str:
-    if data[:1024].lstrip().startswith(b"%PDF-"):
-        from backlog_squad.intake.pdf import pdf_to_markdown
-
-        return pdf_to_markdown(data, source)
     if data.startswith(b"PK\x03\x04"):
         from backlog_squad.intake.word import word_to_html
 

@@ -15,8 +15,19 @@ from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.events import Listener
 from backlog_squad.intake.labels import label_at
-from backlog_squad.intake.limits import ELEMENT_LIMIT, MARKUP_LIMIT, PAGE_LIMIT, too_large, too_many
+from backlog_squad.intake.limits import (
+    ELEMENT_LIMIT,
+    MARKUP_LIMIT,
+    PAGE_LIMIT,
+    Allowance,
+    too_large,
+    too_many,
+)
+from backlog_squad.intake.markdown import read_markdown
+from backlog_squad.intake.source import Source
+from backlog_squad.intake.tree import Document
 from backlog_squad.intake.vocabulary import dangles
 
 _PAGE_NUMBER = re.compile(r"(?i)[-– ]*(?:page |p[aá]g(?:ina|\.) )?\d{1,4}(?: ?(?:of|de|/) ?\d{1,4})?[-– ]*")
@@ -33,6 +44,12 @@ class _Line:
     size: float
     y: float
     at_edge: bool = False
+
+
+def read_pdf(source: Source, allowance: Allowance, listener: Listener) -> Document:
+    text = pdf_to_markdown(source.data, source.name)
+    allowance.spend(source.name, "text", len(text))
+    return Document(read_markdown(text), list(source.unread), source.name, source.title)
 
 
 def pdf_to_markdown(data: bytes, source: str) -> str:
