@@ -21,8 +21,8 @@ from tests.support.squad import rule_text
 WRITER = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from backlog_squad.service.audit import Audit
-from backlog_squad.service.setup import Context
+from backlog_squad.runs.audit import Audit
+from backlog_squad.wiring import Context
 from workflow import wire
 
 audit = Audit(Context(wire()), "test")
