@@ -20,7 +20,7 @@ from backlog_squad.formats.flow import CouncilStep
 
 class TerminalCheckpoint:
     def __init__(self, progress: Progress, *, input_was_piped: bool, writes: bool = False) -> None:
-        """`writes` is whether to pass the last checkpoint is to write to the board."""
+        """`writes` says that the board is written to once the last checkpoint is passed."""
         self._progress = progress
         self._writes = writes
         self._keyboard = _terminal() if input_was_piped or not sys.stdin else sys.stdin.buffer
@@ -49,7 +49,7 @@ class TerminalCheckpoint:
 
 
 def _waiting_keys(keyboard: BinaryIO) -> bytes:
-    """Such as the rest of a paste, whose blank lines would otherwise pass the next checkpoints."""
+    """Input already typed, such as the rest of a paste. Its blank lines would pass later checkpoints."""
     if sys.platform == "win32" or not keyboard.isatty():
         return b""
     import termios

@@ -28,7 +28,7 @@ class Council:
         self, context: Context, prompt: str, flow: CouncilFlow, answers: dict[str, str], budget: int | None
     ) -> None:
         self.answers = answers
-        """Of the steps that are finished."""
+        """By name, the answers of the steps that are finished."""
         self._context = context
         self._prompt = prompt
         self._flow = flow
@@ -83,7 +83,7 @@ def check_models(context: Context, flow: CouncilFlow) -> None:
 
 
 def answer_in(reply: str) -> str:
-    """Without the wrapping that would make a piped spec read as one block of code."""
+    """Without its thinking, or an outer fence that would make a piped spec read as one block of code."""
     text = _THINKING.sub("", printable(reply)).strip()
     fenced = _FENCED.fullmatch(text)
     return fenced[2].strip() if fenced else text

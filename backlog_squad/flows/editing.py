@@ -30,7 +30,7 @@ class FlowFile:
         return flows.parse_flow(text, self.path.name)
 
     def save(self, text: str) -> None:
-        """What users write is theirs to trust. What a file already said, untrusted, stays untrusted."""
+        """A flow that the user wrote here is trusted, unless the file was untrusted before the edit."""
         self.check(text)
         if self._on_disk() != self._saved:
             raise UsageError(f"{self.path} was changed by something else while you edited it.")

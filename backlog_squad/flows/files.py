@@ -69,7 +69,7 @@ def find_flow(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[
 
 
 def look_up(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[Flow]:
-    """As `find_flow`, trusted or not. With no kind, a choice may be of either, and the rest is backlog."""
+    """As `find_flow`, trusted or not. With no `kind`, `choice` may be any flow; else backlog is meant."""
     if choice:
         found = read_flow(path_of(choice), "from --flow")
         if kind and found.flow.kind != kind:
@@ -98,7 +98,7 @@ def local_flow(setup: Setup) -> FoundFlow[Flow]:
     if _trust_file(setup, found).is_file():
         return found
     risks = [risk for name, role in found.flow.roles.items() for risk in _risks(setup, name, role)]
-    # Even a flow that names no model redirects the text of a user whose own flow keeps it at home.
+    # This flow replaces the user's own, which may have chosen a local model to keep the spec private.
     own = _users_flow(found.flow.kind)
     if own and any(
         role.base_url or role.model not in (None, SECOND_MODEL) for role in own.flow.roles.values()
@@ -108,7 +108,7 @@ def local_flow(setup: Setup) -> FoundFlow[Flow]:
 
 
 def trust(setup: Setup, found: FoundFlow[Flow]) -> None:
-    """Holds for this text at this path, and for no other."""
+    """The trust ends when the file is changed or moved."""
     try:
         write_private(_trust_file(setup, found), os.fsencode(found.path))
     except OSError as error:

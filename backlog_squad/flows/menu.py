@@ -36,7 +36,7 @@ def offers(setup: Setup, choice: str | None) -> list[Offer]:
 
 
 def remember(setup: Setup, offer: Offer) -> None:
-    """Only a convenience: a data folder that cannot be written is the run's to report."""
+    """A failure is ignored here, because the run that follows reports an unusable data folder."""
     with suppress(OSError):
         write_private(_last_file(setup), offer.model_dump_json().encode())
 

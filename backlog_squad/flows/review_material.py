@@ -17,7 +17,7 @@ _STORIES_LISTED = 40
 
 
 def stages_read(step: ReviewStep) -> list[Stage]:
-    """A review takes in the levels above its own. The note is judged before anything is built on it."""
+    """A review of Tasks also reads Stories and Features, and so on. The note is only reviewed alone."""
     if step.type != "review" or step.after is Stage.ARCHITECTURE:
         return [step.after]
     return list(Stage)[1 : list(Stage).index(step.after) + 1]
@@ -38,7 +38,7 @@ def fingerprint(item: Item) -> str:
 
 
 def batches(draft: Draft, keys: Sequence[str]) -> list[list[str]]:
-    """A Story's Tasks stay with it."""
+    """Keys in groups that fit one request. A Story and its Tasks are never split."""
     cut: list[list[str]] = []
     size, story = _BATCH_CHARACTERS, None
     for item in filter(None, map(draft.get, keys)):

@@ -113,7 +113,7 @@ class Reader:
         return self._on_read(keys, [Remark(stage=self._step.after, text=critique, keys=tuple(keys))])
 
     def _findings(self, keys: Sequence[str], text: str) -> list[Remark]:
-        """A review that could not be understood is not a review that found nothing."""
+        """A reply that cannot be read is an error. It must not pass for a review with no findings."""
         refusal = ""
         answered: list[str] = []
         # After the same refusal twice, the next request would be a copy of the last.

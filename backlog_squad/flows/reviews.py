@@ -34,7 +34,7 @@ class Reviews:
             if stage not in stages_read(step) or step.name in self._passed or self._is_skipped(job, step):
                 continue
             so_far = job.draft.head.reviews.get(step.name, Review())
-            # A run that stopped while findings were being answered may go on with other work too.
+            # A resumed run may bring new work while earlier findings are still owed. That is read too.
             if so_far.seen is None and not _follows_from(so_far, stage):
                 seen = None if step.type == "consolidate" else subjects(job.draft, step)
                 reviews[step.name] = so_far.but(seen=seen)
@@ -56,7 +56,7 @@ class Reviews:
                 yield from self._revise(job, step)
 
     def _join(self, job: Job) -> None:
-        """A run starts a new job when the board changed under its draft."""
+        """Start afresh for each job. A run has a second job when the board changed during the first."""
         if job is self._job:
             return
         self._job, self._passed = job, set()
@@ -69,13 +69,15 @@ class Reviews:
         return any(map(job.crew.is_outline, roles))
 
     def _critique(self, job: Job, step: ReviewStep) -> None:
-        """Hands its remarks to the consolidation in the same save that finishes it."""
+        """One save ends the critique and gives its remarks to the consolidation, so a crash loses none."""
         job.listener(StepStarted(step.name, step.role or ""))
         remarks = _read(job, step)
         later = self._steps[self._steps.index(step) :]
-        heir = next(each.name for each in later if each.type == "consolidate" and each.after is step.after)
-        inherited = job.draft.head.reviews.get(heir, Review()).remarks
-        _save(job.draft, {step.name: None, heir: Review(remarks=(*inherited, *remarks))})
+        consolidation = next(
+            each.name for each in later if each.type == "consolidate" and each.after is step.after
+        )
+        inherited = job.draft.head.reviews.get(consolidation, Review()).remarks
+        _save(job.draft, {step.name: None, consolidation: Review(remarks=(*inherited, *remarks))})
         text = "\n\n".join(remark.text for remark in remarks)
         job.listener(StepFinished(step.name, text or "Nothing changed, so there was nothing to read."))
 
@@ -93,7 +95,7 @@ class Reviews:
 
 
 def _follows_from(review: Review, stage: Stage) -> bool:
-    """Whether this stage's work is the wake of a revision that the step itself asked for."""
+    """Whether this stage is working only because the step had an earlier stage revise something."""
     return any(remark.sent and _ORDER.index(remark.stage) < _ORDER.index(stage) for remark in review.remarks)
 
 
@@ -138,7 +140,7 @@ def _send(job: Job, step: ReviewStep, stage: Stage, lead: str) -> Iterator[Seque
 
 
 def _state(draft: Draft, key: str, stage: Stage) -> str:
-    """Of the note, of an item or, when a Story was missed, of the Feature's Stories."""
+    """A fingerprint of what a remark is about: the note, an item, or a Feature that lacks a Story."""
     if not (item := draft.get(key)):
         return digest(draft.head.note)
     items = [item] if STAGE_OF[item.type] is stage else draft.children(key)
@@ -155,7 +157,7 @@ def _findings(draft: Draft, remarks: Sequence[Remark]) -> str:
 
 
 def _save(draft: Draft, changes: Mapping[str, Review | None]) -> None:
-    """None finishes a step. What is awaited and what is remembered always change together."""
+    """None finishes a step. `awaiting` lists the unfinished steps, so it is saved along with them."""
     with draft.lock:
         reviews = {
             name: state for name, state in {**draft.head.reviews, **changes}.items() if state is not None

@@ -74,7 +74,7 @@ class Runs:
         return next(map(_run, self._database.rows(query, board)), None)
 
     def result(self, run: str | None = None, name: str | None = None) -> RunResult | None:
-        """Of that run; else of the last one that got as far as a backlog, of that name if one is given."""
+        """The result of `run`. By default, of the last run that made a backlog (called `name`, if given)."""
         rows = self._database.rows(
             "SELECT result FROM runs WHERE result IS NOT NULL AND (id = ?1 OR (?1 IS NULL "
             "AND status != 'failed' AND command != 'undo' AND (?2 IS NULL OR name = ?2))) "

@@ -28,7 +28,7 @@ class Question:
     agent: str
     backlog: Backlog | None = None
     writes: bool = False
-    """Whether to continue is to write to the board."""
+    """Continuing from here writes to the board."""
 
 
 Ask = Callable[[Question], Decision]
