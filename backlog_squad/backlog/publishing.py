@@ -11,7 +11,7 @@ from backlog_squad.backlog.tidy import tidy
 
 def publishable(backlog: Backlog, published: Collection[str]) -> Backlog:
     """`published` holds the keys of the items that have ever been on the board."""
-    return _with_successors(_without_unwanted(backlog, published))
+    return _without_unwanted(_with_successors(backlog), published)
 
 
 def reopened(draft: Backlog, now: Backlog, published: Backlog) -> list[str]:
