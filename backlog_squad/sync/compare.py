@@ -100,11 +100,15 @@ class Comparison:
         self, item: Item, marker: Marker, seen: Survey, keys: dict[str, str], linkable: set[str]
     ) -> tuple[dict[Field, str], dict[Field, str]]:
         """The values to write, and those that a person's edit keeps out."""
-        found, latest = seen.items[item.key], marker.latest
+        found = seen.items[item.key]
         values, conflicts = {}, {}
         for name, value in self.wanted(item, linkable).items():
             wanted = fingerprint(name, value)
-            if wanted == latest.get(name, "") and name not in marker.told:
+            # We would write what we wrote before, and no comment of ours still says something else.
+            if wanted == marker.written.get(name, "") and marker.told.get(name) in (
+                None,
+                wanted or _NO_VALUE,
+            ):
                 continue
             if wanted == (live := live_fingerprint(found, name, keys)):
                 continue
