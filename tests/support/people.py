@@ -1,5 +1,7 @@
 """What a person does on a board, with one interface for the local board and the Azure stand-in."""
 
+import html
+import re
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
@@ -11,6 +13,7 @@ from tests.support.azure.processes import CRITERIA, NUMBERS, PRIORITY
 from tests.support.azure.server import AzureStandIn
 
 BOARDS = ("local", "azure")
+AREA, SPRINT = "System.AreaPath", "System.IterationPath"
 _LOCAL_TYPES = {"epic": "Epic", "feature": "Feature", "story": "User Story", "task": "Task"}
 _CATEGORIES = {"epic": "Epic", "feature": "Feature", "story": "Requirement", "task": "Task"}
 
@@ -30,6 +33,8 @@ class Card:
     priority: int | None
     state: str
     assignee: str
+    area: str
+    sprint: str
     tags: tuple
     parent: int | None
     children: tuple
@@ -41,6 +46,11 @@ class Card:
     @property
     def key(self):
         return self.marker and self.marker.key
+
+
+def plain(markup):
+    """The words that a person reads in a field or a comment."""
+    return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", " ", markup)).split())
 
 
 @contextmanager
@@ -61,7 +71,14 @@ def people_at(place):
 
 class People:
     """Both kinds also have: item, edit (any Field but the links), close, start, assign, tag, comment,
-    delete, restore, move (to another parent, or None), add, and unmark (remove our marker)."""
+    delete, restore, move (to another parent, or None), add, unmark (remove our marker), detach (remove
+    its attachments), set (a field, by its reference name) and copy (with its links, but not its children)."""
+
+    def resolve(self, item_id):
+        self.set(item_id, "System.State", "Resolved")
+
+    def remove(self, item_id):
+        self.set(item_id, "System.State", "Removed")
 
     def items(self, type=None):
         """In order of id, without the recycle bin."""
@@ -92,8 +109,23 @@ class LocalPeople(People):
         self._change(item_id, state="Active")
 
     def assign(self, item_id, name="dev@example.com"):
-        others = self._stored(item_id).content.other_fields
-        self._change(item_id, other_fields=others | {"System.AssignedTo": name})
+        self.set(item_id, "System.AssignedTo", name)
+
+    def set(self, item_id, reference, value):
+        if reference == "System.State":
+            self._change(item_id, state=value)
+        else:
+            others = self._stored(item_id).content.other_fields
+            self._change(item_id, other_fields=others | {reference: value})
+
+    def copy(self, item_id, title=None):
+        item = self._stored(item_id)
+        fields = item.content.fields | ({"title": title} if title else {})
+        content = item.content.but(fields=fields, state="New", comments=())
+        return self._items.save(item.but(id=0, content=content))
+
+    def detach(self, item_id):
+        self._change(item_id, attachments={})
 
     def tag(self, item_id, tag):
         self._change(item_id, tags=(*self._stored(item_id).content.tags, tag))
@@ -142,6 +174,8 @@ class LocalPeople(People):
             priority=int(fields["priority"]) if fields.get("priority") else None,
             state=content.state,
             assignee=content.other_fields.get("System.AssignedTo", ""),
+            area=content.other_fields.get(AREA, ""),
+            sprint=content.other_fields.get(SPRINT, ""),
             tags=tuple(sorted(content.tags)),
             parent=item.parent,
             children=item.children,
@@ -215,6 +249,25 @@ class AzurePeople(People):
     def unmark(self, item_id):
         self._patch(item_id, *self._unlink(item_id, "Hyperlink"))
 
+    def detach(self, item_id):
+        self._patch(item_id, *self._unlink(item_id, "AttachedFile"))
+
+    def copy(self, item_id, title=None):
+        with self.azure.lock:
+            item = self._project.items[item_id]
+            fields = item.fields | {"System.Title": title or item.title}
+            copied = (self._type(item).fields.keys() & fields.keys()) - {"System.State", "System.History"}
+            patch = [
+                {"op": "add", "path": f"/fields/{name}", "value": fields[name]} for name in sorted(copied)
+            ]
+            for link in item.relations:
+                if link["rel"] != CHILD:
+                    comment = {name: value for name, value in link["attributes"].items() if name == "comment"}
+                    patch.append(
+                        {"op": "add", "path": "/relations/-", "value": link | {"attributes": comment}}
+                    )
+            return self._project.create(item.type, patch).id
+
     def link(self, item_id, rel, url):
         self._patch(item_id, _addition(rel, url))
 
@@ -269,6 +322,8 @@ class AzurePeople(People):
             priority=fields.get(PRIORITY),
             state=fields["System.State"],
             assignee=fields.get("System.AssignedTo", ""),
+            area=fields[AREA],
+            sprint=fields[SPRINT],
             tags=tuple(sorted(item.tags)),
             parent=item.parent,
             children=tuple(item.linked(CHILD)),

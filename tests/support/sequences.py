@@ -1,103 +1,127 @@
 """A seeded life of one backlog: spec edits, people's edits, crashes, runs and undos, in any order.
 
-The promises are judged from what people see on the board, after every step.
+The promises are judged from what people see on the board, after every step. After every run, the board
+is also compared with `BoardModel`.
 """
 
 import random
+import re
 from collections import Counter
+from pathlib import Path
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.formats.plan import Plan
-from tests.support.squad import Squad, rule_text
-from tests.support.team import with_dependencies
+from backlog_squad.formats.record import RECORD_FILE
+from tests.support.board_model import BoardModel, is_open, newly_obsolete
+from tests.support.changing_spec import Author
+from tests.support.people import AREA, SPRINT, plain
 
 NAME = "Lockers"
+_WATCHED = {
+    **dict.fromkeys(("close", "start", "resolve", "remove"), "state"),
+    "title": "title",
+    "description": "description",
+    "assign": "assignee",
+    "move": "parent",
+}
+"""What a person does, to the attribute of the Card that it sets."""
 
 
 class Life:
     def __init__(self, team, seed):
         self.team, self.people, self.dice = team, team.people, random.Random(seed)
-        team.squad = Squad(with_dependencies, stories_per_feature=2)
-        self.rules = dict.fromkeys(range(1, self.dice.randint(3, 5) + 1), 0)
-        """Each rule's number, and how often it has been edited. In the order of the spec."""
-        self.renumbering = self.dice.random() < 0.4
-        self.removed = {}
+        self.author, self.model = Author(self.dice), BoardModel()
+        team.squad = self.author.squad()
+        self.editions = []
+        """Those published since the last crash or undo, which leave it open what the board has."""
+        self.meddled = False
+        """Whether a person has done anything since the last run."""
+        self.conflicts = {}
+        """Item id to the fields that the last run reported."""
+        self.answered = set()
+        """(item id, field) for the conflicts that a person has edited again."""
         self.kept = {}
         """(item id, attribute) to what a person made it."""
         self.frozen = {}
         self.touched = set()
+        self.copies = set()
         self.deleted = set()
         """Keys that must not come back."""
-        self.unsettled = False
-        """A command has crashed, and no run has ended since."""
         self.log = []
 
     def live(self, steps):
-        choices = [self.edit_spec] * 3 + [self.meddle] * 4 + [self.run] * 3 + [self.crash] * 3
-        choices += [self.undo, self.undo, self.change_machine, self.plan_and_apply]
+        choices = [self.edit_spec] * 6 + [self.meddle] * 7 + [self.run] * 5 + [self.crash] * 2
+        choices += [self.undo, self.change_machine, self.change_machine, self.plan_and_apply]
+        choices += [self.run_an_old_copy, self.run_with_a_limit, self.answer_a_conflict, self.copy]
+        choices += [self.strip_the_features]
+        first = self.dice.choice([self.run, self.run, self.crash, self.race])
         try:
-            for step in [self.dice.choice([self.run, self.crash]), *self.dice.choices(choices, k=steps)]:
+            for step in [first, *self.dice.choices(choices, k=steps), self.run]:
                 self.log.append(step.__name__)
                 step()
                 self.check_people()
-            self.run()
-            self.check_people()
         except Exception as error:
-            error.add_note("After: " + " | ".join(self.log))
+            error.add_note(f"With ids {self.author.edition.ids}, after: " + " | ".join(self.log))
             raise
 
-    def text(self, number):
-        return rule_text(number).replace("within ", f"within {self.rules[number] + 1}00")
+    @property
+    def published(self):
+        return self.editions[-1] if self.editions else None
 
     def spec(self):
-        ids = range(1, len(self.rules) + 1) if self.renumbering else self.rules
-        lines = (f"- RF{id_:02}: {self.text(number)}" for id_, number in zip(ids, self.rules, strict=True))
-        return "\n".join(["# Parcel lockers", "", *lines, ""])
+        self.model.read(self.author.edition)
+        return self.author.edition.text()
+
+    def command(self, **options):
+        return self.team.run(self.spec(), name=NAME, **options)
+
+    def board(self):
+        return {id_: card for id_, card in self.team.board().items() if id_ not in self.copies}
+
+    def ours(self, kind=None):
+        return [card for card in self.board().values() if card.marker and kind in (None, card.type)]
 
     def edit_spec(self):
-        rules, number = self.rules, self.dice.choice(list(self.rules))
-        how = self.dice.choice(["change", "change", "revert", "add", "remove", "restore", "reorder"])
-        self.log[-1] = f"{how} rule {number}"
-        if how in ("change", "revert"):
-            rules[number] = rules[number] + 1 if how == "change" else 0
-        elif how == "add":
-            rules[max([*rules, *self.removed]) + 1] = 0
-        elif how == "remove" and len(rules) > 1:
-            self.removed[number] = rules.pop(number)
-        elif how == "restore" and self.removed:
-            rules.update([self.removed.popitem()])
-        elif how == "reorder":
-            self.rules = dict(self.dice.sample(list(rules.items()), len(rules)))
+        how, rule = self.dice.choice(Author.EDITS), self.dice.choice(self.author.edition.rules)
+        self.log[-1] = f"spec: {how} {rule.number}"
+        getattr(self.author, how)(rule)
 
     def meddle(self):
-        kind = self.dice.choice(["feature", "story", "story", "task"])
-        if not (cards := [card for card in self.people.items(kind) if card.marker]):
+        kind = self.dice.choice(["feature", "story", "story", "story", "task"])
+        if not (cards := [card for card in self.ours(kind) if card.id not in self.frozen]):
             return
-        card, people = self.dice.choice(cards), self.people
-        how = self.dice.choice(
-            ["title", "description", "close", "start", "assign", "child", "move", "delete"]
-        )
-        self.log[-1] = f"{how} {kind} #{card.id}"
-        if card.id in self.frozen:
-            return
-        self.touched.add(card.id)
+        ways = ["title", "description", "close", "start", "assign", "child", "move", "delete", "place"]
+        ways += ["description", "close", "resolve", "remove"] if kind == "story" else []
+        self.act(self.dice.choice(ways), self.dice.choice(cards))
+
+    def act(self, how, card):
+        people, self.meddled = self.people, True
+        self.log[-1] = f"{how} {card.type} #{card.id}"
+        if how != "detach":
+            self.touched.add(card.id)
+        if how in ("delete", "remove") and card.type == "story":
+            self.model.discard(card, self.board(), self.published)
         if how in ("title", "description"):
             people.edit(card.id, how, f"A person's words {len(self.log)}")
-        elif how in ("close", "start", "assign"):
-            getattr(people, how)(card.id)
+            self.model.edited.add((card.id, how))
+            self.answered |= {(card.id, how)} if how in self.conflicts.get(card.id, ()) else set()
         elif how == "child":
             child = people.add_child(card.id)
             self.touched.add(child)
             self.kept[child, "parent"] = card.id
         elif how == "move":
-            above = {"feature": "epic", "story": "feature", "task": "story"}[kind]
+            above = {"feature": "epic", "story": "feature", "task": "story"}[card.type]
             people.move(card.id, people.add(above, "A person's own"))
+        elif how == "place":
+            people.set(card.id, AREA, "Shop\\Payments")
+            people.set(card.id, SPRINT, "Shop\\Sprint 1")
         elif how == "delete":
             self.delete(card)
-        attribute = {"close": "state", "start": "state", "assign": "assignee", "move": "parent"}.get(how, how)
-        if hasattr(card, attribute):
+        else:
+            getattr(people, how)(card.id)
+        if attribute := _WATCHED.get(how):
             self.kept[card.id, attribute] = getattr(people.item(card.id), attribute)
-        if how == "close":
+        if how in ("close", "remove", "unmark"):
             self.frozen[card.id] = people.item(card.id).rev
 
     def delete(self, card):
@@ -109,10 +133,47 @@ class Life:
             if id_ != card.id and (attribute, value) != ("parent", card.id)
         }
         # What a crashed run created is not in any record yet, and a lone Feature takes its record along.
-        if not self.unsettled and card.type != "feature":
+        if self.published and card.type != "feature":
             self.deleted.add(card.key)
         if card.type == "feature":
             self.deleted.clear()
+            self.model.unwanted.clear()
+
+    def answer_a_conflict(self):
+        """A person edits a Story whose rule then changes, and edits it again after our comment."""
+        self.run()
+        if stories := [card for card in self.ours("story") if is_open(card)]:
+            story = self.dice.choice(stories)
+            self.act("description", story)
+            for rule in self.author.edition.rules:
+                if rule.number in self.model.delivered_by(story):
+                    self.author.change_number(rule)
+            self.log.append("change its rule and run")
+            self.run()
+            self.log.append("")
+            self.act("description", story)
+
+    def copy(self):
+        if not (stories := self.ours("story")):
+            return
+        original, people = self.dice.choice(stories), self.people
+        how = self.dice.choice(["rewritten", "rewritten", "removed", *["moved away"] * bool(self.team.azure)])
+        copy = people.copy(original.id)
+        self.log[-1] = f"copy #{original.id} to #{copy}, {how}"
+        if how == "rewritten":
+            people.edit(copy, "title", f"Other work {copy}")
+        else:
+            (people.remove if how == "removed" else people.move_to_another_project)(copy)
+        self.copies.add(copy)
+        self.touched.add(copy)
+        self.frozen[copy] = people.item(copy).rev
+
+    def strip_the_features(self):
+        how = self.dice.choice(["unmark", "detach"])
+        if self.published:
+            for card in self.ours("feature"):
+                if card.id not in self.frozen:
+                    self.act(how, card)
 
     def change_machine(self):
         if self.dice.random() < 0.5:
@@ -124,16 +185,22 @@ class Life:
         undoing, position = self.dice.random() < 0.3, self.dice.randint(1, self.dice.choice([4, 12, 25]))
         committed = self.dice.random() < 0.5
         self.log[-1] = f"crash {'undo' if undoing else 'run'} {'after' if committed else 'before'} {position}"
-        self.unsettled = True
-        self.team.crash(
-            self.undo if undoing else lambda: self.team.run(self.spec(), name=NAME),
-            position,
-            committed=committed,
-        )
+        self.editions = []
+        self.team.crash(self.undo if undoing else self.command, position, committed=committed)
+
+    def race(self):
+        """Two first runs at once. People then delete the twins that the next run lists."""
+        results = self.team.race(self.command, self.dice.randint(1, 9), lag=1.5)
+        if self.team.duplicates():
+            assert 3 in [result.exit_status for result in results], "both runs hid a doubled backlog"
+            for id_ in self.team.board().keys() - {placed.id for placed in self.command().placed.values()}:
+                self.people.delete(id_)
+        self.run()
 
     def undo(self):
-        shown, before = [], self.team.board()
+        shown, before = [], self.board()
         self.deleted.clear()
+        self.editions = []
         try:
             result = self.team.undo(confirm=lambda run, changes: shown.extend(changes) or True)
         except UsageError as error:
@@ -145,67 +212,107 @@ class Life:
         assert gone == {change.key for change in shown if change.action == "remove"}
 
     def plan_and_apply(self):
-        planned = self.team.plan(self.spec(), name=NAME)
+        before, planned = self.board(), self.team.plan(self.spec(), name=NAME)
         assert self.team.writes == 0
         result = self.team.apply(Plan.model_validate_json(planned.plan.to_json()))
         assert self.team.requests == 0
         assert _actions(result.changes) == _actions(planned.result.changes), "apply differs from its plan"
-        self.check_result(result)
+        self.check_run(before, result, (*planned.result.warnings, *result.warnings))
 
-    def run(self):
-        before = self.team.board()
-        result = self.team.run(self.spec(), name=NAME)
-        assert before.keys() <= self.team.board().keys(), "a run deleted an item"
+    def run_an_old_copy(self):
+        """The colleague first says no to the question, and then yes."""
+        self.run()
+        if older := [e for e in self.editions if e.meanings().keys() != self.published.meanings().keys()]:
+            self.author.edition = self.dice.choice(older)
+            result = self.command(confirm=lambda question: False)
+            assert (result.exit_status, self.team.requests, self.team.writes) == (3, 0, 0), "nobody was asked"
+            assert re.search(r"\b20\d\d\b", " ".join(self.run(confirm=lambda question: True).warnings))
+
+    def run_with_a_limit(self):
+        before, result, certain = self.board(), self.command(max_obsolete=0), self.published
+        refused = result.exit_status == 2
+        if refused:
+            assert self.team.writes == 0
+            self.run()
+        else:
+            self.check_run(before, result, result.warnings)
+        assert refused or not certain or not newly_obsolete(before, self.board()), "the limit was ignored"
+
+    def run(self, **options):
+        before, result = self.board(), self.command(**options)
+        if self.published and self.published.meanings().keys() == self.author.edition.meanings().keys():
+            assert self.meddled or self.team.requests == 0, "a spec with the same meaning cost a request"
+        self.check_run(before, result, result.warnings)
+        return result
+
+    def check_run(self, before, result, warnings):
+        after, edition = self.board(), self.author.edition
+        assert (result.exit_status, result.problems) == (0, ())
+        assert before.keys() <= after.keys(), "a run deleted an item"
+        self.model.check(before, after, edition, self.published, warnings)
         self.check_result(result)
+        self.editions.append(edition)
+        self.meddled = False
+        self.check_the_rerun_is_idle()
 
     def check_result(self, result):
-        team = self.team
-        assert (result.exit_status, result.problems) == (0, ())
-        self.unsettled = False
-        cards = {card.key: card for card in self.people.items() if card.marker}
-        assert cards.keys() <= result.placed.keys(), "an item of ours was forgotten"
-        coverage = result.backlog.coverage()
+        cards = {card.key: card for card in self.ours()}
+        there = {key for key, card in cards.items() if card.state != "Removed"}
+        assert there <= result.placed.keys(), "an item of ours was forgotten"
+        assert self.copies.isdisjoint(placed.id for placed in result.placed.values()), "a copy was taken"
+        coverage, edition = result.backlog.coverage(), self.author.edition
         assert coverage.missing == coverage.deleted
-        stories = [card for card in cards.values() if card.type == "story" and "obsolete" not in card.tags]
-        for number, requirement in zip(self.rules, result.backlog.requirements, strict=True):
-            quoting = [card for card in stories if self.text(number) in _said(card)]
-            assert quoting or requirement.id in coverage.deleted, f"{requirement.id} is in no Story"
-        current = [self.text(number) for number in self.rules]
-        for card in stories:
-            if card.id not in self.frozen:
-                assert any(text in _said(card) for text in current), f"#{card.id} is out of date"
+        for rule, requirement in zip(edition.in_order(), result.backlog.requirements, strict=True):
+            if requirement.id in coverage.missing:
+                assert rule.sentence in self.model.excused, f"{requirement.id} is said to be deleted"
+            else:
+                assert self.model.is_delivered(rule, edition, self.board()), (
+                    f"{requirement.id} is in no Story"
+                )
         for item in result.backlog.items:
-            assert item.key in cards or not item.live, f"{item.key} was not created"
+            assert item.key in result.placed or not item.live, f"{item.key} was not created"
             if item.type == "story" and item.editable:
                 assert len(result.backlog.children()[item.key]) == 4
+        report = Path(result.report).read_text(encoding="utf-8")
+        for item in result.backlog.items:
+            if item.live and (card := cards.get(item.key)) and (card.id, "description") in self.model.edited:
+                assert plain(card.description) in plain(report), f"the report ignores the edit of #{card.id}"
+        holders = [card for card in self.ours("feature") if is_open(card)]
+        assert not holders or any(RECORD_FILE in card.attachments for card in holders), "the record is gone"
 
+        self.conflicts = {
+            cards[change.key].id: change.conflicts for change in result.changes if change.conflicts
+        }
+        if self.published == edition:
+            for id_, field in self.answered:
+                assert field not in self.conflicts.get(id_, ()), f"the conflict on #{id_} did not end"
+        self.answered.clear()
+
+    def check_the_rerun_is_idle(self):
+        team = self.team
         machine, board = team.machine, team.board()
         # With every open item gone or closed, only the store can hold the newest record.
-        if self.dice.random() < 0.5 and any(
-            c.type == "feature" and c.id not in self.frozen for c in cards.values()
-        ):
+        if self.dice.random() < 0.5 and any(map(is_open, self.ours())):
             team.change_machine()
-        again = team.run(self.spec(), name=NAME)
-        assert (again.exit_status, team.writes, team.requests) == (0, 0, 0), "the rerun was not idle"
+        again = self.command()
+        spent = again.exit_status, team.writes, team.requests
+        assert spent == (0, 0, 0), f"the rerun was not idle: {spent}, {_actions(again.changes)}"
         assert team.board() == board
         team.machine = machine
 
     def check_people(self):
-        cards = self.team.board()
-        assert self.team.duplicates() == 0
+        cards, ours = self.team.board(), self.ours()
+        assert len({card.key for card in ours}) == len(ours), "two items have the same key"
         assert self.touched <= cards.keys(), "an item that a person touched was removed"
         for (id_, attribute), value in self.kept.items():
             assert getattr(cards[id_], attribute) == value, f"the {attribute} of #{id_} was overwritten"
         for id_, rev in self.frozen.items():
-            assert cards[id_].rev == rev, f"#{id_} was written although it is closed"
-        assert self.deleted.isdisjoint(card.key for card in cards.values()), "a deleted item came back"
-        untouched = [c for c in cards.values() if c.id not in self.touched and "obsolete" not in c.tags]
-        alike = Counter((card.title, card.parent) for card in untouched if card.marker and card.parent)
+            assert cards[id_].rev == rev, f"#{id_} was written although it is closed or not ours"
+        assert not any(cards[id_].children for id_ in self.copies), "a copy was given Tasks"
+        assert self.deleted.isdisjoint(card.key for card in ours), "a deleted item came back"
+        untouched = [card for card in ours if card.id not in self.touched and "obsolete" not in card.tags]
+        alike = Counter((card.title, card.description, card.parent) for card in untouched if card.parent)
         assert max(alike.values(), default=1) == 1, "an item is on the board twice"
-
-
-def _said(card):
-    return " ".join([card.description, card.criteria, *card.comments])
 
 
 def _actions(changes):

@@ -9,7 +9,7 @@ with team_on("azure", folder) as team:
 
 import sqlite3
 from collections import Counter
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -64,6 +64,8 @@ class Team:
         """`{"token": TOKEN}` makes the next commands a pipeline's."""
         self.writes = self.requests = 0
         """Those of the last command."""
+        self.clock = FakeClock()
+        """That of the last command. Each command starts at zero."""
         self.actions = {}
         self._machines = 1
         settings = {"GEMINI_API_KEY": "never-sent-anywhere", "LLM_BASE_URL": "http://127.0.0.1:9"}
@@ -103,10 +105,20 @@ class Team:
 
     def context(self):
         self.writes = self.requests = 0
-        return Context(replace(self._setup, home=self.home), clock=FakeClock())
+        self.clock = FakeClock()
+        return Context(replace(self._setup, home=self.home), clock=self.clock)
 
     def run(self, text, **options):
         return run_spec(self.context(), options_for(text, **options))
+
+    def rerun(self, text, **options):
+        """As teams do: on the local board with the same store, and on Azure from a pipeline with none."""
+        if self.azure:
+            self.change_machine()
+        return self.run(text, **options)
+
+    def is_idle(self, text):
+        return (self.run(text).exit_status, self.requests, self.writes) == (0, 0, 0)
 
     def plan(self, text, **options):
         return plan_spec(self.context(), options_for(text, **options))
@@ -138,6 +150,24 @@ class Team:
             except Crash:
                 return True
         return False
+
+    def race(self, command, position, lag):
+        """Two machines start the command at the same moment, and queries lag by `lag` seconds.
+
+        The second does all its work while the first is about to write that position. Each has its own
+        clock, so neither gains from the time that the other spends waiting. Gives both results.
+        """
+        results = []
+
+        def meanwhile():
+            machine, clock = self.machine, self.clock
+            self.change_machine()
+            results.append(command())
+            self.machine, self.clock = machine, clock
+
+        lagging = self.azure.queries_lagging(lag, lambda: self.clock.now()) if self.azure else nullcontext()
+        with lagging, self.at_write(position, meanwhile):
+            return [command(), *results]
 
     def story(self, requirement_id):
         """The newest that quotes the requirement."""
@@ -192,8 +222,9 @@ class Team:
         return _Watched(LocalBoard(self.folder / "board.sqlite3"), self)
 
 
-def options_for(text, parent=None, **options):
-    return Options(parse_spec(text.encode(), "spec.md"), placement=Placement(parent=parent), **options)
+def options_for(text, parent=None, area=None, iteration=None, **options):
+    placement = Placement(parent=parent, area=area, iteration=iteration)
+    return Options(parse_spec(text.encode(), "spec.md"), placement=placement, **options)
 
 
 def with_dependencies(brief, reply, attempt):

@@ -15,7 +15,7 @@ _WIQL = re.compile(
     r"AND \[System.WorkItemType\] IN \(((?:'(?:[^']|'')+'(?:, )?)+)\) AND \[System.HyperLinkCount\] > 0 "
     r"AND \[System.Id\] > (\d+) ORDER BY \[System.Id\]"
 )
-_STATE_CATEGORIES = ("Proposed", "InProgress", "Completed", "Removed")
+_STATE_CATEGORIES = ("Proposed", "InProgress", "Completed", "Removed", "Resolved")
 _IN_A_BATCH = ("bypassRules", "suppressNotifications")
 _PATCH = "application/json-patch+json"
 
@@ -65,6 +65,9 @@ class Api:
         """A new item stays out of this many queries."""
         self.hidden = {}
         """Item id to the number of queries that will still miss it."""
+        self.lag_seconds, self.now = 0, lambda: 0
+        self.indexed_at = {}
+        """Item id to the time from which queries find it."""
         one, flags = r"wit/workitems/(\d+)", "validateOnly bypassRules suppressNotifications"
         # Method, path, handler, whether the project must be named, and the documented query parameters.
         self._routes = [
@@ -203,6 +206,8 @@ class Api:
         item = self.project.create(type_name, request.json(_PATCH), validate_only=trial)
         if self.query_lag and not trial:
             self.hidden[item.id] = self.query_lag
+        if self.lag_seconds and not trial:
+            self.indexed_at[item.id] = self.now() + self.lag_seconds
         return self._shown(item, self.project.readings.relations_in_replies)
 
     def _update(self, request, item_id):
@@ -232,7 +237,8 @@ class Api:
         return _listing(item and self._shown(item, expanded, "many") for item in map(get, asked["ids"]))
 
     def _indexed(self):
-        items = [item for id_, item in sorted(self.project.items.items()) if id_ not in self.hidden]
+        missed = self.hidden.keys() | {id_ for id_, due in self.indexed_at.items() if self.now() < due}
+        items = [item for id_, item in sorted(self.project.items.items()) if id_ not in missed]
         self.hidden = {id_: left - 1 for id_, left in self.hidden.items() if left > 1}
         return items
 

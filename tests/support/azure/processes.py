@@ -27,7 +27,7 @@ class Type:
     name: str
     category: str
     states: tuple
-    """Proposed, in progress, completed and, in most processes, removed."""
+    """Proposed, in progress, completed and, where the type has them, removed and resolved."""
     fields: dict = field(default_factory=dict)
     disabled: bool = False
 
@@ -52,7 +52,7 @@ def build_process(name):
             [
                 _type("Epic", "Epic", agile, EFFORT),
                 _type("Feature", "Feature", agile, EFFORT),
-                _type("User Story", "Requirement", agile, POINTS, CRITERIA),
+                _type("User Story", "Requirement", (*agile, "Resolved"), POINTS, CRITERIA),
                 _type("Task", "Task", agile, ORIGINAL, REMAINING),
                 _type("Bug", "Bug", agile, POINTS),
             ],

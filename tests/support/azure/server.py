@@ -11,7 +11,7 @@ import json
 import socket
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -127,6 +127,16 @@ class AzureStandIn:
         with self.lock:
             self._land(everything=True)
             self.api.hidden.clear()
+
+    @contextmanager
+    def queries_lagging(self, seconds, now):
+        """An item created in this block stays out of queries for that long, by the clock that `now` reads."""
+        self.api.lag_seconds, self.api.now = seconds, now
+        try:
+            yield
+        finally:
+            self.api.lag_seconds = 0
+            self.api.indexed_at.clear()
 
     def _serve(self):
         while self._running:
