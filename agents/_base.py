@@ -53,7 +53,7 @@ class ToolAgent:
         self._ever_answered = False
         self._create_tool = create_tool
         self._system = SystemMessage(system_prompt(self.name, job))
-        self._briefing = Briefing(job.draft, job.spec.title, self.kind)
+        self._briefing = Briefing(job.draft, job.spec.title, self.kind, job.library)
 
     def work(self, revisions: Sequence[Revision]) -> None:
         """Do what was asked, then all that the draft still needs from this agent."""

@@ -14,6 +14,7 @@ from backlog_squad.core.errors import BadReply, PromptTooLong, TooLarge
 from backlog_squad.core.events import Notice
 from backlog_squad.core.text import printable
 from backlog_squad.drafting.brief import Brief
+from backlog_squad.drafting.briefing import CONTEXT_CHARACTERS
 from backlog_squad.drafting.job import Job
 
 _SHARES_OF_SPEC = (1, 1, 4, 16)
@@ -36,6 +37,7 @@ class Bic:
 
     def _write(self, request: str) -> None:
         job, head = self.job, self.job.draft.head
+        context = job.library.about([found.text for found in head.requirements], CONTEXT_CHARACTERS)
         overflowed = False
         for attempt, share in enumerate(_SHARES_OF_SPEC):
             if overflowed and share == 1:
@@ -50,6 +52,7 @@ class Bic:
                 title=job.spec.title,
                 architecture_note=head.note,
                 spec=_abridged(job.spec.text, share),
+                context=tuple(context[: len(context) // share]),
                 request=request,
             )
             text = brief.as_text() + (_BE_BRIEF if attempt else "")

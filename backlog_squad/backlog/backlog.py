@@ -50,6 +50,8 @@ class Backlog(Value):
     """What code set aside while reading the spec."""
     dismissed: dict[str, str] = Field(default_factory=dict)
     """Passage id to the reason an agent gave for setting it aside."""
+    reclaimed: dict[str, str] = Field(default_factory=dict)
+    """Passage id to the reason an agent gave for building what code had set aside."""
     awaiting: tuple[str, ...] = ()
     """The review steps and checkpoints that this draft must pass before it may be published."""
     reviews: dict[str, Review] = Field(default_factory=dict)

@@ -7,6 +7,7 @@ from functools import cached_property
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.citations import renumbering
 from backlog_squad.backlog.item import Item
+from backlog_squad.backlog.passage_names import PASSAGE_ID
 from backlog_squad.backlog.versions import meaning, same_version
 
 Versions = Mapping[str, str]
@@ -42,7 +43,7 @@ class Deliveries:
                 new[id_] = version
                 continue
             del old[was]
-            if was != id_:
+            if was != id_ and not PASSAGE_ID.fullmatch(id_):
                 renumbered[was] = id_
         return Difference(renumbered, old, new)
 

@@ -10,6 +10,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.citations import renumbering
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.matching import match
+from backlog_squad.backlog.reclaiming import still_reclaimed
 from backlog_squad.backlog.tidy import tidy
 from backlog_squad.backlog.versions import meaning, same_version, versions_of
 from backlog_squad.core.spec import Requirement, SetAside
@@ -17,7 +18,8 @@ from backlog_squad.core.text import digest
 
 
 def follow(backlog: Backlog, requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> Backlog:
-    change = _SpecChange(backlog, requirements, set_aside)
+    reclaimed = still_reclaimed(backlog, requirements, set_aside)
+    change = _SpecChange(backlog, [*requirements, *(passage for passage, _ in reclaimed)], set_aside)
     items = {item.key: change.carry(item) for item in backlog.items}
     change.revive(items)
     return tidy(
@@ -25,6 +27,7 @@ def follow(backlog: Backlog, requirements: Sequence[Requirement], set_aside: Seq
             requirements=tuple(change.current.values()),
             set_aside=tuple(set_aside),
             items=tuple(items.values()),
+            reclaimed={passage.id: reason for passage, reason in reclaimed},
             note=change.renumber(backlog.note),
             dismissed={
                 new: reason

@@ -10,6 +10,8 @@ from backlog_squad.core.spec import Requirement, Value
 
 TITLE_LIMIT = 255
 """Azure's limit, in UTF-16 units."""
+RENDERING = 2
+"""Since 2, a passage is shown by its name and not by its id."""
 Standing = Literal["open", "closed", "deleted"]
 _RETIRED = frozenset({"revised_for", "spared"})
 
@@ -60,6 +62,8 @@ class Item(Value):
     """Written by rule, not by a language model."""
     reworded: bool = False
     """A person wrote some of it in the draft, so a model does not replace it along with the outline."""
+    rendering: int = 1
+    """The way of showing items that was current when it was written, so that an upgrade rewrites none."""
 
     # Only `lifecycle` sets what follows.
     status: Literal["active", "obsolete", "superseded"] = "active"

@@ -5,7 +5,7 @@ docs/design.md has the same as a table.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from backlog_squad.backlog.item import Item, ItemType, Standing
+from backlog_squad.backlog.item import RENDERING, Item, ItemType, Standing
 from backlog_squad.backlog.versions import meaning, own_words, same_version
 from backlog_squad.core.spec import Requirement
 
@@ -20,6 +20,7 @@ def written(item: Item, before: Item | None) -> Item:
     """It now answers the spec as it stands. `before` is None for a new item."""
     story = item.type is ItemType.STORY
     return item.but(
+        rendering=RENDERING,
         changed={},
         lost=(),
         rework="" if item.description else _WRITE_OUT,

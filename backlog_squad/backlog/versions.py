@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside
-from backlog_squad.core.text import digest, words
+from backlog_squad.core.text import digest, stems
 
 _SECTION, _ENTRY = "§ ", "\n† "
 
@@ -25,7 +25,6 @@ _SPACING = re.compile(r"(?<!\d)\s+|\s+(?![\s\d])")
 _SURELY_NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*|[A-Z]|[IVX]+)[.)]\s+")
 _PERHAPS_NUMBERED = re.compile(r"\d+(?:\.\d+)*\s+(?:-\s+)?")
 _TERM = re.compile(r"[|\s]*(?:- )?([^|:\n]{1,80}?)\s*(?:[|:]|\s[-–—=]\s)")
-_PLURALS = (("oes", "ao"), ("aes", "ao"), ("ies", "y"), ("ais", "al"), ("es", ""), ("s", ""), ("e", ""))
 
 
 def meaning(text: str) -> str:
@@ -64,19 +63,20 @@ def spec_version(versions: dict[str, str]) -> str:
     return digest(*sorted(id_ + meaning(version) for id_, version in versions.items()))
 
 
-def _unnumbered(sections: set[str]) -> dict[str, str]:
+def without_number(heading: str, *, in_a_series: bool = True) -> str:
     """In "30 days to refund" the number is a fact. It is layout only in a series, and before a capital."""
+    if number := _SURELY_NUMBERED.match(heading):
+        return heading[number.end() :]
+    number = _PERHAPS_NUMBERED.match(heading)
+    layout = number and (in_a_series or "." in number[0]) and heading[number.end() :][:1].isupper()
+    return heading[number.end() :] if number and layout else heading
+
+
+def _unnumbered(sections: set[str]) -> dict[str, str]:
     headings = {heading for section in sections for heading in section.split(SECTION_SEPARATOR)}
     series = sum(bool(_SURELY_NUMBERED.match(h) or _PERHAPS_NUMBERED.match(h)) for h in headings) > 1
-
-    def bare(heading: str) -> str:
-        if number := _SURELY_NUMBERED.match(heading):
-            return heading[number.end() :]
-        number = _PERHAPS_NUMBERED.match(heading)
-        layout = number and (series or "." in number[0]) and heading[number.end() :][:1].isupper()
-        return heading[number.end() :] if number and layout else heading
-
-    return {s: SECTION_SEPARATOR.join(map(bare, s.split(SECTION_SEPARATOR))) for s in sections}
+    bare = {heading: without_number(heading, in_a_series=series) for heading in headings}
+    return {s: SECTION_SEPARATOR.join(bare[h] for h in s.split(SECTION_SEPARATOR)) for s in sections}
 
 
 class _Glossary:
@@ -84,17 +84,17 @@ class _Glossary:
         self._by_first_word: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
         for term, entry in (pair for aside in set_aside if aside.is_glossary for pair in _defined(aside)):
             # As in "Service level agreement (SLA)".
-            for name in filter(None, map(_stems, re.split("[(/,]", term))):
+            for name in filter(None, map(stems, re.split("[(/,]", term))):
                 self._by_first_word[name[0]].append((name, " ".join(entry.split())))
 
     def entries(self, text: str) -> list[str]:
-        stems = _stems(text) if self._by_first_word else []
+        found = stems(text) if self._by_first_word else []
         return sorted(
             {
                 entry
-                for at, stem in enumerate(stems)
+                for at, stem in enumerate(found)
                 for name, entry in self._by_first_word.get(stem, ())
-                if stems[at : at + len(name)] == name
+                if found[at : at + len(name)] == name
             }
         )
 
@@ -111,10 +111,3 @@ def _defined(aside: SetAside) -> Iterator[tuple[str, str]]:
     if SECTION_SEPARATOR in aside.reason:
         heading = _SURELY_NUMBERED.sub("", aside.reason.rpartition(SECTION_SEPARATOR)[2])
         yield heading, f"{heading}: {aside.text}"
-
-
-def _stems(text: str) -> list[str]:
-    return [
-        next((word[: -len(end)] + stem for end, stem in _PLURALS if word.endswith(end)), word)
-        for word in words(text)
-    ]

@@ -1,11 +1,12 @@
 """What the rest of the program needs from a board. Boards stay thin: they decide nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.formats.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
 from backlog_squad.formats.marker import Field
+from backlog_squad.intake.source import Source
 
 
 class Board(Protocol):
@@ -54,6 +55,9 @@ class Board(Protocol):
 
     def download(self, file_id: str) -> bytes | None:
         """None if the board no longer has it, or keeps it from this account because it was never attached."""
+
+    def sources(self, url: str) -> Iterator[Source]:
+        """The wiki page or the work item at this address of the browser's, with all that is under it."""
 
     def trace(self, sink: Trace) -> None:
         """From now on, tell `sink` the shape of each request and reply, without secrets or people's text."""

@@ -1,7 +1,7 @@
 """A board in one SQLite file. It behaves as Azure does, with no account and no network."""
 
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from backlog_squad.backlog.item import TITLE_LIMIT, ItemType, title_length
@@ -29,6 +29,7 @@ from backlog_squad.formats.board import (
     Update,
 )
 from backlog_squad.formats.marker import Field, decode_marker
+from backlog_squad.intake.source import Source
 from backlog_squad.store.local_board import Content, LocalItem, LocalItems
 
 _EVERY_TYPE = frozenset({Field.TITLE, Field.DESCRIPTION, Field.PRIORITY, Field.PARENT, Field.PREDECESSORS})
@@ -104,6 +105,12 @@ class LocalBoard:
 
     def download(self, file_id: str) -> bytes | None:
         return self.items.file(file_id)
+
+    def sources(self, url: str) -> Iterator[Source]:
+        raise UsageError(
+            "A spec can be a URL only in your Azure DevOps organization. Set AZURE_ORG, AZURE_PROJECT and "
+            "AZURE_PAT, or save the document as a file."
+        )
 
     def _create(self, create: Create) -> Outcome:
         placement = create.placement

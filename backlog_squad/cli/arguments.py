@@ -2,23 +2,13 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import printable, shorten
 
-if TYPE_CHECKING:
-    from backlog_squad.core.spec import Spec
-
-SpecArgument = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="[SPEC]", help="Markdown, text, Word, PDF or HTML. Omit it, or give -, to read a pipe."
-    ),
-]
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Local = Annotated[bool, typer.Option("--local", help="Use the local board, whatever is set.")]
@@ -34,16 +24,6 @@ MaxObsolete = Annotated[
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
-
-
-def load_spec(argument: str | None) -> "Spec":
-    from backlog_squad.intake.reader import read_spec, read_stream
-
-    if argument not in (None, "-"):
-        return read_spec(Path(argument or ""))
-    if sys.stdin is None or (argument is None and sys.stdin.isatty()):
-        raise UsageError("No spec was given. Name a file, or pipe one in. --help lists the commands.")
-    return read_stream(sys.stdin.buffer)
 
 
 def one_line(flag: str, value: str | None, limit: int = 200) -> str | None:

@@ -1,28 +1,51 @@
 """`requirements`."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 import typer
 
-from backlog_squad.cli.arguments import Json, SpecArgument, load_spec
+from backlog_squad.cli.arguments import Json
+from backlog_squad.cli.flag_groups import with_flag_groups
+from backlog_squad.cli.spec_flags import SpecFlags
 from backlog_squad.core.text import printable, shorten, without_emphasis
 
+if TYPE_CHECKING:
+    from backlog_squad.core.spec import Spec
 
-def requirements(spec: SpecArgument = None, as_json: Json = False) -> None:
-    """Show what code finds in a spec. No model, no network."""
+
+@with_flag_groups
+def requirements(command: typer.Context, *, flags: SpecFlags, as_json: Json = False) -> None:
+    """Show what code finds in a spec, with no model."""
     import json
 
-    found = load_spec(spec)
+    found = flags.read(command)
     if as_json:
         typer.echo(json.dumps(found.model_dump(exclude={"text"}), indent=2))
-        return
-    own = sum(requirement.labelled for requirement in found.requirements)
-    lines, section = [f"{found.title} ({found.language})"], None
-    for requirement in found.requirements:
-        if requirement.section != section:
-            section = requirement.section
-            lines += ["", *filter(None, [section])]
-        lines.append(f"  {requirement.id:<9} {shorten(without_emphasis(requirement.text), 100)}")
-    if found.set_aside:
-        lines += ["", "Set aside", *(f"  {a.reason}: {shorten(a.text, 70)}" for a in found.set_aside)]
-    count = len(found.requirements)
-    lines += ["", f"{count} requirements: {own} with the spec's own id, {count - own} passages without one."]
-    typer.echo(printable("\n".join(lines)))
+    else:
+        typer.echo(printable("\n".join(_lines(found))))
+
+
+def _lines(spec: "Spec") -> Iterator[str]:
+    several = len({found.source for found in spec.requirements}) > 1
+    yield f"{spec.title} ({spec.language})"
+    place = ""
+    for found in spec.requirements:
+        if place != (place := ": ".join(filter(None, [found.source if several else "", found.section]))):
+            yield from ("", place)
+        yield f"  {found.id:<9} {shorten(without_emphasis(found.text), 100)}"
+    if spec.set_aside:
+        yield from ("", "Set aside", *(f"  {a.reason}: {shorten(a.text, 70)}" for a in spec.set_aside))
+    if shown := [section for section in spec.sections if section.role != "requirement" or section.given]:
+        yield from (
+            "",
+            'Sections that are not built, or that --role names. To correct one: --role "SECTION=requirement"',
+        )
+        yield from (f"  {s.role:<12} {s.section} ({'--role' if s.given else s.reason})" for s in shown)
+    if spec.warnings:
+        yield from ("", *(f"Warning: {warning}" for warning in spec.warnings))
+    count, own = len(spec.requirements), sum(found.labelled for found in spec.requirements)
+    yield from (
+        "",
+        f"{count} requirements: {own} with the spec's own id, {count - own} passages without one.",
+    )

@@ -12,14 +12,13 @@ from backlog_squad.cli.arguments import (
     Json,
     Local,
     MaxObsolete,
-    SpecArgument,
     confirmed,
     field_values,
-    load_spec,
     one_line,
 )
 from backlog_squad.cli.flag_groups import with_flag_groups
 from backlog_squad.cli.flow import flow_in_force
+from backlog_squad.cli.spec_flags import SpecFlags, show_reading
 from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -60,7 +59,13 @@ class PlacementFlags:
 class RunFlags:
     """What `run` and `plan` both take, in the order of --help."""
 
-    spec: SpecArgument = None
+    what: SpecFlags
+    context: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH", help="Background to read and not build: a file or a folder. May be repeated."
+        ),
+    ] = None
     name: Annotated[
         str | None, typer.Option(help="The backlog's identity. By default, the spec's title.")
     ] = None
@@ -85,8 +90,11 @@ class RunFlags:
     local: Local = False
     as_json: Json = False
 
-    def options(self, context: "Context", progress: "Progress", *, writes: bool) -> "Options":
+    def options(
+        self, command: typer.Context, context: "Context", progress: "Progress", *, writes: bool
+    ) -> "Options":
         from backlog_squad.cli.checkpoint import TerminalCheckpoint
+        from backlog_squad.context.background import read_background
         from backlog_squad.core.language import language_code
         from backlog_squad.runs.options import Options
 
@@ -94,7 +102,7 @@ class RunFlags:
             progress.pause()
             return confirmed(question, yes=False)
 
-        piped = self.spec in (None, "-")
+        piped = "-" in self.what.names
         somebody_to_ask = writes and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
         return Options(
             name=one_line("--name", self.name),
@@ -105,7 +113,8 @@ class RunFlags:
             max_requests=self.max_requests,
             max_obsolete=self.max_obsolete,
             confirm=confirm if somebody_to_ask else None,
-            spec=load_spec(self.spec),
+            spec=self.what.read(command),
+            background=read_background(self.context or (), show_reading),
             flow=flow_in_force(context, self.flow, "backlog").flow,
             checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
             if self.review
@@ -127,7 +136,7 @@ def run(
     from backlog_squad.service.run import run_spec
 
     with session(command) as (context, progress):
-        options = flags.options(context, progress, writes=not dry_run)
+        options = flags.options(command, context, progress, writes=not dry_run)
         if flags.estimate:
             _estimate(context, options, flags.as_json)
         result = plan_spec(context, options).result if dry_run else run_spec(context, options)
@@ -148,17 +157,17 @@ def plan(
     with session(command) as (context, progress):
         if output.is_dir() or not output.parent.is_dir():
             raise UsageError(f"-o {output} must name a file in a folder that exists.")
-        if flags.spec and output.exists() and Path(flags.spec).exists() and output.samefile(flags.spec):
+        files = [Path(name) for name in flags.what.names if name != "-" and Path(name).is_file()]
+        if output.exists() and any(map(output.samefile, files)):
             raise UsageError(f"-o {output} is the spec itself. Name another file.")
-        options = flags.options(context, progress, writes=False)
+        options = flags.options(command, context, progress, writes=False)
         if flags.estimate:
             _estimate(context, options, flags.as_json)
         planned = plan_spec(context, options)
     result, saved = planned.result, {}
     if planned.plan:
         try:
-            source = None if flags.spec in (None, "-") else Path(flags.spec or "")
-            save_plan(planned.plan, output, source)
+            save_plan(planned.plan, output, files)
             saved = {"Plan": str(output)}
         except OSError as error:
             problem = f"The plan could not be saved to {output}: {error.strerror}. The draft is kept."

@@ -13,6 +13,7 @@ from rich.style import Style
 from rich.text import Text
 
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.passage_names import PASSAGE_ID, name_of
 from backlog_squad.core.text import listed, printable, shorten
 from backlog_squad.formats.result import Change, RunResult, Usage
 
@@ -141,8 +142,10 @@ def _item_line(item: Item, result: RunResult, change: Change | None) -> Text:
         line.append(f" ({change.action}{f': {detail}' if detail else ''})", _ACTIONS.get(change.action, ""))
     elif item.status == "obsolete":
         line.append(" (obsolete)", "dim")
-    if item.type is ItemType.STORY and item.requirement_ids:
-        line.append(f" [{listed(item.requirement_ids, 4)}]", "dim")
+    if item.type is ItemType.STORY and (
+        ids := [i for i in item.requirement_ids if not PASSAGE_ID.fullmatch(i)]
+    ):
+        line.append(f" [{listed(ids, 4)}]", "dim")
     line.append(f" {shorten((placed or item).title, 120)}")
     return line
 
@@ -173,8 +176,13 @@ def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
 
 def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
     backlog, coverage = result.backlog, result.backlog.coverage()
-    missing = f"; missing {listed(coverage.missing)}" if coverage.missing else ""
-    deleted = f" (a person deleted the items for {listed(coverage.deleted)})" if coverage.deleted else ""
+    names = {found.id: name_of(found) for found in backlog.requirements}
+    missing = f"; missing {listed([names[id_] for id_ in coverage.missing])}" if coverage.missing else ""
+    deleted = (
+        f" (a person deleted the items for {listed([names[id_] for id_ in coverage.deleted])})"
+        if coverage.deleted
+        else ""
+    )
     aside = len(backlog.set_aside)
     yield (
         "Coverage",
@@ -186,6 +194,11 @@ def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
         yield (
             "Left out",
             f"Mimi judged that {passages} ask for nothing to be built. Read her reasons in the report.",
+        )
+    if backlog.reclaimed:
+        yield (
+            "Reclaimed",
+            f"Mimi took back {listed([names[id_] for id_ in backlog.reclaimed], 3)} from what was set aside.",
         )
     kinds: Counter[str] = Counter(finding.kind for finding in result.findings)
     found = [f"{label}: {kinds[kind]}" for kind, label in _KINDS.items() if kinds[kind]]

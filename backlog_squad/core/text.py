@@ -9,6 +9,7 @@ _WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]+)(?<=\S)\*\*(?![\w*])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PLURALS = (("oes", "ao"), ("aes", "ao"), ("ies", "y"), ("ais", "al"), ("es", ""), ("s", ""), ("e", ""))
 
 
 def digest(*parts: str, length: int = 12) -> str:
@@ -22,6 +23,14 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
+
+
+def stems(text: str) -> list[str]:
+    """Its words, with the common plurals of English, Portuguese and Spanish made singular."""
+    return [
+        next((word[: -len(end)] + stem for end, stem in _PLURALS if word.endswith(end)), word)
+        for word in words(text)
+    ]
 
 
 def printable(text: str) -> str:

@@ -29,6 +29,7 @@ _NAMES = {
     "keep": "",
     "remove": "",
     "set_aside": "",
+    "reclaim": "reclaimed",
 }
 _CANONICAL = {
     alias: name for name, more in _NAMES.items() for alias in (name.replace("_", ""), *more.split())
@@ -97,10 +98,11 @@ class Call:
     keep: list[str] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
     set_aside: list[tuple[str, str]] = field(default_factory=list)
+    reclaim: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def empty(self) -> bool:
-        return not (self.items or self.keep or self.remove or self.set_aside)
+        return not (self.items or self.keep or self.remove or self.set_aside or self.reclaim)
 
     @classmethod
     def read(cls, arguments: Any) -> Self:
@@ -119,16 +121,21 @@ class Call:
             or value.keys() & {"title", "key", "description"}
         ):
             self.items.append(value)
-        elif value.keys() & {"items", "keep", "remove", "set_aside"}:
+        elif value.keys() & {"items", "keep", "remove", "set_aside", "reclaim"}:
             self.keep += as_ids(value.get("keep", []))
             self.remove += as_ids(value.get("remove", []))
-            passages = _decoded(value.get("set_aside", []))
-            for passage in map(renamed, passages if isinstance(passages, list) else [passages]):
-                named = passage if isinstance(passage, dict) else {"id": passage}
-                self.set_aside.append((as_text(named.get("id", "")), as_text(named.get("reason", ""))))
+            self.set_aside += _with_reasons(value.get("set_aside", []))
+            self.reclaim += _with_reasons(value.get("reclaim", []))
             self._gather(value.get("items", []), depth + 1)
         elif value:
             self.items.append(value)
+
+
+def _with_reasons(value: Any) -> list[tuple[str, str]]:
+    passages = _decoded(value)
+    named = map(renamed, passages if isinstance(passages, list) else [passages])
+    entries = (each if isinstance(each, dict) else {"id": each} for each in named)
+    return [(as_text(entry.get("id", "")), as_text(entry.get("reason", ""))) for entry in entries]
 
 
 def _plain(name: Any) -> str:

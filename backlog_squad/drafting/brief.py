@@ -5,6 +5,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from backlog_squad.backlog.item import Item, Stage
+from backlog_squad.context.library import Passage
 from backlog_squad.core.spec import Requirement, Value
 
 _OPEN, _CLOSE = "<job>\n", "\n</job>"
@@ -46,6 +47,7 @@ class Brief(Value):
     spec: str = ""
     requirements: tuple[Requirement, ...] = ()
     other_requirements: dict[str, str] = Field(default_factory=dict)
+    context: tuple[Passage, ...] = ()
     features: tuple[dict[str, Any], ...] = ()
     groups: tuple[Group, ...] = ()
     grouping_only: bool = False

@@ -9,27 +9,37 @@ from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType
+from backlog_squad.context.library import Library
 from backlog_squad.core.text import id_pattern, shorten
 from backlog_squad.drafting.brief import Brief, Group, in_full, in_short
 
+CONTEXT_CHARACTERS = 8_000
 _BACKGROUND_CHARACTERS = 16_000
 _NEIGHBOURS = 40
 """Of other requirements on each side, as possible dependencies; and of siblings not being revised."""
 
 
 class Briefing:
-    def __init__(self, draft: Draft, title: str, kind: ItemType) -> None:
+    def __init__(self, draft: Draft, title: str, kind: ItemType, library: Library | None = None) -> None:
+        self._library = library or Library()
         self._draft = draft
         self._title = title
         self._kind = kind
-        self._ids = list(draft.requirements)
+        self._index()
+
+    def _index(self) -> None:
+        self._ids = list(self._draft.requirements)
+        self._several_sources = len({found.source for found in self._draft.requirements.values()}) > 1
         self._position = {id_: n for n, id_ in enumerate(self._ids)}
-        self._mentions = id_pattern(self._ids if kind is ItemType.STORY else [])
+        self._mentions = id_pattern(self._ids if self._kind is ItemType.STORY else [])
 
     def brief(self, work: Sequence[Assignment], *, grouping_only: bool = False) -> Brief:
         head = self._draft.head
+        if len(self._ids) != len(head.requirements):  # Mimi has reclaimed a passage.
+            self._index()
         needed = {id_ for each in work for id_ in self._needs(each)} & self._position.keys()
         ids = sorted(needed, key=self._position.__getitem__)
+        requirements = [self._draft.requirements[id_] for id_ in ids]
         grandparents = dict.fromkeys(each.parent.parent_key or "" for each in work if each.parent)
         return Brief(
             stage=STAGE_OF[self._kind],
@@ -37,7 +47,8 @@ class Briefing:
             title=self._title,
             architecture_note=head.note,
             background="" if self._kind is ItemType.TASK else self._background(),
-            requirements=tuple(self._draft.requirements[id_] for id_ in ids),
+            requirements=tuple(r if self._several_sources else r.but(source="") for r in requirements),
+            context=tuple(self._library.about([found.text for found in requirements], CONTEXT_CHARACTERS)),
             other_requirements=self._others(ids) if self._kind is ItemType.STORY and ids else {},
             features=tuple(in_full(feature) for key in grandparents if (feature := self._draft.get(key))),
             groups=tuple(map(self._group, work)),
@@ -87,7 +98,10 @@ class Briefing:
         head = self._draft.head
         kinds: dict[str, list[str]] = defaultdict(list)
         for aside in head.set_aside:
-            kinds[aside.reason].append(aside.text)
+            if aside.id and aside.id not in self._draft.requirements and self._kind is ItemType.FEATURE:
+                kinds[aside.reason].append(f"[{aside.id}] {aside.text}")
+            elif aside.is_context and aside.id not in self._draft.requirements:
+                kinds[aside.reason].append(aside.text)
         for id_ in sorted(head.dismissed):
             kinds["Context"].append(self._draft.requirements[id_].text)
         blocks = sorted((f"({reason}) {' '.join(texts)}" for reason, texts in kinds.items()), key=len)

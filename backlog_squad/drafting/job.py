@@ -8,6 +8,7 @@ from backlog_squad.backlog.assignment import Revision, has_work
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.backlog.rules import Rules
+from backlog_squad.context.library import Library
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.events import Listener, StepFinished, StepStarted
 from backlog_squad.core.spec import Spec
@@ -37,6 +38,8 @@ class Job:
     listener: Listener
     clock: Clock
     supervisors: Sequence[Supervisor] = ()
+    library: Library = field(default_factory=Library)
+    """What --context gave."""
     difficulties: list[str] = field(default_factory=list)
     """Why an agent left work undone."""
     _steps: dict[Stage, Work] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.passage_names import PASSAGE_ID
 from backlog_squad.drafting.brief import Brief, Group
 
 TOOL_NAME = "save_work_items"
@@ -82,6 +83,9 @@ def tool_schema(kind: ItemType) -> Schema:
             "description": "Passages with labelled: false that ask for nothing to be built.",
             "items": _object(passage, passage),
         }
+        properties["reclaim"] = properties["set_aside"] | {
+            "description": "Passages of the background, by their ids, that are requirements after all."
+        }
     return _object(properties, ["items"])
 
 
@@ -95,6 +99,9 @@ def narrowed_schema(kind: ItemType, brief: Brief) -> Schema:
     fields = arguments["items"]["items"]["properties"]
     ids = [requirement.id for requirement in brief.requirements]
     ids += [id_ for group in groups for item in group.existing for id_ in item["requirement_ids"]]
+    if not (aside := PASSAGE_ID.findall(brief.background) if kind is ItemType.FEATURE else []):
+        arguments.pop("reclaim", None)
+    ids += aside
     keys = [key for group in groups for key in _revisable(group)]
     for holder, name, choices in (
         (fields, "key", keys),

@@ -10,13 +10,15 @@ from backlog_squad.core.text import digest
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.result import Change
 
-PLAN_VERSION = 1
+PLAN_VERSION = 2
+"""Version 2 only adds optional keys, so a plan of version 1 is read as it is."""
 
 
 class SpecFile(Value):
     path: str
     """Relative to the plan file."""
-    version: str
+    content: str
+    """A fingerprint."""
 
 
 class Plan(Value):
@@ -34,7 +36,7 @@ class Plan(Value):
     """The `listing` of `changes` as they were saved, to tell an edit there from one of `backlog`."""
     drafted: dict[str, str] = Field(default_factory=dict)
     """The `wordings` of a backlog that holds an outline, to tell a person's words from a placeholder."""
-    spec_file: SpecFile | None = None
+    spec_files: tuple[SpecFile, ...] = ()
     """So that `apply` can tell that the spec has changed since."""
 
     def fingerprint(self) -> str:

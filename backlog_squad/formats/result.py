@@ -112,6 +112,7 @@ class RunResult(Value):
             "usage": self.usage.model_dump(),
             "report": self.report,
             "set_aside_by_agent": [{"id": id_, "reason": why} for id_, why in self.backlog.dismissed.items()],
+            "reclaimed_by_agent": [{"id": id_, "reason": why} for id_, why in self.backlog.reclaimed.items()],
             "problems": self.problems,
             "warnings": self.warnings,
             "findings": [finding.model_dump(mode="json") for finding in self.findings],

@@ -17,14 +17,18 @@ TEXT_LIMIT = 5 * _MEGABYTE
 PAGE_LIMIT = 2000
 
 
-def too_large(source: str, limit: int, of_what: str) -> UsageError:
-    return UsageError(
+class OverLimit(UsageError):
+    """Never passed over with a warning, as a file of an unreadable kind may be."""
+
+
+def too_large(source: str, limit: int, of_what: str) -> OverLimit:
+    return OverLimit(
         f"{source} is too large: the limit is {limit // _MEGABYTE} MB {of_what}. Split it into several specs."
     )
 
 
-def too_many(source: str, limit: int, things: str) -> UsageError:
-    return UsageError(f"{source} is too large: the limit is {limit:,} {things}. Split it into several specs.")
+def too_many(source: str, limit: int, things: str) -> OverLimit:
+    return OverLimit(f"{source} is too large: the limit is {limit:,} {things}. Split it into several specs.")
 
 
 Measure = Literal["file", "markup", "elements", "text", "pages"]

@@ -10,8 +10,9 @@ from backlog_squad.core.spec import Role, Spec
 from backlog_squad.core.text import listed
 from backlog_squad.intake.extraction import extract
 from backlog_squad.intake.formats import read_document
-from backlog_squad.intake.limits import Allowance
+from backlog_squad.intake.limits import Allowance, OverLimit
 from backlog_squad.intake.source import STANDARD_INPUT, Source, from_file, from_stream
+from backlog_squad.intake.tree import Document
 
 
 def read_sources(
@@ -19,7 +20,7 @@ def read_sources(
 ) -> Spec:
     """`roles` overrules what sections are taken to be for, by heading. The first source gives the title."""
     allowance = Allowance()
-    documents = [read_document(source, allowance, listener) for source in sources]
+    documents = [_read(source, allowance, listener) for source in sources]
     names = listed([document.source for document in documents])
     if not any(document.nodes for document in documents):
         raise UsageError(f"{names} is empty. Give a spec that says what the system must do.")
@@ -31,6 +32,15 @@ def read_sources(
         )
     unread = (f"{document.source}: {what}." for document in documents for what in document.unread)
     return spec.but(warnings=(*unread, *spec.warnings))
+
+
+def _read(source: Source, allowance: Allowance, listener: Listener) -> Document:
+    try:
+        return read_document(source, allowance, listener)
+    except UsageError as error:
+        if isinstance(error, OverLimit) or not source.incidental:
+            raise
+        return Document([], [f"this attachment was not read. {error}".rstrip(".")], source.name)
 
 
 def read_spec(path: Path) -> Spec:

@@ -18,6 +18,8 @@ class Source:
     title: str = ""
     unread: tuple[str, ...] = ()
     """What belongs to it and could not be fetched."""
+    incidental: bool = False
+    """It only came along with what the user named, as an attachment does, and may be no document at all."""
 
 
 def from_file(path: Path) -> Source:

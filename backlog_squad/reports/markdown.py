@@ -40,7 +40,10 @@ def _document(view: View) -> Iterator[str]:
         yield _note(backlog.note)
     dismissed = (f"{_passage(id_, view)} ({_inline(why)})" for id_, why in backlog.dismissed.items())
     yield from _listing(say["by_agents"], dismissed)
-    yield from _listing(say["by_code"], (_inline(f"{p.text} ({p.reason})") for p in backlog.set_aside))
+    reclaimed = (f"{_passage(id_, view)} ({_inline(why)})" for id_, why in backlog.reclaimed.items())
+    yield from _listing(say["reclaimed"], reclaimed)
+    aside = (passage for passage in backlog.set_aside if passage.id not in backlog.reclaimed)
+    yield from _listing(say["by_code"], (_inline(f"{p.text} ({p.reason})") for p in aside))
 
 
 def _item(item: Item, depth: int, view: View) -> Iterator[str]:

@@ -11,6 +11,7 @@ from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.passage_names import with_names
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.proof import proofs
 from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
@@ -106,6 +107,9 @@ class View:
         if self.result.preview and change and "title" in change.fields:
             return item.title
         return (self.result.placed.get(item.key) or item).title
+
+    def name(self, id_: str) -> str:
+        return with_names(id_, self.requirements)
 
     def board_url(self, key: str) -> str | None:
         placed = self.result.placed.get(key)

@@ -8,6 +8,7 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.backlog.publishing import publishable
 from backlog_squad.boards.board import Board
+from backlog_squad.context.library import Library
 from backlog_squad.core.errors import Aborted, BadReply, BoardError, BudgetSpent, ModelUnavailable
 from backlog_squad.core.events import Notice
 from backlog_squad.drafting.crew import Crew
@@ -55,6 +56,7 @@ def run_squad(
         context.listener,
         context.clock,
         supervisors,
+        Library(options.background.passages),
     )
     try:
         context.setup.pipeline(job)
@@ -86,6 +88,8 @@ class _Drafting:
 
     def prepare(self) -> Publisher | None:
         run, options = self._run, self._options
+        for warning in (*options.spec.warnings, *options.background.warnings):
+            run.warn(warning)
         run.site.board.layout()
         run.seen, self._looked_at = survey(run.site), run.context.clock.now()
         for _ in range(_PASSES):

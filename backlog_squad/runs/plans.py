@@ -1,5 +1,9 @@
 """Takes a plan into a run, unless it is invalid or the board has moved on."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.publishing import publishable, reopened
@@ -7,8 +11,9 @@ from backlog_squad.backlog.tidy import tidy
 from backlog_squad.backlog.validation import mistakes
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed, shorten
-from backlog_squad.formats.plan import Plan, misplaced_edits
+from backlog_squad.core.text import digest, listed, shorten
+from backlog_squad.formats.plan import Plan, SpecFile, misplaced_edits
+from backlog_squad.intake.source import from_file
 from backlog_squad.runs.frame import LOCAL_BOARD, Run
 from backlog_squad.sync.compare import state_fingerprint
 from backlog_squad.sync.publish import Publisher
@@ -73,3 +78,24 @@ def refuse_if_stale(run: Run, plan: Plan, publisher: Publisher) -> None:
     if changed:
         titles = listed([f'"{shorten(items[key].title, 40)}"' for key in sorted(changed)], 5)
         raise UsageError(f"This plan is stale: {titles} changed on the board since. {_PLAN_AGAIN}")
+
+
+def spec_files(paths: Sequence[Path], folder: Path) -> tuple[SpecFile, ...]:
+    """Named from the plan's folder, so that the two can move to another checkout."""
+    folder = folder.resolve()
+    return tuple(
+        SpecFile(path=Path(os.path.relpath(path, folder)).as_posix(), content=_content(path))
+        for path in map(Path.resolve, paths)
+        if path.is_file() and path.anchor == folder.anchor
+    )
+
+
+def changed_specs(plan: Plan, folder: Path) -> list[str]:
+    """A plan may be applied where its spec is not."""
+    present = (file for file in plan.spec_files if (folder / file.path).is_file())
+    return [file.path for file in present if _content(folder / file.path) != file.content]
+
+
+def _content(path: Path) -> str:
+    """Git changes line endings from one checkout to another."""
+    return digest(from_file(path).data.replace(b"\r\n", b"\n").decode("latin-1"))

@@ -21,7 +21,8 @@ _REPLACE_OUTLINE = "This is a rule-based placeholder. Write it properly, with a 
 def draft_key(options: Options, crew: Crew, scope: str, seen: Survey) -> DraftKey:
     """The choice of model is left out, so that a run can be finished by another when a quota is spent."""
     outlined = (str(crew.is_outline(agent)) for agent in AGENT.values())
-    recipe = digest(options.flow.model_dump_json(), options.language or "", options.stack or "", *outlined)
+    shown = [*outlined, *sorted(passage.text for passage in options.background.passages)]
+    recipe = digest(options.flow.model_dump_json(), options.language or "", options.stack or "", *shown)
     return DraftKey(scope, seen.base, requirements_digest(options.spec.requirements), recipe)
 
 

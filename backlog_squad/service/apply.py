@@ -3,15 +3,14 @@
 from pathlib import Path
 
 from backlog_squad.backlog.assignment import gaps
-from backlog_squad.backlog.versions import spec_version, versions_of
 from backlog_squad.core.errors import UsageError
-from backlog_squad.formats.plan import PLAN_VERSION, Plan, SpecFile
+from backlog_squad.core.text import listed
+from backlog_squad.formats.plan import PLAN_VERSION, Plan
 from backlog_squad.formats.result import RunResult
 from backlog_squad.formats.versioned import FormatError, load_versioned
 from backlog_squad.intake.encoding import decoded
-from backlog_squad.intake.reader import read_spec
 from backlog_squad.runs.frame import Run, execute, open_board
-from backlog_squad.runs.plans import load_plan, refuse_if_stale, validate_plan
+from backlog_squad.runs.plans import changed_specs, load_plan, refuse_if_stale, validate_plan
 from backlog_squad.runs.rewording import with_rewordings
 from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes
 from backlog_squad.sync.placing import beside_the_features
@@ -56,8 +55,8 @@ def apply_plan(
             check_obsolete_limit(run.backlog, run.seen, max_obsolete)
             for warning in drastic_changes(run.backlog, run.seen):
                 run.warn(warning)
-        if folder and plan.spec_file and _has_changed(plan.spec_file, folder):
-            run.warn(f"{plan.spec_file.path} has changed since this plan was made. Run it to catch up.")
+        if folder and (changed := changed_specs(plan, folder)):
+            run.warn(f"{listed(changed)} has changed since this plan was made. Run the spec to catch up.")
         if publisher.creates():
             run.site.board.probe(beside_the_features(plan.placement, run.backlog, run.seen))
         run.problems += gaps(run.backlog)
@@ -66,14 +65,3 @@ def apply_plan(
     with open_board(context, local) as board:
         validate_plan(plan, board)
         return execute(context, board, "apply", plan.backlog.name, work)
-
-
-def _has_changed(file: SpecFile, folder: Path) -> bool:
-    """A plan may be applied where its spec is not."""
-    if not (path := folder / file.path).is_file():
-        return False
-    try:
-        spec = read_spec(path)
-    except UsageError:
-        return True
-    return spec_version(versions_of(spec.requirements, spec.set_aside)) != file.version

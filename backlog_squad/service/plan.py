@@ -1,6 +1,5 @@
 """`plan`: what publishing would do, for a spec or for a plan that is being refined."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +8,14 @@ from backlog_squad.backlog.assignment import Revision, gaps
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.backlog.publishing import publishable
-from backlog_squad.backlog.versions import spec_version
 from backlog_squad.core.errors import UsageError
 from backlog_squad.drafting.job import Job
-from backlog_squad.formats.plan import PLAN_VERSION, Plan, SpecFile, listing
+from backlog_squad.formats.plan import PLAN_VERSION, Plan, listing
 from backlog_squad.formats.result import RunResult
 from backlog_squad.runs.drafting import check_models, crew_for, prepare, run_squad
 from backlog_squad.runs.frame import Run, execute, open_board
 from backlog_squad.runs.options import Options
-from backlog_squad.runs.plans import load_plan, validate_plan
+from backlog_squad.runs.plans import load_plan, spec_files, validate_plan
 from backlog_squad.runs.rewording import wordings
 from backlog_squad.sync.compare import state_fingerprint
 from backlog_squad.sync.publish import Publisher, twin_problems
@@ -44,11 +42,8 @@ def plan_spec(context: Context, options: Options) -> Planned:
     return Planned(result, plans[0] if plans else None)
 
 
-def save_plan(plan: Plan, path: Path, spec: Path | None) -> None:
-    """The spec is named relative to the plan, so that the two can move to another checkout."""
-    if spec and spec.resolve().anchor == path.resolve().anchor:
-        relative = Path(os.path.relpath(spec.resolve(), path.resolve().parent)).as_posix()
-        plan = plan.but(spec_file=SpecFile(path=relative, version=spec_version(plan.backlog.versions())))
+def save_plan(plan: Plan, path: Path, specs: Sequence[Path]) -> None:
+    plan = plan.but(spec_files=spec_files(specs, path.parent))
     path.write_text(plan.to_json(), encoding="utf-8")
 
 

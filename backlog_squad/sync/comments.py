@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from backlog_squad.backlog.delivery import Difference
+from backlog_squad.backlog.passage_names import PASSAGE_ID
 from backlog_squad.formats.board import Values
 from backlog_squad.formats.marker import Field
 from backlog_squad.sync.phrases import comment, phrase
@@ -28,7 +29,8 @@ def about_rewriting(difference: Difference, before: Values, after: Values, langu
     if difference.old or difference.new:
         old, new = (
             "".join(
-                text_html(f"[{id_}] " + version.removeprefix("§ \n")) for id_, version in versions.items()
+                text_html(("" if PASSAGE_ID.fullmatch(id_) else f"[{id_}] ") + version.removeprefix("§ \n"))
+                for id_, version in versions.items()
             )
             for versions in (difference.old, difference.new)
         )

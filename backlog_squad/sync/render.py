@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.item import TITLE_LIMIT, Item, ItemType, title_length
+from backlog_squad.backlog.passage_names import name_of, place_of, with_names
 from backlog_squad.core.spec import Requirement
-from backlog_squad.core.text import digest, printable, without_emphasis
+from backlog_squad.core.text import digest, printable, shorten, without_emphasis
 from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.record import NOTE_FILE
@@ -36,6 +37,9 @@ def render(
 ) -> Values:
     """Every field but the links, among those that the item's type has. `attached` is about the note."""
     held = layout[item.type].fields
+    cited = [requirements[id_] for id_ in item.requirement_ids if id_ in requirements]
+    by_name = item.rendering > 1
+    item = _with_names(item, requirements) if by_name else item
     criteria = text_html(item.criteria)
     sections = {
         "criteria": "" if Field.CRITERIA in held else criteria,
@@ -44,10 +48,14 @@ def render(
         "questions": _list(item.questions),
     }
     if item.type is ItemType.STORY:
-        sources = (requirements[id_] for id_ in item.requirement_ids if id_ in requirements)
-        sections["sources"] = "".join(map(_quotation, sources))
+        quotations = (f"[{place_of(r) if by_name else r.id}] {without_emphasis(r.text)}" for r in cited)
+        sections["sources"] = "".join(map(text_html, quotations))
     if item.type is ItemType.FEATURE:
-        sections["requirements"] = text_html(", ".join(item.requirement_ids))
+        sections["requirements"] = (
+            _list(map(name_of, cited))
+            if by_name and not all(found.labelled for found in cited)
+            else text_html(", ".join(item.requirement_ids))
+        )
     if item.type is ItemType.FEATURE and attached:
         sections["architecture"] = text_html(phrase("see_note", language).format(file=NOTE_FILE))
     description = text_html(item.description) + "".join(
@@ -89,11 +97,25 @@ def quoted(description: str) -> dict[str, str]:
     """By id, the words of the requirements that a Story's description on the board ends with."""
     sources = _HEADING.split(description)[-1]
     parts = _QUOTATION.split(sources)[1:]
-    return {html.unescape(id_): _plain(markup) for id_, markup in zip(parts[::2], parts[1::2], strict=True)}
+    words: dict[str, str] = {}
+    for label, markup in zip(map(html.unescape, parts[::2]), parts[1::2], strict=True):
+        # Passages of one section share a label.
+        words[f"{label} {len(words)}" if label in words else label] = _plain(markup)
+    return words
 
 
-def _quotation(requirement: Requirement) -> str:
-    return text_html(f"[{requirement.id}] {without_emphasis(requirement.text)}")
+def _with_names(item: Item, requirements: Mapping[str, Requirement]) -> Item:
+    def named(text: str) -> str:
+        return with_names(text, requirements)
+
+    title = named(item.title)
+    return item.but(
+        title=title if title_length(title) <= TITLE_LIMIT else shorten(title, TITLE_LIMIT // 2),
+        description=named(item.description),
+        criteria=named(item.criteria),
+        assumptions=tuple(map(named, item.assumptions)),
+        questions=tuple(map(named, item.questions)),
+    )
 
 
 def _plain(markup: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from backlog_squad.boards.azure.address import parse_address
+from backlog_squad.boards.azure.browser_urls import WikiPage, target_of
 from backlog_squad.boards.azure.credentials import Credentials
 from backlog_squad.core.errors import UsageError
 
@@ -75,3 +76,23 @@ def test_a_token_that_cannot_be_sent_is_refused_and_not_repeated(pat):
     with pytest.raises(UsageError, match="AZURE_PAT") as error:
         Credentials(pat, None)
     assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("url", "target"),
+    [
+        ("https://dev.azure.com/Contoso/Shop/_workitems/edit/42", 42),
+        ("https://contoso.visualstudio.com/DefaultCollection/Shop/_workitems/edit/42/", 42),
+        ("https://dev.azure.com/contoso/Shop/_boards/board/t/Shop%20Team/Stories/?workitem=42", 42),
+        (
+            "https://dev.azure.com/contoso/Outro%20Projeto/_wiki/wikis/Outro-Projeto.wiki/17/Reembolsos",
+            WikiPage("Outro Projeto", "Outro-Projeto.wiki", 17, "/", ""),
+        ),
+        (
+            "https://contoso.visualstudio.com/Shop/_wiki/wikis/docs?wikiVersion=GBmain&pagePath=%2F100%2525&pageId=3",
+            WikiPage("Shop", "docs", None, "/100%25", "main"),
+        ),
+    ],
+)
+def test_a_browsers_url_is_understood(url, target):
+    assert target_of(url, parse_address("contoso", "Shop")) == target

@@ -85,7 +85,7 @@ def test_a_plan_saved_by_a_windows_editor_reads_the_same(local, encoding):
         (b"", "not valid JSON"),
         (b"[]", 'no "version"'),
         (b'{"version": true}', 'no "version"'),
-        (b'{"version": 2}', "Upgrade"),
+        (b'{"version": 3}', "Upgrade"),
         (b'{"version": 1, "bord": "x"}', "bord"),
         (b'{"version": 1, "board": "\\ud83d"}', "line 1"),
         (b'{"version": 1, "items": [{"key": "S-1", "estimate": 8, "estimate": 3}]}', "'estimate'.*'S-1'"),

@@ -67,6 +67,30 @@ def parse_address(org: str, project: str) -> Address:
     return Address(_base(org.strip(), name), name)
 
 
+def folders_below(url: str, address: Address) -> list[str] | None:
+    """The path of a page's URL after the organization, or None if it is not in that organization."""
+    try:
+        page, base = urlsplit(url), urlsplit(address.base)
+        host, port = page.hostname or "", page.port or _DEFAULT_PORTS.get(page.scheme)
+    except ValueError:
+        return None
+    folders = [part for part in page.path.split("/") if part]
+    if host.endswith(_OLD_CLOUD):
+        collection = [folder.lower() for folder in folders[:1]] == ["defaultcollection"]
+        host, folders = _CLOUD, [host.removesuffix(_OLD_CLOUD), *folders[collection:]]
+    root = [unquote(part).lower() for part in base.path.split("/") if part]
+    same_server = (page.scheme, host, port) == (
+        base.scheme,
+        base.hostname,
+        base.port or _DEFAULT_PORTS[base.scheme],
+    )
+    return (
+        folders[len(root) :]
+        if same_server and [unquote(f).lower() for f in folders[: len(root)]] == root
+        else None
+    )
+
+
 def _base(org: str, project: str) -> str:
     if _ORGANIZATION.fullmatch(org):
         return f"https://{_CLOUD}/{org.lower()}"

@@ -1,13 +1,15 @@
 """An Azure DevOps project as a Board."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from pydantic import ValidationError
 
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import parse_address, segment
+from backlog_squad.boards.azure.browser_urls import target_of
 from backlog_squad.boards.azure.credentials import Credentials
+from backlog_squad.boards.azure.item_sources import item_sources
 from backlog_squad.boards.azure.links import Form, link_changes
 from backlog_squad.boards.azure.marker_link import longest_marker, marker_links
 from backlog_squad.boards.azure.patches import field_patch
@@ -22,6 +24,7 @@ from backlog_squad.boards.azure.transport import (
     Transport,
     Unconfirmed,
 )
+from backlog_squad.boards.azure.wiki import wiki_sources
 from backlog_squad.boards.azure.writing import ItemWriter
 from backlog_squad.boards.conventions import check_tags
 from backlog_squad.core.clock import Clock
@@ -29,6 +32,7 @@ from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
 from backlog_squad.formats.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
 from backlog_squad.formats.marker import Field
+from backlog_squad.intake.source import Source
 
 
 class AzureBoard:
@@ -145,6 +149,12 @@ class AzureBoard:
             if refusal.status in (400, 404) or PRIVATE_FILE in refusal.complaint.message:
                 return None
             raise
+
+    def sources(self, url: str) -> Iterator[Source]:
+        target = target_of(url, self._address)
+        if isinstance(target, int):
+            return item_sources(self._transport, target, self.download)
+        return wiki_sources(self._transport, target)
 
     def _board_item(self, item: wire.WorkItem) -> BoardItem:
         return reading.board_item(item, self._process, self._address)

@@ -70,7 +70,7 @@ def last_written_by_us(
     return frozenset(
         name
         for name, fingerprint in vouched.items()
-        if fingerprint == written.get(name, "") and not _is_markdown(item.native, type_.references[name])
+        if fingerprint == written.get(name, "") and not item.native.is_markdown(type_.references[name])
     )
 
 
@@ -78,12 +78,8 @@ def _below_the_root(path: str) -> str | None:
     return path if "\\" in path else None
 
 
-def _is_markdown(item: wire.WorkItem, reference: str) -> bool:
-    return (item.multiline_fields_format or {}).get(reference, "").lower() == "markdown"
-
-
 def _value(item: wire.WorkItem, reference: str) -> str:
-    if _is_markdown(item, reference):
+    if item.is_markdown(reference):
         # We never write this element, so the switch counts as an edit even if every word stayed.
         return f"<code>{html.escape(item.text(reference), quote=False)}</code>"
     return item.text(reference)

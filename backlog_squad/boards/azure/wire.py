@@ -57,6 +57,9 @@ class WorkItem(Wire):
     def links(self) -> list[Relation]:
         return self.relations or []
 
+    def is_markdown(self, reference: str) -> bool:
+        return (self.multiline_fields_format or {}).get(reference, "").lower() == "markdown"
+
     def text(self, reference: str) -> str:
         value = self.fields.get(reference, "")
         return f"{value:g}" if isinstance(value, float) else str(value)
@@ -128,6 +131,13 @@ class BacklogFields(Wire):
 
 class BacklogConfiguration(Wire):
     backlog_fields: BacklogFields
+
+
+class Page(Wire):
+    path: str
+    order: int = 0
+    content: str = ""
+    sub_pages: list["Page"] = Field(default_factory=list)
 
 
 class Node(Wire):

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tests.support.azure.links import shuffled
 from tests.support.azure.project import PROJECT_ID
 from tests.support.azure.rejection import Rejected
+from tests.support.azure.wiki import Wiki
 
 _WIQL = re.compile(
     r"SELECT \[System.Id\] FROM WorkItems WHERE \[System.TeamProject\] = @project "
@@ -69,6 +70,7 @@ class Api:
         self.indexed_at = {}
         """Item id to the time from which queries find it."""
         one, flags = r"wit/workitems/(\d+)", "validateOnly bypassRules suppressNotifications"
+        self.wiki, page = Wiki(), "includeContent recursionLevel"
         # Method, path, handler, whether the project must be named, and the documented query parameters.
         self._routes = [
             ("GET", "wit/workitemtypecategories", self._categories, True, ""),
@@ -82,6 +84,14 @@ class Api:
             ("PATCH", one, self._update, False, flags),
             ("DELETE", one, self._delete, False, ""),
             ("GET", f"{one}/updates", self._updates, False, "$top $skip"),
+            (
+                "GET",
+                "wiki/wikis/([^/]+)/pages",
+                self.wiki.page,
+                True,
+                f"path versionDescriptor.version {page}",
+            ),
+            ("GET", r"wiki/wikis/([^/]+)/pages/(\d+)", self.wiki.page, True, page),
             ("POST", "wit/workitemsbatch", self._read, False, ""),
             ("POST", "wit/wiql", self._wiql, True, "$top timePrecision"),
             ("POST", "wit/artifacturiquery", self._link_query, False, ""),

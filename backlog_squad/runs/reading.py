@@ -1,0 +1,38 @@
+"""From what a user names to one spec."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from backlog_squad.boards.board import Board
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.events import Listener
+from backlog_squad.core.spec import Role, Spec
+from backlog_squad.intake.reader import read_sources
+from backlog_squad.intake.source import Source, from_file, from_stream
+
+PIPE = "-"
+
+
+def is_url(name: str) -> bool:
+    return name.lower().startswith(("https://", "http://"))
+
+
+def read_named(
+    names: Sequence[str], roles: Mapping[str, Role], connect: Callable[[], Board], listener: Listener
+) -> Spec:
+    """Each name is a file, a URL or PIPE. `connect` is called only for a URL."""
+    places = [name if name == PIPE or is_url(name) else str(Path(name).resolve()) for name in names]
+    if twice := next((name for n, name in enumerate(names) if places[n] in places[:n]), None):
+        raise UsageError(f"{twice} is given twice.")
+
+    def sources() -> Iterator[Source]:
+        for name in names:
+            if is_url(name):
+                with closing(connect()) as board:
+                    yield from board.sources(name)
+            else:
+                yield from_stream(sys.stdin.buffer) if name == PIPE else from_file(Path(name))
+
+    return read_sources(sources(), roles, listener)
