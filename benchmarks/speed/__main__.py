@@ -9,7 +9,7 @@ from benchmarks.speed.sheet import Sheet
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(timed.overhead, timed.interrupt, timed.realtime),
+        *(timed.overhead, timed.scale, timed.interrupt, timed.realtime),
         *(paced.targets, paced.baselines, paced.shapes, paced.grouping),
         *(paced.tokens, paced.faults, paced.estimate),
     )

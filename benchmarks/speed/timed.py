@@ -6,15 +6,17 @@ import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from backlog_squad.backlog.item import Stage
 from backlog_squad.drafting.brief import Brief
 from benchmarks.speed import meter
-from benchmarks.speed.paced import HUGE, LARGE, SMALL, ours
+from benchmarks.speed.paced import LARGE, SMALL, ours
 from benchmarks.speed.rig import Case, Rig, rigged
 from benchmarks.speed.sheet import Sheet
+from tests.support.azure.server import Counts
 from tests.support.program import ROOT
+from tests.support.squad import rule_text, spec_text
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Cost:
     seconds: float
     cpu: float
     megabytes: float
+    azure: Counts
 
     def cells(self) -> tuple[str, ...]:
         return f"{self.seconds:.1f}", f"{self.cpu:.1f}", f"{self.megabytes:.0f}"
@@ -29,30 +32,50 @@ class Cost:
 
 def overhead(sheet: Sheet) -> None:
     """The model and the board answer at once, and what time they do take is counted against us."""
-    sheet.table("Run", "Seconds", "CPU seconds", "Peak MB", "Azure writes, reads")
+    _start_up()
+    costs = _life_of(LARGE, sheet)
+    first, idle = costs["First run"], costs["Unchanged"]
+    sheet.at_most("Seconds of a first run", first.seconds, 8)
+    sheet.at_most("Megabytes of a first run", first.megabytes, 300)
+    sheet.at_most("Seconds of an unchanged run", idle.seconds, 3)
+    sheet.at_most("Reads of an unchanged run", idle.azure.reads, 20)
+
+
+def scale(sheet: Sheet) -> None:
+    """In CPU seconds, which leave out the stand-ins and depend less on what else the machine is doing."""
+    _start_up()
+    smaller, larger = _life_of(500, sheet), _life_of(5000, sheet)
+    sheet.table("Run", "Growth of CPU seconds", "Growth of peak MB")
+    for run, cost in larger.items():
+        cpu, memory = cost.cpu / smaller[run].cpu, cost.megabytes / smaller[run].megabytes
+        sheet.row(run, f"{cpu:.1f}", f"{memory:.1f}")
+        sheet.at_most(f"{run}: growth of CPU seconds", cpu, 12)
+        sheet.at_most(f"{run}: growth of peak memory", memory, 12)
+
+
+def _start_up() -> None:
+    """Compiles the bytecode, as installing does."""
     with rigged(Case(SMALL, rpm=0), virtual=False) as rig:
         rig.gemini.latency = None
-        _command(rig)  # Compiles the bytecode, as installing does.
+        _command(rig)
+
+
+def _life_of(size: int, sheet: Sheet) -> dict[str, Cost]:
+    """A first run, the same spec again, and then a spec in which every tenth requirement has changed."""
+    sheet.table(f"{size:,} requirements", "Seconds", "CPU seconds", "Peak MB", "Azure writes, reads")
+    changes = {n: rule_text(n).replace("hours", "days") for n in range(5, size, 10)}
+    specs = {"First run": {}, "Unchanged": {}, "A tenth changed": changes}
     costs = {}
-    for size in (LARGE, HUGE):
-        with rigged(Case(size, rpm=0), virtual=False) as rig:
-            rig.gemini.latency = None
-            costs[size], counts = _command(rig), rig.azure.counts
-            items = f"{len(rig.azure.items):,} items"
-            sheet.row(items, *costs[size].cells(), f"{counts.writes}, {counts.reads}")
-            rig.azure.reset_counts()
+    with rigged(Case(size, rpm=0), virtual=False) as rig:
+        rig.gemini.latency = None
+        for run, changed in specs.items():
             rig.gemini.requests.clear()
-            again, counts = _command(rig), rig.azure.counts
-            sheet.row(f"{items}, unchanged", *again.cells(), f"{counts.writes}, {counts.reads}")
-            sheet.at_most(
-                f"Writes and model requests for {items}", counts.writes + len(rig.gemini.requests), 0
-            )
-            if size == LARGE:
-                sheet.at_most(f"Reads to confirm {items}", counts.reads, 20)
-                sheet.at_most(f"Seconds to confirm {items}", again.seconds, 3)
-                sheet.at_most(f"Seconds of overhead for {items}", costs[size].seconds, 8)
-                sheet.at_most(f"Megabytes for {items}", costs[size].megabytes, 300)
-    sheet.at_most("Growth of the overhead", costs[HUGE].seconds / costs[LARGE].seconds, 12)
+            cost = costs[run] = _command(replace(rig, spec=spec_text(size, changes=changed)))
+            sheet.row(run, *cost.cells(), f"{cost.azure.writes}, {cost.azure.reads}")
+            if run == "Unchanged":
+                spent = cost.azure.writes + len(rig.gemini.requests)
+                sheet.at_most(f"Writes and model requests for {size} unchanged requirements", spent, 0)
+    return costs
 
 
 def realtime(sheet: Sheet) -> None:
@@ -107,6 +130,7 @@ def interrupt(sheet: Sheet) -> None:
 
 def _command(rig: Rig) -> Cost:
     program = rig.program
+    rig.azure.reset_counts()
     command = [sys.executable, str(ROOT / "workflow.py"), program.write("spec.md", rig.spec)]
     done = subprocess.run(
         [sys.executable, "-P", meter.__file__, *command],
@@ -116,7 +140,7 @@ def _command(rig: Rig) -> Cost:
         text=True,
         check=True,
     )
-    status, *figures = json.loads(done.stdout)
+    status, seconds, cpu, megabytes = json.loads(done.stdout)
     if status:
         raise SystemExit(f"The command ended with status {status}:\n{done.stderr[-2000:]}")
-    return Cost(*figures)
+    return Cost(seconds, cpu, megabytes, replace(rig.azure.counts))
