@@ -5,7 +5,7 @@ run is complete exactly when nothing is left here.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType, Stage
 from backlog_squad.backlog.rules import Rules
+from backlog_squad.backlog.staged import Staged
 from backlog_squad.core.text import listed, shorten
 
 Entry = TypeVar("Entry")
@@ -61,6 +62,46 @@ class Assignment:
         return bool(
             self.cover or self.themes or self.revise or self.request or (self.count and self.count[0])
         )
+
+    def still_to_do(self) -> str:
+        owed = [
+            f"cover {listed(self.cover)}" if self.cover else "",
+            f"write the Tasks for {listed(self.themes)}" if self.themes else "",
+            f"revise or keep {listed(list(self.revise))}" if self.revise else "",
+        ]
+        return f"Still to do{self.where}: {'; '.join(filter(None, owed)) or 'send what was refused'}."
+
+    def without(self, dismissed: Collection[str]) -> "Assignment":
+        """With fewer requirements to cover, proportionally fewer children will do."""
+        if not (self.count and self.cover and dismissed):
+            return self
+        least, most = self.count
+        left = sum(id_ not in dismissed for id_ in self.cover)
+        return replace(self, count=(min(least, max(1, least * left // len(self.cover))), most))
+
+    def after(self, saved: Staged, dismissed: Collection[str], *, faultless: bool) -> "Assignment":
+        """What is left once a reply has been saved. A request stands until a reply has no mistake."""
+        changes, children = saved.changes_under(self.parent_key), saved.children(self.parent_key)
+        held = accounted_for(children)
+        # A requirement that a revision let go of needs another child to take it.
+        released = (
+            i for _, old in changes if old and old.type is not ItemType.TASK for i in old.requirement_ids
+        )
+        cover = dict.fromkeys([*self.cover, *released])
+        created = sum(not old for _, old in changes)
+        return replace(
+            self,
+            cover=tuple(id_ for id_ in cover if id_ not in held and id_ not in dismissed),
+            themes=tuple(theme for theme in self.themes if all(child.theme != theme for child in children)),
+            revise={key: why for key, why in self.revise.items() if key not in saved.items},
+            count=self.count and (max(0, self.count[0] - created), self.count[1] - created),
+            request="" if faultless else self.request,
+            written=(*self.written, *(item.key for item, _ in changes)),
+        )
+
+    @property
+    def where(self) -> str:
+        return f" under {self.parent.key}" if self.parent else ""
 
     @property
     def divisions(self) -> int:

@@ -47,6 +47,9 @@ class Draft:
         """A requirement id as the spec spells it, from a spelling such as [rf-01] for RF01."""
         return name if name in self.requirements else self._spellings.get(_loosely(name), name)
 
+    def is_an_id(self, text: str) -> bool:
+        return bool(KEY.fullmatch(text)) or self.spelled(text) in self.requirements
+
     def children(self, parent_key: str | None) -> list[Item]:
         with self.lock:
             return [self._items[key] for key in self._children[parent_key]]

@@ -1,67 +1,103 @@
-"""Whether a backlog's items are valid."""
+"""Whether an item is valid. Each rule is a function that gives the mistake, or "" if there is none.
+
+The agents' registry asks the rules about one item at a time. `apply` and the table ask `mistakes`.
+"""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
-from backlog_squad.core.text import fold, listed, printable
+from backlog_squad.core.spec import Requirement
+from backlog_squad.core.text import fold, listed, printable, shorten
+
+TitleClaim = tuple[str | None, str]
+
+
+def title_mistake(title: str) -> str:
+    if not title.strip():
+        return "title is missing"
+    if (length := title_length(title)) > TITLE_LIMIT:
+        return f"the title has {length} characters, and the limit is {TITLE_LIMIT}"
+    return "the title must be one line of text" if "\n" in title or printable(title) != title else ""
+
+
+def title_claim(parent_key: str | None, title: str) -> TitleClaim:
+    """Two editable items with the same claim are twins. A closed item's successor may share its title."""
+    return parent_key, fold(title)
+
+
+def twin_mistake(item: Item, holder: str | None) -> str:
+    """`holder` is the key of the first item with the same `title_claim`."""
+    return (
+        "" if holder in (None, item.key) else f"it duplicates {holder}, which has the same title and parent"
+    )
+
+
+def parent_mistake(kind: ItemType, key: str | None, parent: Item | None, field: str = "parent_key") -> str:
+    """`parent` is the item that `key` names, and `field` is where the writer gave that key."""
+    if kind is ItemType.FEATURE:
+        return f"a feature has no {field}" if key else ""
+    if not parent:
+        return f"{field} {shorten(key, 30)} does not exist" if key else f"{field} is missing"
+    if parent.type is not PARENT_TYPE[kind]:
+        return f"{key} is a {parent.type}, and a {kind} goes under a {PARENT_TYPE[kind]}"
+    return ""
+
+
+def citation_mistake(item: Item, known: Container[str]) -> str:
+    if unknown := [shorten(id_, 30) for id_ in item.requirement_ids if id_ not in known]:
+        return f"{listed(unknown)} is not a requirement of the spec"
+    return "" if item.requirement_ids or item.type is ItemType.TASK else "requirement_ids is missing"
+
+
+def feature_mistake(item: Item, parent: Item | None, placed: Container[str]) -> str:
+    """A Story's Feature must cite what it does, or the next run would move the Story elsewhere.
+
+    Only the requirements in `placed` count: any other may yet be given to this Feature.
+    """
+    if not parent or (item.type, parent.type) != (ItemType.STORY, ItemType.FEATURE):
+        return ""
+    held = parent.requirement_ids if parent.status == "active" else ()
+    foreign = [id_ for id_ in item.requirement_ids if id_ in placed and id_ not in held]
+    return f"{listed(foreign)} is not a requirement of its feature" if foreign else ""
+
+
+def may_be_dismissed(requirement: Requirement | None) -> bool:
+    return bool(requirement and not requirement.labelled)
 
 
 def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
-    """Everything in an edited backlog that the registry would have refused from an agent.
+    """Everything that is wrong in a backlog that a person has edited.
 
     Two items whose keys are `published` may share a title: reviving or reopening one can do that.
     """
     items = backlog.by_key()
-    known = {requirement.id for requirement in backlog.requirements}
+    known = {requirement.id: requirement for requirement in backlog.requirements}
     placed = accounted_for(backlog.live(ItemType.FEATURE)) | backlog.dismissed.keys()
     keys = Counter(item.key for item in backlog.items)
     found = [f"{key}: this key is used {count} times" for key, count in keys.items() if count > 1]
     if not backlog.name.strip():
         found.append("name: the backlog must have one")
-    titles: dict[tuple[str | None, str], str] = {}
+    holders: dict[TitleClaim, str] = {}
     for item in backlog.items:
-        found += [f"{item.key}: {mistake}" for mistake in _item_mistakes(item, items, known)]
-        if not item.editable:
-            continue
-        first = titles.setdefault((item.parent_key, fold(item.title)), item.key)
-        if first != item.key and not (first in published and item.key in published):
-            found.append(f"{item.key}: another item under the same parent has this title")
         parent = items.get(item.parent_key or "")
-        if item.type is ItemType.STORY and parent and parent.type is ItemType.FEATURE:
-            if parent.status != "active" and parent.key not in published:
-                found.append(f"{item.key}: its feature {parent.key} is {parent.status}; move or drop it too")
-            held = parent.requirement_ids if parent.status == "active" else ()
-            # The next run would move such a Story to the Feature that holds its requirements.
-            if foreign := [id_ for id_ in item.requirement_ids if id_ in placed and id_ not in held]:
-                found.append(f"{item.key}: its feature {parent.key} must also cite {listed(foreign)}")
-    found += [f"dismissed: {id_} is not a passage without an id" for id_ in _wrongly_dismissed(backlog)]
-    return found
-
-
-def _item_mistakes(item: Item, items: dict[str, Item], known: set[str]) -> list[str]:
-    found = []
-    if not item.title.strip() or title_length(item.title) > TITLE_LIMIT:
-        found.append(f"the title must have 1 to {TITLE_LIMIT} characters")
-    if "\n" in item.title or printable(item.title) != item.title:
-        found.append("the title must be one line of text")
-    parent = items.get(item.parent_key or "")
-    if item.type is ItemType.FEATURE:
-        if item.parent_key:
-            found.append("a feature has no parent_key")
-    elif not parent or parent.type is not PARENT_TYPE[item.type]:
-        found.append(f"parent_key {item.parent_key} is not a {PARENT_TYPE[item.type]} in this plan")
-    if item.status == "active":
-        found += [
-            f"{id_} is not a requirement of the spec" for id_ in item.requirement_ids if id_ not in known
-        ]
-        if item.type is not ItemType.TASK and not item.requirement_ids:
-            found.append("it cites no requirement")
-    return found
-
-
-def _wrongly_dismissed(backlog: Backlog) -> list[str]:
-    passages = {requirement.id for requirement in backlog.requirements if not requirement.labelled}
-    return [id_ for id_ in backlog.dismissed if id_ not in passages]
+        own = [title_mistake(item.title), parent_mistake(item.type, item.parent_key, parent)]
+        if item.status == "active":
+            own.append(citation_mistake(item, known))
+        if item.editable:
+            holder = holders.setdefault(title_claim(item.parent_key, item.title), item.key)
+            if holder not in published or item.key not in published:
+                own.append(twin_mistake(item, holder))
+            if (
+                item.type is ItemType.STORY
+                and parent
+                and parent.status != "active"
+                and parent.key not in published
+            ):
+                own.append(f"its feature {parent.key} is {parent.status}; move or drop it too")
+            own.append(feature_mistake(item, parent, placed))
+        found += [f"{item.key}: {mistake}" for mistake in own if mistake]
+    wrong = (id_ for id_ in backlog.dismissed if not may_be_dismissed(known.get(id_)))
+    return found + [f"dismissed: {id_} is not a passage without an id" for id_ in wrong]

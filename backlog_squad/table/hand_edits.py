@@ -8,7 +8,7 @@ from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.tidy import tidy
-from backlog_squad.backlog.validation import mistakes
+from backlog_squad.backlog.validation import feature_mistake, mistakes
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import listed, shorten
@@ -46,13 +46,10 @@ def edit_item(workshop: Workshop, topic: str, key: str, stamp: str, edit: Edit) 
         if (edited := item.but(**values)) == item:
             return []
         if item.type is ItemType.STORY:
-            held = backlog.by_key()[item.parent_key or ""].requirement_ids
-            if foreign := [
-                id_ for id_ in edited.requirement_ids if id_ not in (*held, *item.requirement_ids)
-            ]:
-                raise Refused(
-                    f"This Story's Feature does not hold {listed(foreign)}. Edit the Feature first."
-                )
+            # Checked before `tidy`, which would move the Story or take the new ids away again.
+            added = set(edited.requirement_ids) - set(item.requirement_ids)
+            if mistake := feature_mistake(edited, backlog.by_key()[item.parent_key or ""], added):
+                raise Refused(f"{mistake}. Edit the Feature first.")
             known = {each.key for each in backlog.live(ItemType.STORY)} | {r.id for r in backlog.requirements}
             known.update(item.depends_on)
             if unknown := [name for name in edited.depends_on if name not in known]:

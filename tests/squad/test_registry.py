@@ -84,7 +84,7 @@ def test_one_call_saves_many_items_and_ends_the_work():
         (story(parent_id=None), "parent_id is missing. Valid: F-1, F-2."),
         (
             story(requirement_ids=["RF01", "RF77"]),
-            "RF77 is not a requirement of its feature. Valid: RF01, RF02.",
+            "RF77 is not a requirement of the spec. Valid: RF01, RF02.",
         ),
         (story(requirement_ids=["RF03"]), "RF03 is not a requirement of its feature. Valid: RF01, RF02."),
         (story(requirement_ids=[]), "requirement_ids is missing"),

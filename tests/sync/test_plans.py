@@ -109,7 +109,14 @@ def test_every_mistake_in_an_edited_plan_is_listed_and_nothing_is_written(local)
     plan = edited(local, local.plan(SPEC).plan, edit)
     with pytest.raises(UsageError) as refusal:
         local.apply(plan)
-    for cause in ("must also cite RF01", "invented", "255", "this title", "RF99", "used 2 times"):
+    for cause in (
+        "RF01 is not a requirement of its feature",
+        "invented",
+        "255",
+        "same title",
+        "RF99",
+        "used 2 times",
+    ):
         assert cause in str(refusal.value)
     assert local.writes == 0
 

@@ -125,8 +125,8 @@ def test_a_bad_or_outdated_edit_changes_nothing(desk):
     desk.draft()
     story = desk.items()[0]
     for fields, reason in [
-        ({"title": "x" * 256}, "the title must have"),
-        ({"requirement_ids": ("RF99",)}, "does not hold RF99"),
+        ({"title": "x" * 256}, "the title has 256 characters"),
+        ({"requirement_ids": ("RF99",)}, "RF99 is not a requirement of its feature"),
         ({"depends_on": ("nothing",)}, "not in the plan"),
     ]:
         with pytest.raises(Refused, match=reason):

@@ -105,7 +105,7 @@ def test_with_no_keys_a_person_edits_by_keyboard_and_approves_an_agents_request(
         page.keyboard.press(key)
     page.get_by_label("Title", exact=True).fill(" ")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("dialog")).to_contain_text("the title must have")
+    expect(page.get_by_role("dialog")).to_contain_text("title is missing")
     shoot(page, "edit")
     page.get_by_label("Title", exact=True).fill(HOSTILE)
     page.keyboard.press("Enter")
