@@ -175,9 +175,7 @@ def as_blocks(nodes: list[Node], depth: int = 0) -> list[Block]:
             columns: tuple[str, ...] = ()
             for number, row in enumerate(node.children):
                 below = node.children[1].cells[0] if len(node.children) > 1 else None
-                header = (
-                    not number and row.is_header and below is not None and _names_columns(row.cells, below)
-                )
+                header = not number and below is not None and _names_columns(row.cells, below)
                 text, aside = "\n".join(filter(None, row.cells)), _PARTS[row.form] if row.form else None
                 blocks.append(
                     Block("row", text, depth, 0, "", False, row.cells, id(node), columns, header, aside)

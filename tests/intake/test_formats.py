@@ -149,7 +149,7 @@ def test_a_page_keeps_merged_cells_and_literal_marks():
         <tr><td>RF02<td>Must show &lt;b&gt; and *x* at 10<sup>3</sup></table>"""
     assert texts(page) == {
         "RF01": "Must scan a|b\n- fast\nArea: Till",
-        "RF02": "Must show <b> and *x* at 10^3",
+        "RF02": "Must show <b> and *x* at 10^3\nArea: Till",
     }
 
 
@@ -163,7 +163,7 @@ def test_markdown_loads_no_converter(examples):
     script = (
         "import sys, pathlib, backlog_squad.intake.reader as reader;"
         "reader.read_spec(pathlib.Path(sys.argv[1]));"
-        "print({'mammoth', 'pypdf', 'bs4', 'nh3'} & set(sys.modules))"
+        "print({'selectolax', 'tinycss2', 'pypdf'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, examples / "exemplo_estorno.md"]
     assert subprocess.check_output(command, cwd=examples.parent, text=True).strip() == "set()"
@@ -181,7 +181,7 @@ REFUSED = {
     "damaged Word file": lambda docx, **_: docx(paragraph("RF01: Scan."))[:-30],
     "damaged Word": lambda zipped, **_: zipped({"word/document.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}),
     "20 MB unpacked": lambda docx, **_: docx(" " * MARKUP_LIMIT),
-    "1,000,000 XML tags": lambda docx, **_: docx("<w:p/>" * ELEMENT_LIMIT),
+    "1,000,000 tags": lambda docx, **_: docx("<w:p/>" * ELEMENT_LIMIT),
     "no text layer": lambda pdf, **_: pdf([]),
     "locked PDF": lambda pdf, **_: pdf([(700, 11, "RF01: Scan.")], password="secret"),
     "damaged PDF": lambda **_: b"%PDF-1.7\nnothing more",

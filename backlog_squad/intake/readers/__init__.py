@@ -1,0 +1,1 @@
+"""The Word and HTML readers, and what they share."""
