@@ -1,4 +1,4 @@
-"""The little of CSS that changes what a text says: whether it is shown, struck, raised or bold."""
+"""The little of CSS that changes what a text says: whether it is shown, struck or raised."""
 
 import re
 from collections import defaultdict
@@ -67,8 +67,9 @@ def styled(look: Look, style: dict[str, str]) -> Look:
         look = look._replace(struck=True)
     if (align := style.get("vertical-align")) in ("super", "sub"):
         look = look._replace(shift="raised" if align == "super" else "lowered")
-    if (weight := style.get("font-weight", "inherit")) != "inherit":
-        look = look._replace(bold=weight in ("bold", "bolder", "600", "700", "800", "900"))
+    # Google Docs wraps all that is copied from it in a <b> of normal weight.
+    if style.get("font-weight") in ("normal", "400"):
+        look = look._replace(bold=False)
     return look
 
 

@@ -35,7 +35,9 @@ def table_nodes(rows: list[Row], reading: Reading) -> list[Node]:
     for row, texts in zip(rows, _laid_out(rows, reading), strict=True):
         if any(texts):
             shown = [node for cell in row.cells for node in cell.nodes if node.form != "hidden"]
-            node = Node("row", "\n".join(filter(None, texts)), cells=texts, is_header=row.is_header)
+            node = Node("row", "\n".join(filter(None, texts)), cells=texts)
+            # Few authors mark their header, so the first row is offered as one, as it is in Markdown.
+            node.is_header = row.is_header or not table.children
             node.bold = bool(shown) and all(block.bold for block in shown)
             if is_struck(texts[0]) or is_struck(node.text):
                 node.form = "struck"

@@ -50,7 +50,8 @@ class Line:
         shown = [run for run in self.runs if not run.look.hidden]
         node = Node(kind, level=level, marker=marker)
         if kind == "code":
-            node.text = clean("".join(run.text for run in shown)).strip("\n").rstrip()
+            lines = clean("".join(run.text for run in shown)).split("\n")
+            node.text = "\n".join(line.rstrip() for line in lines).strip("\n")
         else:
             node.text = _written(shown)
             _describe(node, shown)

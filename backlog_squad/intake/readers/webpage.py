@@ -35,7 +35,6 @@ _NOT_TEXT: dict[str, Thing] = {
     "audio": "frame",
 }
 _DEFAULT_STYLES = {
-    **{name: {"font-weight": "bold"} for name in ("b", "strong")},
     **{name: {"text-decoration": "line-through"} for name in ("s", "strike", "del")},
     "sup": {"vertical-align": "super"},
     "sub": {"vertical-align": "sub"},
@@ -121,6 +120,7 @@ class _Page:
         style = _DEFAULT_STYLES.get(tag.tag or "", {}) | self._styles.of(tag)
         if "hidden" in tag.attrs and tag.attrs["hidden"] != "until-found":
             style.setdefault("display", "none")
+        look = look._replace(bold=True) if tag.tag in ("b", "strong") else look
         return styled(look, style) if style else look
 
     def _blocks(self, parent: LexborNode, look: Look, level: int = 0) -> list[Node]:

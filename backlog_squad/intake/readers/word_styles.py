@@ -53,7 +53,9 @@ class Styles:
         return style
 
     def of_run(self, run: Element | None, paragraph: Style) -> dict[str, Element]:
-        return paragraph.run | self.named(value(run, "rPr", "rStyle")).run | _properties(run)
+        """Bold counts only as the author's own emphasis: captions and covers get theirs from a style."""
+        inherited = {name: found for name, found in paragraph.run.items() if name != "b"}
+        return inherited | self.named(value(run, "rPr", "rStyle")).run | _properties(run)
 
 
 def heading_level(paragraph: Element, style: Style, text: str) -> int:
