@@ -16,6 +16,7 @@ from backlog_squad.backlog import lifecycle, validation
 from backlog_squad.backlog.assignment import Assignment, Order
 from backlog_squad.backlog.draft import KEY, Draft
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.reclaiming import reclaimable
 from backlog_squad.backlog.staged import Staged
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.core.text import fold, listed, shorten
@@ -117,6 +118,7 @@ class _Reply:
         self._refused: list[dict[str, str]] = []
 
     def take(self, call: Call) -> None:
+        self._reclaim(call.reclaim)
         self._set_aside(call.set_aside)
         sent = {_names(raw)["key"] for raw in call.items}
         self._each(call.remove, lambda key: self._remove(key, also_revised=key in sent))
@@ -268,6 +270,18 @@ class _Reply:
 
     def _revisable_keys(self) -> Iterator[str]:
         return (i.key for parent in self._work for i in self._draft.children(parent) if self._revisable(i))
+
+    def _reclaim(self, passages: list[tuple[str, str]]) -> None:
+        """At once, since the items of this same reply cite them."""
+        candidates = reclaimable(self._draft.head.set_aside) if passages and None in self._work else {}
+        for name, reason in passages:
+            if (id_ := name.strip("[]")) not in candidates:
+                self.problems.append(f"{shorten(name, 30)} cannot be reclaimed: it is no id in `background`.")
+            elif not reason:
+                self.problems.append(f"{id_} cannot be reclaimed without a reason.")
+            elif id_ not in self._draft.requirements:
+                self._draft.reclaim(candidates[id_], reason)
+                self._work[None] = replace(self._work[None], cover=(*self._work[None].cover, id_))
 
     def _set_aside(self, passages: list[tuple[str, str]]) -> None:
         draft, dismissed = self._draft, self.staged.dismissed

@@ -10,6 +10,7 @@ from typing import Any
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.tidy import tidy
+from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest, fold
 
 KEY = re.compile("[FST]-[0-9a-f]{6}")
@@ -71,6 +72,12 @@ class Draft:
             self._save(changed, items)
             self.head = changed or self.head
             self._index(items)
+
+    def reclaim(self, passage: Requirement, reason: str) -> None:
+        head = self.head
+        self.put(requirements=(*head.requirements, passage), reclaimed=head.reclaimed | {passage.id: reason})
+        self.requirements[passage.id] = passage
+        self._spellings[_loosely(passage.id)] = passage.id
 
     def tidy(self) -> None:
         with self.lock:

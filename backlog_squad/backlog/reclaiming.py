@@ -1,6 +1,6 @@
 """Code only guesses that a passage is no requirement, so Mimi may take it back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.matching import match
@@ -15,15 +15,6 @@ def reclaimable(set_aside: Iterable[SetAside]) -> dict[str, Requirement]:
         for aside in set_aside
         if aside.id
     }
-
-
-def with_reclaimed(backlog: Backlog, reasons: Mapping[str, str]) -> Backlog:
-    candidates, known = reclaimable(backlog.set_aside), {found.id for found in backlog.requirements}
-    new = {id_: reason for id_, reason in reasons.items() if id_ not in known}
-    return backlog.but(
-        requirements=(*backlog.requirements, *(candidates[id_] for id_ in new)),
-        reclaimed=backlog.reclaimed | new,
-    )
 
 
 def still_reclaimed(
