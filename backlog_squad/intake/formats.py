@@ -38,7 +38,7 @@ def read_document(source: Source, allowance: Allowance, listener: Listener) -> D
     if holds_several_files(source.data):
         raise several_files(source.name)
     if _is_pdf(source.data):
-        from backlog_squad.intake.pdf import read_pdf
+        from backlog_squad.intake.readers.pdf.reader import read_pdf
 
         return read_pdf(source, allowance, listener)
     reading = Reading(source, allowance)

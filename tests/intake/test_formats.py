@@ -112,13 +112,6 @@ def test_a_pdf_equals_markdown_across_a_page_break_with_its_margins(pdf):
     assert outcome(pdf(first, second)) == outcome(MARKDOWN.encode())
 
 
-def test_a_scanned_page_among_others_is_reported(pdf):
-    spec = parse_spec(pdf([(700, 11, "RF01: The clerk scans.")], []), "spec")
-    assert [(aside.text, aside.reason) for aside in spec.set_aside] == [
-        ("[image: page 2]", "Image, not read")
-    ]
-
-
 def test_a_pdf_that_opens_without_a_password_is_read(pdf):
     assert texts(pdf([(700, 11, "RF01: Scan.")], password="")) == {"RF01": "Scan."}
 

@@ -1,1 +1,1 @@
-"""The Word and HTML readers, and what they share."""
+"""The Word, HTML and PDF readers, and what they share."""
