@@ -38,6 +38,11 @@ def test_headings_are_ranked_by_size_and_then_weight():
     assert nodes[-1].bold
 
 
+def test_a_bold_numbered_line_is_no_list_item():
+    node = read([RULE, text(130, "7. Upkeep", font="bold")]).nodes[-1]
+    assert (node.kind, node.text, node.bold) == ("paragraph", "7. Upkeep", True)
+
+
 def test_lists_nest_by_indent_with_typed_drawn_and_word_bullets():
     page = [text(100, "1. Weigh it."), text(114, "o", 90, font="typed"), text(114, "In grams.", 108)]
     page += ["112 715 3 3 re f", text(128, "Rounded up.", 122), text(142, "2. Send it.")]
@@ -168,6 +173,11 @@ REFUSED = {
     "no text layer": lambda: document([PICTURE, text(800, "1")], [PICTURE, text(800, "2")]),
     "several PDFs.*run a.pdf b.pdf": lambda: document([RULE]) * 2,
     "damaged": lambda: document([RULE])[:300],
+    "5 MB of text": lambda: document(
+        [grid(20, [72, 500, 550], [("\n" * 60, "")]), *(line(500, y, 550, y) for y in range(30, 750, 7))]
+        + [text(y, "a", 510, size=4) for y in range(35, 750, 7)]
+        + [text(y, f"{y} long " * 50, 80, size=1) for y in range(30, 750, 3)]
+    ),
     "20 MB unpacked": lambda: document([" " * (MARKUP_LIMIT + 1)]),
     "drawing commands": lambda: document(
         ["/form Do"] * 1000, form="0 0 1 1 re f\n" * (ELEMENT_LIMIT // 1000)

@@ -17,7 +17,7 @@ from backlog_squad.intake.limits import MARKUP_LIMIT, Allowance, too_large
 from backlog_squad.intake.source import Source
 
 _SECOND_FILE = re.compile(rb"%%EOF[\s\0]*+%PDF-\d")
-_DRAWING = re.compile(rb"(?:T[jJ]|Do|re|BI|sh|['\"lcvy])(?=[\s/\[(<]|\Z)")
+_DRAWING = re.compile(rb"(?<![A-Za-z])(?:T[jJ]|Do|re|BI|sh|['\"lcvy])(?=[\s/\[(<]|\Z)")
 _DRAWN_OBJECT = re.compile(rb"(/[^\s/\[(<]++)\s++Do")
 _NAME_ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")
 

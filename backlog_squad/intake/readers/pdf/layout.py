@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from backlog_squad.intake.markdown import list_mark
@@ -84,6 +85,14 @@ class Table:
     @property
     def text(self) -> str:
         return " ".join(cell_text(cell) for row in self.rows for cell in row if cell)
+
+    @property
+    def repeated_text(self) -> int:
+        """How many letters it gains by giving a merged cell to each of its rows."""
+        shared = (
+            cell for rows in pairwise(self.rows) for above, cell in zip(*rows, strict=True) if cell is above
+        )
+        return sum(len(cell_text(cell)) for cell in shared)
 
 
 @dataclass(slots=True, eq=False)

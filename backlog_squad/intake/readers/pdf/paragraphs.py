@@ -64,7 +64,7 @@ def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
         return by_chance and not (had_room or spaced or ended or in_list or outdented or line.bold)
     if text[0].islower() or dangles(above.text):
         return not (had_room and spaced)
-    if had_room or spaced or (all(line.bold for line in paragraph) and not line.bold):
+    if had_room or spaced or (paragraph[0].bold and above.bold and not line.bold):
         return False
     if list_mark(paragraph[0].text) and line.indent < paragraph[0].indent + 2 and ended:
         return False

@@ -24,6 +24,7 @@ def read_pdf(source: Source, allowance: Allowance, listener: Listener) -> Docume
     margins = [*(page.slanted for page in pages), *take_watermarks(sheets, body)]
     for sheet in sheets:
         take_ruled_tables(sheet)
+        allowance.spend(source.name, "text", sum(table.repeated_text for table in sheet.tables))
         margins.append(" ".join(word.text for word in sheet.sideways))
     margins += take_running_text(sheets, body)
 

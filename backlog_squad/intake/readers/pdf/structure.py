@@ -45,8 +45,7 @@ def as_tree(blocks: list[Line | Table], body: float) -> list[Node]:
         while items and (node.level or indent < items[-1][0] + _INDENT or len(items) >= _DEEPEST):
             items.pop()
         (items[-1][1].children if items else nodes).append(node)
-        # A number in bold is more likely a section's, and then what follows is no part of a list.
-        if node.kind == "item" and (node.marker == "-" or not node.bold):
+        if node.kind == "item":
             items.append((indent + _INDENT * node.marker[0].isdigit(), node))
     return nodes
 
@@ -96,8 +95,11 @@ def _node(lines: Paragraph, text: str, level: int) -> Node:
     if level and len(lines) <= _HEADING_LINES and not (mark and mark[0] == "-"):
         node = Node("heading", text.replace("\n", " "), level=level)
     else:
-        marker, text = mark or ("", text)
         bold = _style(lines)[1] and any(map(str.isalpha, text))
+        # A line in bold, number and all, is more likely a section's name than part of a list.
+        if mark and mark[0][0].isdigit() and bold and lines[0].words[0].bold:
+            mark = None
+        marker, text = mark or ("", text)
         node = Node("item" if mark else "paragraph", text, marker=marker, bold=bold)
     node.form = "struck" if is_struck(node.text) else None
     return node
