@@ -1,13 +1,15 @@
 """How many requests to cut a stage into.
 
 More requests side by side finish a stage sooner, but use up the minute's slots that the next stages
-need. The rule: start with the fewest requests that fit, give each further one to the stage that it
-shortens most, and stop where more would save next to nothing under the rate limits.
+need. So every cut is played out against the rate limits, and the cheapest of the fastest is taken.
+A simpler rule is measurably slower: see docs/performance.md.
 """
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
 from backlog_squad.backlog.assignment import Assignment
@@ -23,21 +25,33 @@ _HELD_BACK = 1 / 3
 """The throttle counts this much more input than a request has, until the reply gives the true figure."""
 _AS_GOOD = 1.04
 """A way that takes fewer requests wins unless it is slower by more than this."""
+_RIVALS = 4
+"""Of the cuts that have used as many requests so far, only the earliest few are played on."""
+
+
+@dataclass(frozen=True)
+class _Timeline:
+    cuts: list[int]
+    seconds: float
+    slots: list[float]
+    spent: list[tuple[float, int]]
 
 
 def cuts(loads: Sequence[Load], pace: Pace) -> tuple[list[int], float]:
     """The requests for each load, and the seconds that they all take."""
-    requests = [_fewest(load, pace) for load in loads]
-    most = [_most(load, n, pace) for load, n in zip(loads, requests, strict=True)]
-    steps = []
-    while True:
-        steps.append((list(requests), _seconds(loads, requests, pace)))
-        saved = {i: loads[i].tokens / n / (n + 1) for i, n in enumerate(requests) if n < most[i]}
-        if not saved:
-            break
-        requests[max(saved, key=saved.__getitem__)] += 1
-    fastest = min(seconds for _, seconds in steps)
-    return next((counts, seconds) for counts, seconds in steps if seconds <= fastest * _AS_GOOD)
+    choices = [_choices(load, pace) for load in loads]
+    usable = sorted(pace.slots)[: sum(map(max, choices))]
+    timelines = [_Timeline([], 0.0, usable, sorted(pace.spent))]
+    for load, counts in zip(loads, choices, strict=True):
+        rivals: dict[int, list[_Timeline]] = defaultdict(list)
+        for timeline in timelines:
+            for n in counts:
+                rivals[sum(timeline.cuts) + n].append(_play(timeline, load, n, pace))
+        timelines = [t for same in rivals.values() for t in sorted(same, key=lambda t: t.seconds)[:_RIVALS]]
+    fastest = min(timeline.seconds for timeline in timelines)
+    good = [timeline for timeline in timelines if timeline.seconds <= fastest * _AS_GOOD]
+    best = min(good, key=lambda timeline: (sum(timeline.cuts), timeline.seconds))
+    return best.cuts, best.seconds
 
 
 def groups_first(work: Assignment, rules: Rules, pace: Pace, before: Sequence[Load] = ()) -> bool:
@@ -68,45 +82,38 @@ def share_out(work: Sequence[Assignment], sizes: Sequence[int], n: int, cap: int
     return batches
 
 
-def _fewest(load: Load, pace: Pace) -> int:
+def _choices(load: Load, pace: Pace) -> range:
     pieces_in_a_reply = pace.cap * _CAP_USED * load.pieces / max(load.tokens, 1)
     if pieces_in_a_reply < 1:
-        fewest = load.pieces * math.ceil(1 / pieces_in_a_reply)
+        least = load.pieces * math.ceil(1 / pieces_in_a_reply)
     else:
-        fewest = math.ceil(load.pieces / int(pieces_in_a_reply))
+        least = math.ceil(load.pieces / int(pieces_in_a_reply))
     # A request larger than the minute's tokens would go out whole, and be refused.
     if (room := pace.tpm / (1 + _HELD_BACK) - REPEATED_INPUT[load.stage]) > 0:
         pieces_in_a_request = max(int(room * load.pieces / max(load.reading, 1)), 1)
-        fewest = max(fewest, math.ceil(load.pieces / pieces_in_a_request))
-    return fewest
+        least = max(least, math.ceil(load.pieces / pieces_in_a_request))
+    most = min(load.pieces, load.tokens // load.smallest, least + pace.parallel - 1)
+    # Past a few rounds of the workers, further requests change little and take long to play out.
+    return range(least, (max(least, most) if least < 4 * pace.parallel else least) + 1)
 
 
-def _most(load: Load, fewest: int, pace: Pace) -> int:
-    """Once every worker is busy, a further request only waits for one of them."""
-    return min(load.pieces, load.tokens // load.smallest, math.ceil(fewest / pace.parallel) * pace.parallel)
-
-
-def _seconds(loads: Sequence[Load], requests: Sequence[int], pace: Pace) -> float:
-    """Each request waits for a worker, for a slot of the minute, and for room among the minute's tokens."""
-    now, slots, spent = 0.0, sorted(pace.slots), sorted(pace.spent)
-    counted = sum(tokens for _, tokens in spent)
-    for load, n in zip(loads, requests, strict=True):
-        largest = math.ceil(load.pieces / n) / load.pieces if n <= load.pieces else 1 / n
-        seconds = _SECONDS_PER_REQUEST + load.tokens * largest / _TOKENS_PER_SECOND
-        size = load.input_tokens(n) // n
-        held = int(size * _HELD_BACK)
-        workers = [now] * min(n, pace.parallel)
-        for _ in range(n):
-            now = max(now, workers[0], slots[0] if slots else 0)
-            if pace.tpm:
-                while spent and counted + size + held > pace.tpm:
-                    until, tokens = heapq.heappop(spent)
-                    now, counted = max(now, until), counted - tokens
-                heapq.heappush(spent, (now + SPAN, size))
-                heapq.heappush(spent, (now + min(seconds, SPAN), held))
-                counted += size + held
-            heapq.heapreplace(workers, now + seconds)
-            if slots:
-                heapq.heapreplace(slots, now + SPAN)
-        now = max(workers)
-    return now
+def _play(timeline: _Timeline, load: Load, n: int, pace: Pace) -> _Timeline:
+    largest = math.ceil(load.pieces / n) / load.pieces if n <= load.pieces else 1 / n
+    seconds = _SECONDS_PER_REQUEST + load.tokens * largest / _TOKENS_PER_SECOND
+    size = load.input_tokens(n) // n
+    held = int(size * _HELD_BACK)
+    start, slots, spent = timeline.seconds, list(timeline.slots), list(timeline.spent)
+    workers, counted = [start] * min(n, pace.parallel), sum(tokens for _, tokens in spent)
+    for _ in range(n):
+        start = max(start, workers[0], slots[0] if slots else 0)
+        if pace.tpm:
+            while spent and counted + size + held > pace.tpm:
+                until, tokens = heapq.heappop(spent)
+                start, counted = max(start, until), counted - tokens
+            heapq.heappush(spent, (start + SPAN, size))
+            heapq.heappush(spent, (start + min(seconds, SPAN), held))
+            counted += size + held
+        heapq.heapreplace(workers, start + seconds)
+        if slots:
+            heapq.heapreplace(slots, start + SPAN)
+    return _Timeline([*timeline.cuts, n], max(workers), slots, spent)
