@@ -225,6 +225,10 @@ class _Reply:
         holder = self.staged.titled(item.parent_key, item.title)
         if mistake := validation.twin_mistake(item, holder.key if holder else None):
             raise Duplicate(f"{mistake}.")
+        if mistake := validation.growth_mistake(
+            item, self._draft.get(item.key), self._draft.children(item.key)
+        ):
+            raise _refusal(mistake)
         # A person may leave these two empty, but an agent is asked for them.
         if not item.description and not self._order.grouping_only:
             raise Refused("description is missing.")

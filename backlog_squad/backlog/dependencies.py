@@ -1,8 +1,10 @@
 """Turns what Stories say they depend on into predecessor links that a board will accept."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.capacity import OUR_LINKS
 from backlog_squad.backlog.item import ItemType
 
 
@@ -14,6 +16,8 @@ class Dependencies:
     """A Story's key, and a reference of its that names no Story or requirement."""
     cycles: list[list[str]] = field(default_factory=list)
     """Each key waits for the next, and the last for the first. That last link is left out."""
+    crowded: Counter[str] = field(default_factory=Counter)
+    """By the key of a Story that has all the links it can hold, how many more were left out."""
 
 
 def resolve_dependencies(backlog: Backlog) -> Dependencies:
@@ -32,7 +36,22 @@ def resolve_dependencies(backlog: Backlog) -> Dependencies:
         found.unknown += [(story.key, name) for name in references if name not in known]
         found.predecessors[story.key] = sorted({owner[name] for name in references if name in owner})
     _break_cycles(found)
+    _keep_within_the_limit(found)
     return found
+
+
+def _keep_within_the_limit(found: Dependencies) -> None:
+    """A link counts against the Stories at both of its ends."""
+    links: Counter[str] = Counter()
+    for key, awaited in found.predecessors.items():
+        kept = []
+        for other in awaited:
+            if full := [end for end in (key, other) if links[end] >= OUR_LINKS]:
+                found.crowded.update(full)
+            else:
+                links.update((key, other))
+                kept.append(other)
+        awaited[:] = kept
 
 
 def _break_cycles(found: Dependencies) -> None:

@@ -126,5 +126,5 @@ class Item(Value):
         return self.editable and bool(self.changed or self.lost or self.rework)
 
 
-def title_length(title: str) -> int:
-    return len(title.encode("utf-16-le", errors="replace")) // 2
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", errors="replace")) // 2

@@ -4,11 +4,12 @@ The agents' registry asks the rules about one item at a time. `apply` and the ta
 """
 
 from collections import Counter
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Sequence
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.capacity import room
 from backlog_squad.backlog.coverage import accounted_for
-from backlog_squad.backlog.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, title_length
+from backlog_squad.backlog.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, utf16_length
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import fold, listed, printable, shorten
 
@@ -18,7 +19,7 @@ TitleClaim = tuple[str | None, str]
 def title_mistake(title: str) -> str:
     if not title.strip():
         return "title is missing"
-    if (length := title_length(title)) > TITLE_LIMIT:
+    if (length := utf16_length(title)) > TITLE_LIMIT:
         return f"the title has {length} characters, and the limit is {TITLE_LIMIT}"
     return "the title must be one line of text" if "\n" in title or printable(title) != title else ""
 
@@ -62,6 +63,16 @@ def feature_mistake(item: Item, parent: Item | None, placed: Container[str]) -> 
     held = parent.requirement_ids if parent.status == "active" else ()
     foreign = [id_ for id_ in item.requirement_ids if id_ in placed and id_ not in held]
     return f"{listed(foreign)} is not a requirement of its feature" if foreign else ""
+
+
+def growth_mistake(item: Item, before: Item | None, children: Sequence[Item]) -> str:
+    """A Feature's first Stories are few, whatever it cites. After that, they grow with its requirements."""
+    if not (before and children and item.type is ItemType.FEATURE):
+        return ""
+    free = room(before.requirement_ids, children)
+    if len(set(item.requirement_ids) - set(before.requirement_ids)) <= free:
+        return ""
+    return f"it has room for {free} more requirements, so put the rest in a new feature"
 
 
 def may_be_dismissed(requirement: Requirement | None) -> bool:

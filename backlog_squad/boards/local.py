@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from backlog_squad.backlog.item import TITLE_LIMIT, ItemType, title_length
+from backlog_squad.backlog.item import TITLE_LIMIT, ItemType, utf16_length
 from backlog_squad.boards.conventions import (
     FILE_PREFIX,
     SHARED_TAG,
@@ -134,7 +134,7 @@ class LocalBoard:
     def _save(self, item: LocalItem, write: Create | Update) -> Outcome:
         changed = {name.value: value for name, value in write.values.items() if name not in _LINKS}
         fields = {name: value for name, value in (item.content.fields | changed).items() if value}
-        if not 0 < title_length(fields.get(Field.TITLE, "")) <= TITLE_LIMIT:
+        if not 0 < utf16_length(fields.get(Field.TITLE, "")) <= TITLE_LIMIT:
             return Outcome("refused", message=f"a title must have 1 to {TITLE_LIMIT} characters.")
         links = {
             name: tuple(int(id_) for id_ in write.values[name].split(",") if id_)
@@ -178,6 +178,7 @@ def _board_item(item: LocalItem) -> BoardItem:
         area=content.other_fields.get("System.AreaPath"),
         iteration=content.other_fields.get("System.IterationPath"),
         children=item.children,
+        links=len(item.children) + len(item.predecessors),
         files={name: id_ for name, id_ in content.attachments.items() if name.startswith(FILE_PREFIX)},
         rest=rest_fingerprint(
             content.state,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.capacity import LINK_LIMIT, OUR_LINKS
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
@@ -34,6 +35,14 @@ def check_dependencies(backlog: Backlog) -> Iterator[Finding]:
             code="unknown_dependency",
             message=f'depends_on names "{reference}", which is neither a Story key nor a requirement id: '
             "name the requirement that this Story waits for, or remove it.",
+            keys=(key,),
+        )
+    for key, left_out in dependencies.crowded.items():
+        yield Finding(
+            kind="warning",
+            code="too_many_dependencies",
+            message=f"The board shows {OUR_LINKS} dependencies to or from this Story and leaves out "
+            f"{left_out}, because Azure DevOps allows {LINK_LIMIT:,} links on an item.",
             keys=(key,),
         )
     for cycle in dependencies.cycles:

@@ -7,6 +7,7 @@ from typing import Any
 
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.assignment import Assignment
+from backlog_squad.backlog.capacity import room
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType
 from backlog_squad.context.library import Library
@@ -76,7 +77,10 @@ class Briefing:
             parent = in_full(work.parent) | feature
         return Group(
             parent=parent,
-            existing=(*map(in_full, open_to_change), *map(in_short, others[:_NEIGHBOURS])),
+            existing=(
+                *(self._open(item, work) for item in open_to_change),
+                *map(in_short, others[:_NEIGHBOURS]),
+            ),
             frozen=tuple(self._frozen(item) for item in children if not item.editable),
             cover=work.cover,
             themes=work.themes,
@@ -84,6 +88,12 @@ class Briefing:
             revise=work.revise,
             request=work.request,
         )
+
+    def _open(self, item: Item, work: Assignment) -> dict[str, Any]:
+        """A Feature's room is told only where the work could fill it."""
+        stories = self._draft.children(item.key) if item.type is ItemType.FEATURE else []
+        free = room(item.requirement_ids, stories)
+        return in_full(item) | ({"room": free} if stories and free < len(work.cover) else {})
 
     def _frozen(self, item: Item) -> dict[str, Any]:
         """In full where the agent is to judge whether it still fits."""

@@ -61,8 +61,9 @@ class Outline:
         new = self._named(group.cover)
         for feature in group.existing:
             sections = feature.get("description", "").splitlines()
-            joining = [requirement for requirement in new if f"- {requirement.section}" in sections]
-            new = [requirement for requirement in new if f"- {requirement.section}" not in sections]
+            joining = [r for r in new if f"- {r.section}" in sections][: feature.get("room")]
+            joined = {requirement.id for requirement in joining}
+            new = [requirement for requirement in new if requirement.id not in joined]
             if joining or feature["key"] in group.revise:
                 self._titles.add(fold(feature["title"]))
                 held = self._named(feature["requirement_ids"]) + joining

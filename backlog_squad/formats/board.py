@@ -60,6 +60,8 @@ class BoardItem:
     iteration: str | None = None
     """These two are None at the project's root."""
     children: tuple[int, ...] = ()
+    links: int = 0
+    """How many it has, of every kind."""
     files: Mapping[str, str] = field(default_factory=dict)
     """The name and id of each attachment of ours."""
     in_project: bool = True

@@ -8,6 +8,7 @@ from backlog_squad.core.spec import Spec
 from backlog_squad.flows.checkpoints import Checkpoint
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.flow import BacklogFlow
+from backlog_squad.sync.limits import refuse_long_requirements
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Options:
     checkpoint: Checkpoint | None = None
     confirm: Callable[[str], bool] | None = None
     """Asks a person before a drastic change. None where there is nobody to ask."""
+
+    def __post_init__(self) -> None:
+        refuse_long_requirements(self.spec.requirements)
 
     @property
     def backlog_name(self) -> str:

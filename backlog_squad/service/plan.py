@@ -50,7 +50,7 @@ def save_plan(plan: Plan, path: Path, specs: Sequence[Path]) -> None:
 def preview(run: Run, publisher: Publisher) -> Plan:
     run.changes = [step.change for step in publisher.preview.values()]
     changes = tuple(change for change in run.changes if change.action != "unchanged")
-    run.problems += twin_problems(run.seen.twins)
+    run.problems += twin_problems(run.seen.twins) + publisher.beyond_limits()
     return Plan(
         version=PLAN_VERSION,
         board=run.site.board.address,

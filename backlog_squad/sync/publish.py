@@ -8,17 +8,21 @@ from collections.abc import Sequence
 
 from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Notice, Written
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.board import BoardItem, Create, Outcome, Placement, Update
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.result import Change
 from backlog_squad.sync.compare import Comparison, Step, with_ids
+from backlog_squad.sync.limits import excesses, parent_excess
 from backlog_squad.sync.placing import beside_the_features, under_its_parent
 from backlog_squad.sync.render import fingerprint
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import Survey, survey
 from backlog_squad.sync.writer import ROUNDS, Writer, batches, worth_another_try
+
+_EXCESSES_SHOWN = 10
 
 
 class Publisher:
@@ -49,7 +53,16 @@ class Publisher:
     def creates(self) -> bool:
         return any(map(_creates, self.preview.values()))
 
+    def beyond_limits(self) -> list[str]:
+        found = excesses(self._backlog, self.seen, self._comparison, self.preview)
+        new = sum(_creates(self.preview.get(feature.key)) for feature in self._backlog.children()[None])
+        if new and (parent := self.placement.parent):
+            found += parent_excess(self._site.board.read([parent]).get(parent), new)
+        return found[:_EXCESSES_SHOWN]
+
     def publish(self) -> None:
+        if found := self.beyond_limits():
+            raise UsageError("\n".join([*found, "Nothing was written."]))
         before, touched = self.seen.record, set(self._pending)
         self.changes = {key: step.change for key, step in self.preview.items() if key not in touched}
         if not self._backlog.items:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from backlog_squad.backlog.item import TITLE_LIMIT, Item, ItemType, title_length
+from backlog_squad.backlog.item import TITLE_LIMIT, Item, ItemType, utf16_length
 from backlog_squad.backlog.passage_names import name_of, place_of, with_names
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest, printable, shorten, without_emphasis
@@ -110,7 +110,7 @@ def _with_names(item: Item, requirements: Mapping[str, Requirement]) -> Item:
 
     title = named(item.title)
     return item.but(
-        title=title if title_length(title) <= TITLE_LIMIT else shorten(title, TITLE_LIMIT // 2),
+        title=title if utf16_length(title) <= TITLE_LIMIT else shorten(title, TITLE_LIMIT // 2),
         description=named(item.description),
         criteria=named(item.criteria),
         assumptions=tuple(map(named, item.assumptions)),

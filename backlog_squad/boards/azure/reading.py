@@ -43,6 +43,7 @@ def board_item(item: wire.WorkItem, process: Process, address: Address) -> Board
         area=_below_the_root(item.text(AREA)),
         iteration=_below_the_root(item.text(ITERATION)),
         children=_linked(item, wire.CHILD),
+        links=len(item.links),
         files={link.text("name"): link.target for link in item.links if _is_our_file(link)},
         in_project=process.holds(item),
         rest=_rest(item, type_),

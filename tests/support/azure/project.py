@@ -19,6 +19,8 @@ from tests.support.azure.processes import HTML, NUMBERS, FieldRule, build_proces
 from tests.support.azure.rejection import Rejected
 
 PROJECT_ID = "6ce954b1-ce1f-45d1-b94d-e6bf2464ba2c"
+LONGEST_TEXT = 1_000_000
+MOST_LINKS = 1000
 
 _HIDDEN = re.compile(r"<!--.*?-->|<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
 _PIECE = re.compile(r"<(/?)([A-Za-z][\w-]*)[^<>]*>|[^<]+|<")
@@ -165,6 +167,7 @@ class Project:
             elif (op, path) != ("add", "/id"):
                 raise Rejected(400, f"The patch operation {op} {path} is not valid.")
         self._check_rules(item)
+        self._check_link_counts(item, before)
         return item
 
     def _test(self, item, path, value):
@@ -186,6 +189,8 @@ class Project:
             except ValueError:
                 raise Rejected(400, f"TF401326: Invalid value for {name}.", ReferenceName=name) from None
         elif name in HTML:
+            if len(value) > LONGEST_TEXT:
+                raise Rejected(400, f"The value of {name} is longer than {LONGEST_TEXT} characters.")
             value = value if name in item.markdown else rewrite_html(value)
         elif name == "System.Tags":
             value = self._tag_list([*(item.tags if op == "add" else ()), *split_tags(value)])
@@ -226,6 +231,14 @@ class Project:
             seen |= frontier
             frontier = {next_ for id_ in frontier for next_ in self.items[id_].linked(rel)} - seen
         return bool(frontier)
+
+    def _check_link_counts(self, item, before):
+        """A link between two items counts at both ends."""
+        had = set(map(identity, before.relations))
+        added = [link for link in item.relations if identity(link) not in had]
+        counts = [len(self.items[target(link)].relations) + 1 for link in added if link["rel"] in OTHER_END]
+        if added and max([len(item.relations), *counts]) > MOST_LINKS:
+            raise Rejected(400, f"A work item cannot have more than {MOST_LINKS} links.")
 
     def _check_rules(self, item):
         for name, rule in self.process.types[item.type].fields.items():
