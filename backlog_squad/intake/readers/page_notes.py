@@ -17,12 +17,12 @@ def find_footnotes(page: LexborHTMLParser) -> tuple[dict[int, LexborNode], set[i
     for link in page.css("a[href^='#']"):
         cite = citing.pop(_target(link), None)
         note = _note_around(link, _target(cite)) if cite else None
-        if cite and note and note.mem_id not in {tag.mem_id for tag in _ancestors(cite)}:
+        if cite and note and note.mem_id not in {tag.mem_id for tag in ancestors(cite)}:
             if note.mem_id not in elsewhere:
                 notes[cite.mem_id] = note
                 elsewhere |= {note.mem_id, link.mem_id}
         elif _is_mark(link):
-            for tag in (link, *_ancestors(link)[:1]):
+            for tag in (link, *ancestors(link)[:1]):
                 if tag.tag in ("a", "sup") and (name := tag.id or tag.attrs.get("name")):
                     citing[name] = link
     return notes, elsewhere
@@ -37,18 +37,18 @@ def _is_mark(link: LexborNode) -> bool:
     text = link.text(strip=True)
     if not _MARK.fullmatch(text):
         return False
-    return text[0] == "[" or bool(link.css_first("sup")) or _ancestors(link)[0].tag == "sup"
+    return text[0] == "[" or bool(link.css_first("sup")) or ancestors(link)[0].tag == "sup"
 
 
 def _note_around(back: LexborNode, name: str) -> LexborNode | None:
-    around = _ancestors(back)
+    around = ancestors(back)
     named = [tag for tag in around if tag.tag in _HOLDERS and tag.id == name]
     if name in (back.id, back.attrs.get("name")):
         named = [tag for tag in around[:3] if tag.tag == "p"]
     return named[0] if named else None
 
 
-def _ancestors(tag: LexborNode) -> list[LexborNode]:
+def ancestors(tag: LexborNode) -> list[LexborNode]:
     found = []
     while (parent := tag.parent) and parent.is_element_node:
         found.append(tag := parent)

@@ -8,7 +8,7 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.intake.readers.counting import spelled, whole
 from backlog_squad.intake.readers.css import Styles, styled
 from backlog_squad.intake.readers.grid import WIDEST, Cell, Row, table_nodes
-from backlog_squad.intake.readers.page_notes import find_footnotes
+from backlog_squad.intake.readers.page_notes import ancestors, find_footnotes
 from backlog_squad.intake.readers.reading import Reading, Thing
 from backlog_squad.intake.readers.runs import Line, Look, grouped, picture, with_form
 from backlog_squad.intake.tree import Form, Node
@@ -102,6 +102,11 @@ class _Page:
         self._reading = reading
         self._styles = Styles(page, reading)
         self._furniture = {tag.mem_id: form for form, tags in _FURNITURE.items() for tag in page.css(tags)}
+        titles = page.css("h1")
+        # The header around the only title is the document's own, with its subtitle or summary.
+        if len(titles) == 1:
+            for tag in ancestors(titles[0]):
+                self._furniture.pop(tag.mem_id, None)
         self._notes, self._elsewhere = find_footnotes(page)
 
     def read(self) -> list[Node]:
@@ -145,7 +150,10 @@ class _Page:
     def _inline(self, flow: _Flow, tag: LexborNode, look: Look) -> None:
         name, line = tag.tag or "", flow.line
         if name == "br":
-            if flow.after_break and not flow.level:
+            below = (tag.next.text_content or "") if tag.next else ""
+            # Typed by hand, a paragraph often ends in one <br> at the end of its line.
+            ends_line = below.lstrip(" ").startswith("\n") and not below.lstrip()[:1].islower()
+            if (flow.after_break or ends_line) and not flow.level:
                 flow.close()
             flow.line.add("\n", look)
             flow.after_break = True

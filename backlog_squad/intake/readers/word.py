@@ -1,5 +1,6 @@
 """Reads a Word document as Word shows it, with its tracked changes accepted."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
@@ -9,11 +10,12 @@ from backlog_squad.intake.readers.counting import whole
 from backlog_squad.intake.readers.equations import equation
 from backlog_squad.intake.readers.fields import Fields
 from backlog_squad.intake.readers.grid import WIDEST, Cell, Row, table_nodes
-from backlog_squad.intake.readers.numbering import Number, Numbering
+from backlog_squad.intake.readers.numbering import Numbering
 from backlog_squad.intake.readers.package import Package, child, is_on, value
 from backlog_squad.intake.readers.reading import Reading, Thing
 from backlog_squad.intake.readers.runs import Line, Look, Run, picture, with_form
 from backlog_squad.intake.readers.symbols import UNKNOWN, in_font, symbol
+from backlog_squad.intake.readers.word_lists import Nesting
 from backlog_squad.intake.readers.word_styles import Style, Styles, heading_level, look_of
 from backlog_squad.intake.tree import Node, walk
 
@@ -21,6 +23,7 @@ Embedded = Callable[[bytes], list[Node] | None]
 """Reads a file that is inside the document, or gives None if it is of no format that we read."""
 
 _CODE_STYLES = ("code", "source code", "html preformatted", "preformatted text")
+_TAG = re.compile(r"\[?[A-Z][A-Z_-]{0,15}\d[\d.]{0,15}\]?\s*")
 _REMOVED = ("del", "moveFrom")
 _ADDED = ("ins", "moveTo")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -60,6 +63,7 @@ class _Document:
         self._styles = Styles(package.xml(self._part("styles")))
         self._numbering = Numbering(package.xml(self._part("numbering")), self._styles)
         self._fields = Fields(reading)
+        self._cover: list[Node] | None = []
         self._notes = {
             f"{kind}Reference": (
                 {note.get("id"): note for note in package.xml(self._part(f"{kind}s"))},
@@ -106,12 +110,13 @@ class _Document:
                 yield from self._inside(element, wanted, look._replace(hidden=look.hidden or hint))
 
     def _blocks(self, parent: Element, around: Look) -> list[Node]:
-        outline = _Outline()
+        blocks = Nesting()
         carried: _Paragraph | None = None
+        alone = parent.tag == "tc" and len(parent.findall("p")) == 1
         for element, look in self._inside(parent, ("p", "tbl", "altChunk"), around):
             if element.tag != "p":
-                outline.extend(carried.line.nodes() + carried.boxes if carried else [])
-                outline.extend(self._table(element, look) if element.tag == "tbl" else self._chunk(element))
+                blocks.extend(carried.line.nodes() + carried.boxes if carried else [])
+                blocks.extend(self._table(element, look) if element.tag == "tbl" else self._chunk(element))
                 carried = None
                 continue
             style = self._styles.named(value(element, "pPr", "pStyle"))
@@ -122,25 +127,28 @@ class _Document:
             joined = any(child(element, "pPr", "rPr", change) is not None for change in _REMOVED)
             carried = paragraph if joined else None
             if not joined:
-                self._place(element, paragraph, outline)
-        outline.extend(carried.line.nodes() + carried.boxes if carried else [])
-        return outline.finish()
+                self._place(element, paragraph, blocks, alone)
+        blocks.extend(carried.line.nodes() + carried.boxes if carried else [])
+        return blocks.finish()
 
-    def _place(self, element: Element, paragraph: _Paragraph, outline: "_Outline") -> None:
+    def _place(self, element: Element, paragraph: _Paragraph, blocks: Nesting, alone: bool) -> None:
         line, style = paragraph.line, paragraph.style
+        _show_tag(line)
         shown = [run for run in line.runs if not run.look.hidden and run.text.strip()]
         mark = look_of(self._styles.of_run(element.find("pPr"), style), Look())
         number = None if mark.hidden and not shown else self._numbering.next(element)
         level = heading_level(element, style, "".join(run.text for run in line.runs))
-        # An empty paragraph that is numbered is how a table's column of ids is made.
-        if number and (number.is_id or (not line.runs and number.text != "-" and not level)):
-            if shown or not (line.runs or level):
+        # A column of ids is made of cells that hold only an empty numbered paragraph.
+        is_counter = alone and not line.runs
+        if number and (number.is_id or (is_counter and number.text != "-")):
+            if shown or is_counter:
                 struck = all(run.look.struck for run in shown) if shown else mark.struck
                 bold = bool(shown) and shown[0].look.bold
                 line.runs.insert(0, Run(f"{number.text} ", Look(bold=bold, struck=struck)))
             number = None
         if level:
             nodes = line.nodes("heading", level)
+            self._note_heading(nodes, by_style=heading_level(Element("p"), style, "") > 0)
         elif style.name in _CODE_STYLES:
             nodes = line.nodes("code")
         else:
@@ -148,8 +156,20 @@ class _Document:
         if style.name.startswith(("toc ", "table of figures")):
             with_form([node for node in nodes if node.kind != "heading"], "navigation")
         self._reading.passed(nodes)
-        outline.extend(nodes, number)
-        outline.extend(paragraph.boxes)
+        blocks.extend(nodes, number)
+        blocks.extend(paragraph.boxes)
+
+    def _note_heading(self, nodes: list[Node], by_style: bool) -> None:
+        """Where headings have styles, an outline level before the first of them is a cover's leftover."""
+        if self._cover is None or not nodes or nodes[0].kind != "heading" or nodes[0].level == 1:
+            return
+        if not by_style:
+            self._cover.append(nodes[0])
+            return
+        for line in self._cover:
+            if line.level >= nodes[0].level:
+                line.kind, line.level = "paragraph", 0
+        self._cover = None
 
     def _inline(self, parent: Element, paragraph: _Paragraph, around: Look) -> None:
         wanted = ("r", "hyperlink", "fldSimple", "m_oMath", "m_oMathPara", "subDoc")
@@ -236,7 +256,6 @@ class _Document:
             if child(row, "trPr", "del") is not None:
                 self._reading.skip("change")
                 continue
-            look = look._replace(hidden=look.hidden or is_on(child(row, "trPr", "hidden")))
             skipped = min(whole(value(row, "trPr", "gridBefore"), 0), WIDEST)
             cells = [Cell([], skipped)] if skipped > 0 else []
             for cell, inner in self._inside(row, ("tc",), look):
@@ -258,32 +277,12 @@ class _Document:
         return nodes or []
 
 
-class _Outline:
-    """Word's paragraphs are flat. This nests list items by their level, and joins lines of code."""
-
-    def __init__(self) -> None:
-        self._nodes: list[Node] = []
-        self._items: list[tuple[int, Node]] = []
-        self._code: list[str] = []
-
-    def extend(self, nodes: list[Node], number: Number | None = None) -> None:
-        for node in nodes:
-            if node.kind == "code":
-                self._code.append(node.text)
-                continue
-            self.finish()
-            depth = number.depth if number and node.kind == "item" else -1
-            while self._items and self._items[-1][0] >= depth and node.form != "hidden":
-                self._items.pop()
-            (self._items[-1][1].children if self._items else self._nodes).append(node)
-            if depth >= 0:
-                self._items.append((depth, node))
-
-    def finish(self) -> list[Node]:
-        if self._code:
-            self._nodes.append(Node("code", "\n".join(self._code)))
-            self._code, self._items = [], []
-        return self._nodes
+def _show_tag(line: Line) -> None:
+    """Requirements tools, such as RequisitePro, put each id as hidden text before the visible sentence."""
+    first = next((at for at, run in enumerate(line.runs) if not run.look.hidden), 0)
+    tag = "".join(run.text for run in line.runs[:first])
+    if _TAG.fullmatch(tag) and re.match(r"[^\W\d]+ \D", "".join(run.text for run in line.runs[first:])):
+        line.runs[:first] = [Run(f"{tag} ", line.runs[first].look)]
 
 
 def _alternative(choices: Element) -> Element:
