@@ -83,6 +83,39 @@ def test_a_table_goes_on_without_its_header_and_a_new_form_does_not():
     ]
 
 
+@pytest.mark.parametrize(("cells", "rows"), [(("", "Anna signs.", "High"), 2), (("", "RF03", "Pay."), 3)])
+def test_a_row_with_no_first_cell_after_a_page_break_is_new_only_with_an_id(cells, rows):
+    edges = [72, 150, 300, 400]
+    first = [grid(700, edges, [("Vans", "RF01", "Load."), ("Bikes", "RF02", "Ride.")])]
+    assert len(body(first, [grid(72, edges, [cells])])) == rows
+
+
+def test_cells_whose_borders_are_filled_frames_make_a_table():
+    frames = [f"{x} {y} 100 20 re {x + 1} {y + 1} 98 18 re f*" for x in (72, 173) for y in (735, 714)]
+    words = [text(100, "Actor", 76), text(100, "Clerk", 177), text(121, "Goal", 76), text(121, "Scan", 177)]
+    assert body([*frames, *words]) == [("Actor", "Clerk"), ("Goal", "Scan")]
+
+
+def test_the_repeated_header_of_an_unruled_table_is_no_margin():
+    def part(top, number):
+        rows = [("ID", "Rule", "Rank"), (f"RF{number}1", "Scan.", "High"), (f"RF{number}2", "Send.", "Low")]
+        return [
+            text(top + 20 * at, cell, x, font="plain" if at else "bold")
+            for at, row in enumerate(rows)
+            for x, cell in zip((72, 150, 300), row, strict=True)
+        ]
+
+    (table,) = read(part(500, 1), part(72, 2), part(72, 3)).nodes
+    assert [row.cells[0] for row in table.children] == ["ID", "RF11", "RF12", "RF21", "RF22", "RF31", "RF32"]
+
+
+def test_bullets_that_are_drawn_last_stay_in_their_columns():
+    places = [(x, y) for x in (90, 330) for y in (300, 320, 340)]
+    page = [text(y, f"The clerk shall scan parcel {x + y}.", x) for x, y in places]
+    nodes = read([*page, *(text(y, "•", x - 12) for x, y in places)]).nodes
+    assert outline(nodes) == [("-", f"The clerk shall scan parcel {x + y}.") for x, y in places]
+
+
 def test_a_column_name_written_upwards_stays_in_its_cell():
     page = [grid(100, [72, 150, 200], [("Role\n\n", ""), ("Clerk", "yes")])]
     assert body([*page, text(138, "Scans", 170, turn="0 1 -1 0")]) == [("Role", "Scans"), ("Clerk", "yes")]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from backlog_squad.intake.readers.pdf.aligned import NARROWEST_GUTTER, with_aligned_tables
-from backlog_squad.intake.readers.pdf.layout import Line, Sheet, Table, Word, lines_of
+from backlog_squad.intake.readers.pdf.layout import Line, Sheet, Table, Word, is_list_mark, lines_of
 
 _Part = Word | Table
 _NARROWEST_COLUMN = 0.18
@@ -22,10 +22,15 @@ def _read(parts: list[_Part], sheet: Sheet, shift: float, splits: int) -> Iterat
         inside, top = {*first, *second}, second[0].y
         others = [part for part in parts if part not in inside]
         apart = min(part.left for part in second) - min(part.left for part in first)
+        # Some programs draw the bullets after all the text.
+        bottom, edge = max(part.y for part in inside), max(part.right for part in first)
+        for part in others:
+            if top <= part.y <= bottom:
+                (first if part.left < edge else second).append(part)
         yield from _read([part for part in others if part.y < top], sheet, shift, splits - 1)
         yield from _read(first, sheet, shift, splits - 1)
         yield from _read(second, sheet, shift + apart, splits - 1)
-        yield from _read([part for part in others if part.y >= top], sheet, shift, splits - 1)
+        yield from _read([part for part in others if part.y > bottom], sheet, shift, splits - 1)
         return
     lines = lines_of((part for part in parts if isinstance(part, Word)), sheet.page, shift=shift)
     tables = [part for part in parts if isinstance(part, Table)]
@@ -55,7 +60,7 @@ def _columns(parts: list[_Part], sheet: Sheet) -> tuple[list[_Part], list[_Part]
 def _is_row(before: list[_Part], after: list[_Part], edge: float, size: float) -> bool:
     """Wrapped cells are written like columns too, but the row above or below has the same gutter."""
     for near in (before[-60:][::-1], after[:60]):
-        words = [part for part in near if isinstance(part, Word)]
+        words = [part for part in near if isinstance(part, Word) and not is_list_mark(part)]
         level = [word for word in words if abs(word.y - words[0].y) < size]
         ends = [word.right for word in level if word.left < edge]
         starts = [word.left for word in level if word.left >= edge]

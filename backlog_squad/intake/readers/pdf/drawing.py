@@ -56,7 +56,9 @@ def _collect(objects: Iterator[Any], outer: PdfMatrix, drawing: Drawing) -> None
 def _add_path(path: Any, matrix: PdfMatrix, drawing: Drawing) -> None:
     filled, stroked = c_int(), c_int()
     pdfium.FPDFPath_GetDrawMode(path, filled, stroked)
-    for points, curved in _figures(path, matrix):
+    figures = list(_figures(path, matrix))
+    outlined = bool(stroked.value) or _is_frame([_around(points) for points, _ in figures])
+    for points, curved in figures:
         box = _around(points)
         short, long = sorted(_sides(box))
         if _DOT_SIZES[0] <= short <= long <= min(_DOT_SIZES[1], 1.2 * short):
@@ -65,8 +67,13 @@ def _add_path(path: Any, matrix: PdfMatrix, drawing: Drawing) -> None:
             drawing.strokes.append(box)
         else:
             drawing.curves += curved
-            edges = map(_around, pairwise(points) if stroked.value else ())
+            edges = map(_around, pairwise(points) if outlined else ())
             drawing.strokes += [edge for edge in edges if min(_sides(edge)) < 1 and max(_sides(edge)) > _THIN]
+
+
+def _is_frame(boxes: list[Box]) -> bool:
+    """A border may be drawn by filling the space between two rectangles."""
+    return len(boxes) == 2 and all(abs(one - other) <= _THIN for one, other in zip(*boxes, strict=True))
 
 
 def _figures(path: Any, matrix: PdfMatrix) -> Iterator[tuple[list[_Point], bool]]:

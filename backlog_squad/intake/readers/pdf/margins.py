@@ -1,8 +1,8 @@
 """Watermarks, page numbers, and running headers and footers."""
 
 import re
-from collections import Counter
-from itertools import takewhile
+from collections import Counter, defaultdict
+from itertools import pairwise, takewhile
 
 from backlog_squad.intake.labels import label_at
 from backlog_squad.intake.readers.pdf.layout import Line, Sheet, Table, Word, lines_of
@@ -50,6 +50,10 @@ def take_running_text(sheets: list[Sheet], body: float) -> list[str]:
     for sheet, blocks in zip(sheets, pages, strict=True):
         at_edges.update({key for block in blocks if _in_zone(block, sheet) for key in _keys(block, sheet)})
         in_body.update(block.text for block in blocks if not _in_zone(block, sheet))
+    heights = defaultdict(set)
+    for sheet, blocks in zip(sheets, pages, strict=True):
+        for block in blocks:
+            heights[block.text].add(round(_from_edge(block, sheet)))
     often = 2 if len(sheets) < 6 else 3
 
     def runs(block: _Block, sheet: Sheet, outermost: bool) -> bool:
@@ -58,6 +62,9 @@ def take_running_text(sheets: list[Sheet], body: float) -> list[str]:
             if small_print or (_PAGE_NUMBER.fullmatch(block.text) and block.size < 1.5 * body):
                 return True
         if not _in_zone(block, sheet) or in_body[block.text] > 1:
+            return False
+        # A table's header tops each page but its first, where it stands lower.
+        if isinstance(block, Line) and block.bold and _is_row(block) and len(heights[block.text]) > 1:
             return False
         if isinstance(block, Line) and (block.size > 1.15 * body or _is_labelled(block)):
             return at_edges[block.text, round(_from_edge(block, sheet))] == len(sheets) > 2
@@ -77,6 +84,10 @@ def take_running_text(sheets: list[Sheet], body: float) -> list[str]:
         sheet.tables = [table for table in sheet.tables if table not in taken]
         texts += [block.text for block in taken]
     return texts
+
+
+def _is_row(line: Line) -> bool:
+    return any(following.left - word.right > line.size for word, following in pairwise(line.words))
 
 
 def _is_labelled(line: Line) -> bool:

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
+from backlog_squad.intake.labels import label_at
 from backlog_squad.intake.markdown import list_mark
 from backlog_squad.intake.readers.pdf.layout import Cell, Line, Table, cell_text
 from backlog_squad.intake.vocabulary import dangles
 
 Paragraph = list[Line]
 _USUAL_LEADING = 1.3
+_ROWS_OF_EVIDENCE = 10
 _AMBIGUOUS_MARKS = "-–—*+(0123456789"
 """A wrapped line may start with one of these, or with a letter, by chance."""
 
@@ -81,7 +83,7 @@ def _extend(table: Table, rest: Table) -> bool:
         table.has_header, rows = True, rows[1:]
     elif (first[0] and cell_text(first[0]) == cell_text(header[0])) or is_bold(first):
         return False
-    if rows and _is_rest_of_row(rows[0]):
+    if rows and _is_rest_of_row(rows[0], table.rows[-_ROWS_OF_EVIDENCE:]):
         table.rows[-1] = [start + end for start, end in zip(table.rows[-1], rows[0], strict=True)]
         rows = rows[1:]
     table.rows += rows
@@ -93,6 +95,12 @@ def is_bold(row: list[Cell]) -> bool:
     return sum(map(bool, row)) > 1 and all(line.bold for cell in row for line in cell)
 
 
-def _is_rest_of_row(row: list[Cell]) -> bool:
-    filled = [cell for cell in row if cell]
-    return not row[0] and (len(filled) == 1 or any(cell[0].text[0].islower() for cell in filled))
+def _is_rest_of_row(row: list[Cell], above: list[list[Cell]]) -> bool:
+    """Its first cell is empty, but so is that of a new row under a cell that is merged downwards."""
+    texts = [cell[0].text for cell in row if cell]
+    if row[0]:
+        return False
+    if len(texts) == 1 or any(text[0].islower() for text in texts):
+        return True
+    merges = any(not lower[0] or lower[0] is upper[0] for upper, lower in pairwise(above))
+    return not merges and not any(map(label_at, texts))
