@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
+from backlog_squad.backlog.versions import unnumbered
 from backlog_squad.core.spec import Requirement, wording
 from backlog_squad.core.text import words
 
@@ -14,6 +15,7 @@ _RARE_WORDS = 8
 _CANDIDATES_PER_WORD = 25
 _SAME_TEXT_AND: tuple[Callable[[Requirement], tuple[str, ...]], ...] = (
     lambda found: (found.text, found.section, found.id),
+    lambda found: (found.text, found.section),
     lambda found: (found.section, found.id if found.labelled else ""),
     lambda found: (found.section,),
     lambda found: (found.id,),
@@ -26,6 +28,18 @@ def match(old: Sequence[Requirement], new: Sequence[Requirement]) -> dict[str, R
 
     An id alone pairs nothing, since every spec has an RF01.
     """
+    given = {requirement.id: requirement for requirement in new}
+    pairs = _paired(_without_heading_numbers(old), _without_heading_numbers(new))
+    return {id_: given[after.id] for id_, after in pairs.items()}
+
+
+def _without_heading_numbers(requirements: Sequence[Requirement]) -> list[Requirement]:
+    """Removing one section renumbers those after it, and they are still the same places."""
+    sections = unnumbered({found.section for found in requirements})
+    return [found.but(section=sections[found.section]) for found in requirements]
+
+
+def _paired(old: Sequence[Requirement], new: Sequence[Requirement]) -> dict[str, Requirement]:
     pairs: dict[str, Requirement] = {}
     free = {requirement.id: requirement for requirement in new}
 

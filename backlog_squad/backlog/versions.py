@@ -38,7 +38,7 @@ def meaning(text: str) -> str:
 
 def versions_of(requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> dict[str, str]:
     """By id. The order of the spec and the numbers of its headings leave no trace."""
-    glossary, sections = _Glossary(set_aside), _unnumbered({found.section for found in requirements})
+    glossary, sections = _Glossary(set_aside), unnumbered({found.section for found in requirements})
     return {
         found.id: _ENTRY.join(
             [f"{_SECTION}{sections[found.section]}\n{found.text}", *glossary.entries(found.text)]
@@ -72,7 +72,7 @@ def without_number(heading: str, *, in_a_series: bool = True) -> str:
     return heading[number.end() :] if number and layout else heading
 
 
-def _unnumbered(sections: set[str]) -> dict[str, str]:
+def unnumbered(sections: set[str]) -> dict[str, str]:
     headings = {heading for section in sections for heading in section.split(SECTION_SEPARATOR)}
     series = sum(bool(_SURELY_NUMBERED.match(h) or _PERHAPS_NUMBERED.match(h)) for h in headings) > 1
     bare = {heading: without_number(heading, in_a_series=series) for heading in headings}

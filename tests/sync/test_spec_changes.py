@@ -180,6 +180,36 @@ def test_of_two_equal_sentences_the_one_that_was_removed_becomes_obsolete(team, 
     assert "obsolete" not in story(gone).tags + story(stays).tags
 
 
+@pytest.mark.parametrize("ids", [True, False], ids=["ids", "no ids"])
+def test_equal_sentences_are_told_apart_although_their_headings_are_renumbered(local, ids):
+    def spec(*headings):
+        rule = "The user must be able to export the list as CSV."
+        sections = (f"\n## {n}. {h}\n\n- {f'RF0{n}: ' * ids}{rule}\n" for n, h in enumerate(headings, 1))
+        return "# Shop\n" + "".join(sections)
+
+    local.squad = Squad(spelling_out)
+    local.run(spec("Customers", "Products", "Orders"))
+    assert (local.run(spec("Products", "Orders")).exit_status, local.requests) == (0, 0)
+    [obsolete] = [card for card in local.people.items("story") if "obsolete" in card.tags]
+    assert "Customers:" in obsolete.criteria
+
+
+def test_rules_that_differ_in_one_sign_may_swap_their_ids_for_nothing(local):
+    plus, minus = (f"The total shall be subtotal {sign} discount." for sign in "+-")
+    local.run(spec_text(2, changes={1: plus, 2: minus}))
+    story = local.story("RF01")
+    local.run(spec_text(2, changes={1: minus, 2: plus}))
+    assert (local.requests, local.story("RF02").id) == (0, story.id)
+
+
+@pytest.mark.parametrize("what", ["heading", "glossary"])
+def test_a_preview_of_another_version_costs_the_published_spec_nothing(local, what):
+    local.squad = Squad(spelling_out)
+    local.run(SHOP)
+    local.plan(SURROUNDINGS[what][0])
+    assert local.is_idle(SHOP)
+
+
 @pytest.mark.parametrize("how", ["delete", "remove"])
 @pytest.mark.parametrize("between", [SPEC, spec_text(3, changes={2: None})], ids=["at once", "after a gap"])
 def test_a_different_rule_under_the_id_of_a_deleted_story_is_written(team, how, between):
