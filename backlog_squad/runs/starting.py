@@ -5,6 +5,7 @@ from backlog_squad.backlog.backlog import Backlog, requirements_digest
 from backlog_squad.backlog.following import follow
 from backlog_squad.backlog.item import AGENT, STAGE_OF
 from backlog_squad.backlog.publishing import reopened
+from backlog_squad.backlog.versions import spec_version, versions_of
 from backlog_squad.core.events import Notice
 from backlog_squad.core.text import digest
 from backlog_squad.drafting.crew import Crew
@@ -32,6 +33,11 @@ def starting_point(
     """The saved draft, else what is on the board, else nothing; carried over to today's spec and board."""
     spec, rules = options.spec, options.flow.rules
     backlog = drafts.find(key)
+    # The key leaves out signs, headings and the glossary, so it can name a draft of another version.
+    if backlog and spec_version(backlog.versions()) != spec_version(
+        versions_of(spec.requirements, spec.set_aside)
+    ):
+        backlog = None
     if not backlog and not seen.record:
         earlier = drafts.find(key, any_spec=True)
         backlog = earlier if earlier and related(earlier, spec) else None
