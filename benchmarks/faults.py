@@ -4,7 +4,8 @@ python -m benchmarks.faults [--runs 100] [--rate 0.2] [--requirements 12] [--liv
 
 A run is a first publication, a sync and an undo against the stand-in, which spoils that share of requests.
 After each, the board must say what it says when nothing goes wrong. A life is a random sequence of spec
-edits, people's edits, crashes, runs and undos, on the two boards in turn. The exit status is 1 if any fails.
+edits, people's edits, crashes, runs and undos, on the two boards in turn. After each run the board is
+compared with a model of what should be there. The exit status is 1 if any fails.
 """
 
 import argparse
@@ -14,12 +15,8 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-from tests.support.people import BOARDS
-from tests.support.sequences import Life
-from tests.support.team import team_on
+from tests.support.sequences import live
 from tests.support.trials import fault_trial
-
-STEPS = 20
 
 
 def runs(seeds: range, rate: float, requirements: int) -> bool:
@@ -45,9 +42,9 @@ def runs(seeds: range, rate: float, requirements: int) -> bool:
 def lives(seeds: range) -> bool:
     held = 0
     for seed in seeds:
-        with tempfile.TemporaryDirectory() as folder, team_on(BOARDS[seed % 2], Path(folder)) as team:
+        with tempfile.TemporaryDirectory() as folder:
             try:
-                Life(team, seed).live(STEPS)
+                live(Path(folder), seed)
                 held += 1
             except Exception:
                 print(f"Seed {seed}: {traceback.format_exc()}", file=sys.stderr)

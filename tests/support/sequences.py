@@ -14,9 +14,11 @@ from backlog_squad.formats.plan import Plan
 from backlog_squad.formats.record import RECORD_FILE
 from tests.support.board_model import BoardModel, is_open, newly_obsolete
 from tests.support.changing_spec import Author
-from tests.support.people import AREA, SPRINT, plain
+from tests.support.people import AREA, BOARDS, SPRINT, plain
+from tests.support.team import team_on
 
 NAME = "Lockers"
+STEPS = 20
 _WATCHED = {
     **dict.fromkeys(("close", "start", "resolve", "remove"), "state"),
     "title": "title",
@@ -25,6 +27,12 @@ _WATCHED = {
     "move": "parent",
 }
 """What a person does, to the attribute of the Card that it sets."""
+
+
+def live(folder, seed):
+    """Even seeds are played on the local board, and odd ones on Azure."""
+    with team_on(BOARDS[seed % 2], folder) as team:
+        Life(team, seed).live(STEPS)
 
 
 class Life:

@@ -4,7 +4,7 @@ from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import StoreError
 from backlog_squad.formats.record import NOTE_FILE
 from tests.support.azure.faults import FAULTS
-from tests.support.sequences import Life
+from tests.support.sequences import live
 from tests.support.squad import NOTE, Squad, spec_text
 from tests.support.team import team_on, with_dependencies
 from tests.support.trials import fault_trial
@@ -30,9 +30,9 @@ def test_seeded_faults_end_with_the_whole_backlog(tmp_path, seed):
     assert trial.faults and (trial.whole, trial.duplicates, trial.repeated_requests) == (True, 0, 0)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_the_promises_hold_through_a_seeded_life(team, seed):
-    Life(team, seed + 100 * bool(team.azure)).live(12)
+@pytest.mark.parametrize("seed", range(9))
+def test_the_promises_hold_through_a_seeded_life(tmp_path, seed):
+    live(tmp_path, seed)
 
 
 def test_an_account_that_may_not_create_tags_publishes_without_them(azure):
