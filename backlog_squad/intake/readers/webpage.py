@@ -195,8 +195,7 @@ class _Page:
             nodes = _as_item(self._blocks(tag, look), "-")
         elif name == "pre":
             line = Line()
-            for inner in tag.traverse(include_text=True):
-                line.add("\n" if inner.tag == "br" else inner.text_content or "", look)
+            self._verbatim(line, tag, look)
             nodes = line.nodes("code")
         else:
             nodes = self._blocks(tag, look, int(name[1]) if _HEADING.fullmatch(name) else 0)
@@ -205,6 +204,14 @@ class _Page:
         if form and sum(node.kind == "heading" for node in nodes) < 3 and not tag.css_first("main"):
             with_form([node for node in nodes if node.level != 1], form)
         return nodes
+
+    def _verbatim(self, line: Line, parent: LexborNode, look: Look) -> None:
+        for child in parent.iter(include_text=True):
+            if child.is_text_node:
+                line.add(child.text_content or "", look)
+            elif child.is_element_node and child.tag not in _NEVER_SHOWN:
+                self._verbatim(line, child, self._look(child, look))
+                line.add("\n" if child.tag == "br" or _BLOCK.fullmatch(child.tag or "") else "", look)
 
     def _list(self, tag: LexborNode, look: Look) -> list[Node]:
         flow = _Flow(self._reading)

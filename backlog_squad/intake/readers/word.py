@@ -281,7 +281,9 @@ def _show_tag(line: Line) -> None:
     """Requirements tools, such as RequisitePro, put each id as hidden text before the visible sentence."""
     first = next((at for at, run in enumerate(line.runs) if not run.look.hidden), 0)
     tag = "".join(run.text for run in line.runs[:first])
-    if _TAG.fullmatch(tag) and re.match(r"[^\W\d]+ \D", "".join(run.text for run in line.runs[first:])):
+    shown = "".join(run.text for run in line.runs[first:]).split(maxsplit=1)
+    # Before a visible id, a hidden one is the id that it replaced.
+    if _TAG.fullmatch(tag) and shown and not any(map(str.isdigit, shown[0])):
         line.runs[:first] = [Run(f"{tag} ", line.runs[first].look)]
 
 
