@@ -164,6 +164,7 @@ def test_what_is_not_read_is_named_with_its_place_and_summed_up_when_there_is_mu
         ("<style>p::before{display:none} p:hover{display:none}</style><p>a", ["a"]),
         ("<p>10<span style='vertical-align:super'>6</span> by the 1<sup>st</sup>", ["10^6 by the 1st"]),
         ("<math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac></math>", ["(a+1)/2"]),
+        ("<math><msup><mi>x</mi><mn>2</mn></msup><mi>y</mi></math>", ["x^2 y"]),
         ("<p>a <del>b <i>c</i></del> <code>d</code>", ["a ~~b c~~ `d`"]),
         ("<h2>Till<a href='#till'>¶</a></h2>a<br>b<br><br>c", ["Till", "a\nb", "c"]),
         ("<nav><a href=/>Home</a><main><p>a", ["Home", "a"]),
@@ -174,6 +175,13 @@ def test_what_is_not_read_is_named_with_its_place_and_summed_up_when_there_is_mu
 )
 def test_a_page_is_read_as_a_browser_shows_it(page, shown):
     assert texts(page) == shown
+
+
+def test_a_style_rule_that_is_not_applied_is_named():
+    read = document(
+        "<style>h1 ~ p { display: none } p:nth-child(2) { display: block }</style><h1>Till</h1><p>a"
+    )
+    assert read.unread == ['a rule that may hide or strike text under "Till" was not applied']
 
 
 def test_a_table_inside_markdown_is_read_as_html():

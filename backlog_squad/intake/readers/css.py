@@ -15,6 +15,8 @@ from backlog_squad.intake.readers.runs import Look
 _PROPERTIES = re.compile(r"(?i)display|visibility|mso-hide|text-decoration|vertical-align|font-weight")
 _MOST_RULES = 1000
 """Each rule is a pass over the page. Rules for classes that the page does not use are not counted."""
+_COUNTS_SIBLINGS = re.compile(r"~(?!=)|:nth-|-of-type|:has\(")
+"""Matching these takes time quadratic in the length of a page."""
 _INLINE = (1000, 0, 0)
 
 Weight = tuple[bool, tuple[int, int, int]]
@@ -32,11 +34,15 @@ class Styles:
             for selector, declarations in _rules(tinycss2.parse_stylesheet(sheet.text(), True, True))
             if classes.issuperset(_classes(selector))
         ]
-        for _ in rules[_MOST_RULES:]:
-            reading.skip("style")
-        for selector, declarations in rules[:_MOST_RULES]:
+        for number, (selector, declarations) in enumerate(rules):
+            written = tinycss2.serialize(selector)
+            if number >= _MOST_RULES or _COUNTS_SIBLINGS.search(written):
+                look = styled(Look(), {name: value for name, (_, value) in declarations.items()})
+                if look.hidden or look.struck:
+                    reading.skip("style")
+                continue
             try:
-                tags = page.css(tinycss2.serialize(selector))
+                tags = page.css(written)
             except SelectolaxError:  # A browser too drops a selector that it does not know.
                 continue
             specificity = _specificity(selector)

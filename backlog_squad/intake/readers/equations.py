@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from backlog_squad.intake.readers.package import child
-from backlog_squad.intake.readers.runs import grouped
+from backlog_squad.intake.readers.runs import grouped, side_by_side
 
 _SEPARATORS = {"m_m": "; ", "m_mr": ", ", "m_eqArr": "; ", "m_oMathPara": "; "}
 
@@ -47,11 +47,10 @@ def equation(element: Element | None) -> str:
         case "acc" | "bar":
             return grouped(part("e")) + sign("chr", "\u0302" if element.tag == "m_acc" else "\u0305")
     parts = [(one.tag, term) for one in element if (term := equation(one))]
+    if separator := _SEPARATORS.get(element.tag):
+        return separator.join(term for _, term in parts)
     # Beside other terms, a fraction needs the brackets that its bar stood for.
-    crowded = len(parts) > 1 and element.tag not in _SEPARATORS
-    return _SEPARATORS.get(element.tag, "").join(
-        f"({term})" if crowded and tag == "m_f" else term for tag, term in parts
-    )
+    return side_by_side([f"({term})" if tag == "m_f" and len(parts) > 1 else term for tag, term in parts])
 
 
 def _factor(term: str) -> str:

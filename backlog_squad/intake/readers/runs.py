@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from backlog_squad.intake.inline import clean, is_struck
@@ -79,7 +79,15 @@ def picture(name: str) -> str:
 
 def grouped(term: str) -> str:
     """In brackets, unless it is one number or name."""
-    return term if re.fullmatch(r"[-−]?[\w.,]*|\([^()]*\)", term) else f"({term})"
+    return term if re.fullmatch(r".|[-−]?[\w.,]*|\([^()]*\)", term) else f"({term})"
+
+
+def side_by_side(terms: Sequence[str]) -> str:
+    """The terms of a formula. With no space, the y of x^2 y would join the exponent."""
+    return "".join(
+        f" {term}" if term[:1].isalnum() and before[-1:].isalnum() and re.search("[/^_]", before) else term
+        for before, term in pairwise(["", *terms])
+    )
 
 
 def with_form(nodes: list[Node], form: Form | None) -> list[Node]:

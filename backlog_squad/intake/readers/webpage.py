@@ -10,7 +10,7 @@ from backlog_squad.intake.readers.css import Styles, styled
 from backlog_squad.intake.readers.grid import WIDEST, Cell, Row, table_nodes
 from backlog_squad.intake.readers.page_notes import ancestors, find_footnotes
 from backlog_squad.intake.readers.reading import Reading, Thing
-from backlog_squad.intake.readers.runs import Line, Look, grouped, picture, with_form
+from backlog_squad.intake.readers.runs import Line, Look, grouped, picture, side_by_side, with_form
 from backlog_squad.intake.tree import Form, Node
 
 _DEEPEST = 200
@@ -282,4 +282,5 @@ def _formula(tag: LexborNode) -> str:
         )
     if tag.tag in ("msqrt", "mroot"):
         return f"√({''.join(terms)})" if tag.tag == "msqrt" else f"root({', '.join(terms)})"
-    return {"mtable": "; ", "mtr": ", "}.get(tag.tag or "", "").join(terms)
+    separator = {"mtable": "; ", "mtr": ", "}.get(tag.tag or "")
+    return separator.join(terms) if separator else side_by_side(terms)
