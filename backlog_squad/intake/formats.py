@@ -60,7 +60,7 @@ def _read(data: bytes, reading: Reading, depth: int = 0) -> list[Node] | None:
         from backlog_squad.intake.readers.word import read_word
 
         return read_word(data, reading, lambda embedded: _read(embedded, reading, depth + 1))
-    if _ARCHIVE.match(data[:10_000]):
+    if _ARCHIVE.match(b"\n".join(data[:10_000].splitlines())):
         from backlog_squad.intake.readers.web_archive import read_archive
 
         return read_archive(data, reading)

@@ -208,6 +208,13 @@ def test_a_word_file_with_a_final_newline_is_one_file(docx):
     assert texts(docx(para("Scan.")) + b"\r\n") == ["Scan."]
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r", b"  \n"])
+def test_a_web_archive_reads_the_same_whatever_ends_its_lines(ending):
+    encoded = ARCHIVE[:-1] + b"Content-Transfer-Encoding: quoted-printable\n\n<p>Pre=C3=A7o fi=\nxo\n--b--\n"
+    saved = b"".join(line + (ending if line else ending.lstrip(b" ")) for line in encoded.splitlines())
+    assert texts(saved) == ["Preço fixo"]
+
+
 def test_a_web_archive_that_was_cut_short_is_refused():
     with pytest.raises(UsageError, match="cut short"):
         document(ARCHIVE + b"<html><p>RF01: The till sh")

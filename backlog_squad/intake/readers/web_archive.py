@@ -11,14 +11,18 @@ from backlog_squad.intake.readers.reading import Reading, several_files
 from backlog_squad.intake.readers.webpage import read_page
 from backlog_squad.intake.tree import Node
 
-_PART = re.compile(rb"(?im)^content-type:")
-_NESTING = re.compile(rb"(?im)^content-type:\s*(?:multipart|message)/")
+_PART = re.compile(rb"(?i)content-type:")
+_NESTING = re.compile(rb"(?i)content-type:\s*(?:multipart|message)/")
 _DEEPEST = 20
 _ADVICE = "Save it as .docx, PDF or HTML."
 
 
 def read_archive(data: bytes, reading: Reading) -> list[Node]:
-    reading.spend("elements", 20 * len(_PART.findall(data)))  # A part costs about as much as 20 tags.
+    # A part costs about as much as 20 tags, and ten lines as much as one.
+    lines = max(data.count(b"\n"), data.count(b"\r"))
+    reading.spend("elements", 20 * len(_PART.findall(data)) + lines // 10)
+    # MIME allows spaces at the end of a line, but Python's decoder does not.
+    data = b"\n".join(line.rstrip() for line in data.splitlines())
     if len(_NESTING.findall(data)) > _DEEPEST:
         raise UsageError(f"{reading.name} is a web archive nested too deeply to read. {_ADVICE}")
     archive = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
