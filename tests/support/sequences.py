@@ -61,7 +61,7 @@ class Life:
         choices = [self.edit_spec] * 6 + [self.meddle] * 7 + [self.run] * 5 + [self.crash] * 2
         choices += [self.undo, self.change_machine, self.change_machine, self.plan_and_apply]
         choices += [self.run_an_old_copy, self.run_with_a_limit, self.answer_a_conflict, self.copy]
-        choices += [self.strip_the_features]
+        choices += [self.strip_the_features, self.change_a_started_story, self.reuse_a_deleted_id]
         first = self.dice.choice([self.run, self.run, self.crash, self.race])
         try:
             for step in [first, *self.dice.choices(choices, k=steps), self.run]:
@@ -148,18 +148,30 @@ class Life:
             self.model.unwanted.clear()
 
     def answer_a_conflict(self):
-        """A person edits a Story whose rule then changes, and edits it again after our comment."""
-        self.run()
-        if stories := [card for card in self.ours("story") if is_open(card)]:
-            story = self.dice.choice(stories)
-            self.act("description", story)
-            for rule in self.author.edition.rules:
-                if rule.number in self.model.delivered_by(story):
-                    self.author.change_number(rule)
-            self.log.append("change its rule and run")
-            self.run()
+        if story := self.act_and_edit_its_rules("description", self.author.change_number):
             self.log.append("")
             self.act("description", story)
+
+    def change_a_started_story(self):
+        self.act_and_edit_its_rules(self.dice.choice(["start", "resolve"]), self.author.change_number)
+
+    def reuse_a_deleted_id(self):
+        self.act_and_edit_its_rules(self.dice.choice(["delete", "remove"]), self.author.replace)
+
+    def act_and_edit_its_rules(self, how, edit):
+        """A person's act and an edit of the spec that meet in one Story, which chance seldom gives."""
+        if not self.published:
+            self.run()
+        if not (stories := [card for card in self.ours("story") if is_open(card)]):
+            return None
+        story = self.dice.choice(stories)
+        self.act(how, story)
+        for rule in self.author.edition.rules:
+            if rule.number in self.model.delivered_by(story):
+                edit(rule)
+        self.log.append(f"{edit.__name__} of its rules, and run")
+        self.run()
+        return story
 
     def copy(self):
         if not (stories := self.ours("story")):
