@@ -22,11 +22,20 @@ TARGETS = {
     "recall": 0.98,
     "precision": 0.98,
     "covered": 0.95,
+    "whole": 0.95,
     "excluded": 1.0,
     "set_aside": 0.7,
     "language": 1.0,
 }
-COLUMNS = ("Id recall", "Id precision", "Must cover", "Excluded ids left out", "Set aside", "Language")
+COLUMNS = (
+    "Id recall",
+    "Id precision",
+    "Must cover",
+    "Whole",
+    "Excluded ids left out",
+    "Set aside",
+    "Language",
+)
 
 
 class Expected(BaseModel):
@@ -37,6 +46,7 @@ class Expected(BaseModel):
     optional_ids: list[str] = []
     excluded_ids: list[str] = []
     must_cover: list[str] = []
+    whole: list[tuple[str, str]] = []
     not_requirements: list[str] = []
 
 
@@ -61,6 +71,7 @@ class Score:
     recall: Tally = Tally()
     precision: Tally = Tally()
     covered: Tally = Tally()
+    whole: Tally = Tally()
     excluded: Tally = Tally()
     set_aside: Tally = Tally()
     language: Tally = Tally()
@@ -93,10 +104,16 @@ def score(spec: Spec, expected: Expected) -> Score:
         for phrase in expected.not_requirements
         if any(_phrase(phrase) in text for text in kept) or not any(_phrase(phrase) in text for text in aside)
     ]
+    split = [
+        f"{first} … {last}"
+        for first, last in expected.whole
+        if not any(_phrase(first) in text and _phrase(last) in text for text in kept)
+    ]
     return Score(
         recall=Tally(len(expected.ids), tuple(id_ for id_ in expected.ids if id_ not in own)),
         precision=Tally(len(judged), tuple(id_ for id_ in judged if id_ not in expected.ids)),
         covered=Tally(len(expected.must_cover), _uncovered(expected.must_cover, kept)),
+        whole=Tally(len(expected.whole), tuple(split)),
         excluded=Tally(len(expected.excluded_ids), tuple(leaked)),
         set_aside=Tally(len(expected.not_requirements), tuple(not_aside)),
         language=Tally(

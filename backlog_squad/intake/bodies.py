@@ -1,124 +1,119 @@
-"""How far the text of a requirement runs on after its id."""
+"""Makes each requirement with an id one subtree, and takes those subtrees out of the document."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
-from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render, unwrap
-from backlog_squad.intake.labels import Label
-from backlog_squad.intake.sections import Section
-from backlog_squad.intake.vocabulary import EXCLUDED, Part, is_field, obliges, part_named, refers_back
-
-
-@dataclass(slots=True, eq=False)
-class Body:
-    label: Label
-    head: Block
-    section: str
-    titled: bool
-    """Its first block only names it, so the statement is still to come."""
-    blocks: list[Block] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        if self.head.kind == "row":
-            return f"{self.label.rest}\n{render(map(_as_field, self.blocks))}".strip()
-        head = replace(self.head, kind="paragraph", text=self.label.rest)
-        return render([head, *map(_as_field, self.blocks)])
+from backlog_squad.intake.outline import Branch, Piece, descend, render, unwrap
+from backlog_squad.intake.shapes import field_name, looks_like_title, refers_back, starts_a_field
+from backlog_squad.intake.vocabulary import EXCLUDED, Part, is_field, obliges
 
 
-def _as_field(block: Block) -> Block:
-    """A row of a form reads better as "Actor: Clerk"."""
-    one_cell = sum(map(bool, block.cells)) == 1 and not block.cells[0]
-    if block.kind != "row" or block.is_header or ((block.columns or len(block.cells) > 2) and not one_cell):
-        return block
-    return replace(block, kind="paragraph", text=": ".join(cell.rstrip(":") for cell in block.cells if cell))
+def take_asides(parent: Branch, in_bodies: bool) -> Iterator[Piece]:
+    """What is set aside by its form alone. Whatever is nested in it stays.
+
+    A link to another section is part of the requirement that it is in, so links wait for a second pass.
+    """
+    if parent.label and not in_bodies:
+        return
+    parent.had_text = parent.had_text or bool(parent.children)
+    kept = []
+    for branch in parent.children:
+        yield from take_asides(branch, in_bodies)
+        if branch.aside and branch.text and not (in_bodies and branch.link and branch.aside is Part.CONTENTS):
+            yield Piece(branch, render([replace(branch, children=[])]), branch.place, branch.aside)
+            kept += branch.children
+        elif branch.text or branch.children:
+            kept.append(branch)
+    parent.children = kept
 
 
-def gather(
-    blocks: list[Block], sections: list[Section], labels: dict[int, Label]
-) -> tuple[dict[int, Body], set[int]]:
-    """The body that starts at each position, and the positions of all that is in a body."""
-    labels = _lifted(blocks, labels)
-    per_table = Counter(blocks[at].table for at in labels)
-    of_rules = {block.table for block in blocks if block.table and obliges(block.text, firmly=True)}
-    bodies: dict[int, Body] = {}
-    taken: set[int] = set()
-    stack: list[Body] = []
-    for at, (block, section) in enumerate(zip(blocks, sections, strict=True)):
-        if block.aside and block.aside is not Part.CONTENTS:
-            continue
-        label = labels.get(at)
-        introduces = at + 1 in labels and (block.is_header or block.text.endswith(":"))
-        if block.is_header and block.table in of_rules and not blocks[at - 1].text.endswith(":"):
-            introduces = introduces or not (stack and stack[-1].titled and stack[-1].head.kind != "item")
-        while stack and not _continues(stack[-1], block, section, bool(label) or introduces):
-            stack.pop()
-        if label and label.id:
-            path = section.above if block.kind == "heading" else section.path
-            form = block.kind == "row" and (
-                label.as_field or (per_table[block.table] == 1 and not block.columns)
-            )
-            titled = form or (
-                block.kind != "row" and (not label.rest or label.as_field or _is_name(label.rest))
-            )
-            bodies[at] = Body(label, block, path, titled)
-            stack.append(bodies[at])
-        elif stack:
-            stack[-1].blocks.append(replace(block, text=label.rest, kind="paragraph") if label else block)
+def gather(parent: Branch) -> None:
+    """Moves under each labelled block the blocks after it that still belong to it."""
+    _mark_groups(parent)
+    alone = sum(bool(branch.label) for branch in parent.children) == 1
+    kept: list[Branch] = []
+    for branch in parent.children:
+        gather(branch)
+        if kept and _continues(kept[-1], branch, alone):
+            if branch.label and kept[-1].label:
+                said = set(kept[-1].label.rest.split("\n"))
+                more = "\n".join(line for line in branch.label.rest.split("\n") if line not in said)
+                branch = replace(branch, kind="paragraph", text=more, label=None)
+            kept[-1].children.append(branch)
         else:
-            continue
-        taken.add(at)
-    return bodies, taken
+            kept.append(branch)
+    parent.children = kept
 
 
-def _is_name(text: str) -> bool:
-    return looks_like_title(unwrap(text).split("\n")[0].rstrip(":"))
+def _mark_groups(table: Branch) -> None:
+    """Among rows with ids, one that has only a short name heads the rows below it."""
+    for row, below in zip(table.children, table.children[1:], strict=False):
+        named = len(set(filter(None, row.cells))) == 1 and looks_like_title(max(row.cells))
+        if named and not row.label and below.label and not below.label.as_field and len(below.cells) > 1:
+            row.aside = Part.LAYOUT
 
 
-def _lifted(blocks: list[Block], labels: dict[int, Label]) -> dict[int, Label]:
-    """A lone "ID: RF01" near the top of a section names all of it. It stays behind with no id."""
-    owners: dict[int, list[int]] = {}
-    owner = None
-    for at, block in enumerate(blocks):
-        if block.kind == "heading":
-            owner = at
-        elif at in labels and owner is not None and block.kind != "row":
-            owners.setdefault(owner, []).append(at)
-    lifted = dict(labels)
-    for owner, (at, *others) in owners.items():
-        label, heading = labels[at], blocks[owner]
-        if (
-            label.as_field
-            and not others
-            and at - owner <= 3
-            and owner not in labels
-            and not part_named(heading.text)
-        ):
-            lifted[owner] = replace(label, rest=heading.text)
-            lifted[at] = replace(label, id="")
-    return lifted
-
-
-def _continues(body: Body, block: Block, section: Section, starts_another: bool) -> bool:
-    head = body.head
-    last = body.blocks[-1] if body.blocks else head
-    if head.kind == "heading":
-        return block.kind != "heading" or block.level > head.level
-    if head.holds(block):
-        return True
-    if block.kind == "heading" or starts_another or section.part in EXCLUDED:
+def _continues(head: Branch, branch: Branch, alone: bool) -> bool:
+    label = head.label
+    if not label or "heading" in (head.kind, branch.kind) or branch.aside is Part.LAYOUT:
         return False
     if head.kind == "row":
-        named = bool(block.cells) and (not block.cells[0] or is_field(block.cells[0]))
-        runs_on = named and (not block.columns or block.text[:1].islower())
-        return block.table == head.table and (body.titled or runs_on)
-    field_name = FIELD.match(block.text)
-    if head.kind == "item" and block.kind == "item":
-        return bool(field_name) and (body.label.as_field or is_field(field_name[1] if field_name else ""))
-    if block.kind != "paragraph":
+        if branch.label:
+            # An id in a cell that is merged down comes again in each of its rows.
+            return branch.label.id == label.id and not label.as_field
+        named = not branch.cells[0] or is_field(branch.cells[0])
+        is_form = label.as_field or (alone and not head.columns)
+        return is_form or (named and (not branch.columns or branch.text[:1].islower()))
+    leads_ids = any(one.label for one in branch.children[: None if branch.kind == "table" else 1])
+    if branch.label or (leads_ids and branch.kind != "item" and not starts_a_field(branch.text)):
+        return False
+    if branch.section.part in EXCLUDED or branch.section.given != head.section.given:
+        return False
+    titled = (
+        not label.rest
+        or label.as_field
+        or looks_like_title(unwrap(label.rest[:200]).split("\n")[0].rstrip(":"))
+    )
+    last = head.children[-1] if head.children else head
+    invited = last.text.endswith(":") and (last is head or not last.children)
+    name = field_name(branch.text)
+    if branch.kind == "table" and branch.children[0].is_header and not invited:
+        of_rules = any(obliges(row.text, firmly=True) for row in branch.children)
+        return not of_rules or (titled and head.kind != "item")
+    if head.kind == "item" and branch.kind == "item":
+        return bool(name) and (label.as_field or is_field(name))
+    if branch.kind != "paragraph":
         return True
     if head.kind == "item":
-        return bool(field_name and is_field(field_name[1])) or (body.titled and last is head)
-    if body.titled or block.depth or last.text.endswith(":") or field_name or refers_back(block.text):
-        return True
-    return not obliges(block.text)
+        return starts_a_field(branch.text) or (titled and last is head)
+    invited = invited or (is_field(last.text) and not last.children)
+    return titled or invited or bool(name) or refers_back(branch.text) or not obliges(branch.text)
+
+
+def bodies(root: Branch) -> Iterator[Piece]:
+    for head in descend([root]):
+        if head.label:
+            text = render(
+                [Branch("paragraph", "" if head.kind == "row" else head.label.rest), *_own(head.children)]
+            )
+            yield Piece(
+                head, f"{head.label.rest}\n{text}".strip() if head.kind == "row" else text, head.place
+            )
+
+
+def _own(branches: list[Branch]) -> list[Branch]:
+    """Without the requirements nested in them. A row of a form reads better as "Actor: Clerk"."""
+    own = []
+    for branch in branches:
+        one_cell = sum(map(bool, branch.cells)) == 1 and not branch.cells[0]
+        if branch.label or branch.section.is_closed:
+            continue
+        if (
+            branch.kind == "row"
+            and not branch.is_header
+            and (one_cell or not (branch.columns or len(branch.cells) > 2))
+        ):
+            own.append(Branch("paragraph", ": ".join(cell.rstrip(":") for cell in branch.cells if cell)))
+        else:
+            own.append(replace(branch, children=_own(branch.children)))
+    return own

@@ -1,73 +1,135 @@
-"""From a document's text to its Spec."""
+"""From documents to their Spec, in steps that are blind to the format."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 
-from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, Role, SetAside, Spec
-from backlog_squad.intake.blocks import as_blocks, render
-from backlog_squad.intake.bodies import gather
-from backlog_squad.intake.definitions import find_definitions
-from backlog_squad.intake.labels import put_ids_first, split_at_labels
-from backlog_squad.intake.language import language_of, reason
+from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, Role, SectionRole, SetAside, Spec
+from backlog_squad.intake.bodies import bodies, gather, take_asides
+from backlog_squad.intake.ids import find_ids, lift_ids
 from backlog_squad.intake.naming import name_bodies, name_passages
-from backlog_squad.intake.passages import Passage, cut
-from backlog_squad.intake.sections import find_headings, find_sections
+from backlog_squad.intake.outline import Branch, Piece, descend, lines
+from backlog_squad.intake.passages import mitigations, passages
+from backlog_squad.intake.roles import Roles, role_of
+from backlog_squad.intake.shapes import product_acts
+from backlog_squad.intake.structure import nest
+from backlog_squad.intake.tidying import branches_of, tidy
 from backlog_squad.intake.title import take_title
 from backlog_squad.intake.tree import Document
-from backlog_squad.intake.vocabulary import Part, obliges, part_named, product_acts
-
-_CONTEXT = (Part.BACKGROUND, Part.PEOPLE, Part.RISKS)
+from backlog_squad.intake.vocabulary import BUILT, Part, language_of, obliges, part_named, reason
 
 
 def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
-    whole = [block for document in documents for block in as_blocks(document.nodes)]
-    text = "\n\n".join("#" * block.level + " " * bool(block.level) + render([block]) for block in whole)
-    blocks = [piece for block in whole for piece in split_at_labels(block)]
-    put_ids_first(blocks)
-    title = take_title(blocks)
-    find_headings(blocks)
-    sections = find_sections(blocks)
-    bodies, taken = gather(blocks, sections, find_definitions(blocks, sections))
-    passages = list(cut(blocks, sections, taken))
-    if not bodies:
-        passages = _restored(passages, _may_be_the_only_mention)
-        if all(passage.aside for _, passage in passages):
-            passages = _restored(passages, _says_something)
-
-    placed = sorted([*name_bodies(bodies), *name_passages(passages)], key=lambda pair: pair[0])
+    sections = Roles(roles)
+    roots: list[Branch] = []
+    titles, markdown = [], []
+    for document in documents:
+        branches = branches_of(document.nodes)
+        markdown += [f"# {document.title}"] * bool(document.title) + list(_as_markdown(branches))
+        branches = tidy(branches)
+        titles.append(take_title(branches, document.title, is_first=not roots))
+        root = nest(branches)
+        root.text = document.title if roots else ""
+        sections.assign(root, document.source, titles[-1])
+        roots.append(root)
+    sections.check()
+    blocks = list(descend(roots))
+    for order, block in enumerate(blocks):
+        block.order = order
     language = language_of("\n".join(block.text for block in blocks if block.kind != "code"))
+    title = titles[0] if titles else ""
+
+    find_ids(roots)
+    labelled, others = _cut(roots)
+    if not labelled:
+        _keep_only_mentions(others, roots)
+    names, warnings = name_bodies(labelled)
+    names |= name_passages(others)
+    pieces = sorted([*labelled, *others], key=lambda piece: piece.head.order)
     return Spec(
         title=title,
         language=language,
-        text=text,
-        requirements=tuple(found for _, found in placed if isinstance(found, Requirement)),
-        set_aside=tuple(
-            SetAside(text=found.text, reason=reason(found.aside, found.section, language))
-            for _, found in placed
-            if isinstance(found, Passage)
-            and found.aside
-            and (found.aside, found.text) != (Part.TITLE_BLOCK, title)
+        text="\n\n".join(markdown),
+        requirements=tuple(
+            Requirement(
+                id=names[piece],
+                text=piece.text,
+                section=piece.section,
+                labelled=bool(piece.head.label),
+                source=piece.head.section.source,
+            )
+            for piece in pieces
+            if not piece.aside
         ),
+        set_aside=tuple(
+            SetAside(
+                text=piece.text,
+                reason=reason(piece.aside, piece.section, language),
+                section=piece.section,
+                source=piece.head.section.source,
+                id=names.get(piece, ""),
+                is_context=role_of(piece.aside) == "context" and piece.head.section.given != "ignore",
+            )
+            for piece in pieces
+            if piece.aside and (piece.aside, piece.text) != (Part.TITLE_BLOCK, title)
+        ),
+        sections=tuple(dict.fromkeys(_section_roles(roots, language))),
+        warnings=tuple(warnings),
     )
 
 
-def _restored(
-    passages: list[tuple[int, Passage]], wanted: Callable[[Passage], bool]
-) -> list[tuple[int, Passage]]:
-    return [(at, replace(found, aside=None) if wanted(found) else found) for at, found in passages]
+def _as_markdown(branches: list[Branch]) -> Iterator[str]:
+    for branch in branches:
+        if branch.aside is not Part.HIDDEN:
+            yield f"{'#' * branch.level} ".lstrip() + "\n".join(lines([branch]))
 
 
-def _may_be_the_only_mention(passage: Passage) -> bool:
+def _cut(roots: list[Branch]) -> tuple[list[Piece], list[Piece]]:
+    """The requirements that have ids, and everything else."""
+    labelled: list[Piece] = []
+    others: list[Piece] = []
+    for root in roots:
+        others += take_asides(root, in_bodies=True)
+        lift_ids(root)
+        gather(root)
+        labelled += bodies(root)
+        others += take_asides(root, in_bodies=False)
+        others += passages(root)
+    return labelled, others
+
+
+def _keep_only_mentions(pieces: list[Piece], roots: list[Branch]) -> None:
     """Where nothing has an id, a feature may be named only in the schedule or the introduction."""
-    if passage.aside not in _CONTEXT:
-        return passage.aside is Part.SCHEDULE
-    heading = passage.section.rpartition(SECTION_SEPARATOR)[2]
-    if passage.aside is Part.BACKGROUND and not part_named(heading):
-        return True
-    return product_acts(passage.text) or (passage.aside is Part.PEOPLE and obliges(passage.text))
+    answers = set().union(*map(mitigations, roots))
+    for piece in pieces:
+        heading = piece.section.rpartition(SECTION_SEPARATOR)[2]
+        subsection = (
+            piece.aside is Part.BACKGROUND and heading and not part_named(heading) and heading[-1] != "?"
+        )
+        acts = piece.aside in (Part.BACKGROUND, Part.PEOPLE, Part.RISKS) and product_acts(piece.text)
+        may = piece.aside is Part.PEOPLE and obliges(piece.text)
+        if piece.is_guess and (
+            piece.aside is Part.SCHEDULE or subsection or acts or may or piece.head in answers
+        ):
+            piece.aside = None
+    # The last resort before a spec is refused.
+    for piece in pieces if all(piece.aside for piece in pieces) else ():
+        sentence = piece.aside is Part.LAYOUT and piece.text.endswith(".") and len(piece.text.split()) > 3
+        if (sentence or piece.aside is Part.BACKGROUND) and not piece.head.section.is_closed:
+            piece.aside = None
 
 
-def _says_something(passage: Passage) -> bool:
-    """The last resort before a spec is refused."""
-    sentence = passage.text.endswith(".") and len(passage.text.split()) > 3
-    return passage.aside is Part.BACKGROUND or (passage.aside is Part.LAYOUT and sentence)
+def _section_roles(branches: list[Branch], language: str) -> Iterator[SectionRole]:
+    """Of each section but those that are a requirement, or a part of one."""
+    for branch in branches:
+        section = branch.section
+        if branch.label and not section.given:
+            continue
+        if (branch.kind == "heading" and branch.text) or section.part not in BUILT:
+            why = reason(section.part, "", language) if section.part and section.part not in BUILT else ""
+            yield SectionRole(
+                section=section.path,
+                source=section.source,
+                role=role_of(section.part),
+                reason=why,
+                given=bool(section.given),
+            )
+        yield from _section_roles(branch.children, language)

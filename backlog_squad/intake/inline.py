@@ -63,6 +63,12 @@ def plain(markdown: str) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
+def sole_link(markdown: str) -> str:
+    """The address, if the text is one link and nothing else."""
+    found = _LINK.fullmatch(markdown.strip("*"))
+    return found[2].split(" ")[0] if found and _link(found) != found[0] else ""
+
+
 def _image(found: re.Match[str]) -> str:
     name = found[1] or found[3]
     return f"[image: {name}]" if name else "[image]"

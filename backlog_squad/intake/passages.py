@@ -1,209 +1,306 @@
-"""Cuts text that has no ids into passages, each about the size of one requirement."""
+"""Cuts what has no id into passages, each about the size of one requirement."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
-from backlog_squad.intake.blocks import FIELD, Block, looks_like_title, render
-from backlog_squad.intake.definitions import row_text
-from backlog_squad.intake.sections import Section
+from backlog_squad.intake.noise import aside_for
+from backlog_squad.intake.outline import Branch, Piece, Section, descend, render, row_text
+from backlog_squad.intake.shapes import (
+    field_name,
+    has_digit,
+    is_story,
+    looks_like_title,
+    refers_back,
+    starts_a_field,
+)
 from backlog_squad.intake.vocabulary import (
+    BUILT,
     EXCLUDED,
     LISTINGS,
     Part,
     is_field,
-    makes_an_exception,
     obliges,
+    opens,
     part_named,
-    product_acts,
-    refers_back,
+    reads,
 )
 
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.!?]|[\d)%][\d)%][.!?]|[\d ][\ds][.!?])\s+(?=[A-ZÀ-Ý¿])")
-_POSITION = re.compile(r"^\d{1,3}(?:\.\d{1,2})*[.)]\s+")
-_HEADING_NUMBER = re.compile(r"^\d{1,2}(?:(?:\.\d{1,2})+\.?|[.)])\s+")
+_POSITION = re.compile(r"^\d{1,3}(?:(?:\.\d{1,2})+\.?|[.)])\s+")
 _LONG_PARAGRAPH = 1500
-_LONG_FORM = 6000
+_LONG_CARD = 6000
 _SHORT_LIST = 12
 _SHORT_LEAD = 120
-_DEEPEST_GROUP = 4
+_DEEPEST_GROUP = 3
+
+Unit = list[Branch]
+"""Blocks that follow each other and stay together."""
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
-    text: str
-    section: str
-    aside: Part | None = None
+def passages(root: Branch) -> Iterator[Piece]:
+    headings = [branch for branch in descend([root]) if branch.kind == "heading"]
+    openings = Counter(field_name(heading.children[0].text) for heading in headings if heading.children)
+    yield from _within(root, {name for name, count in openings.items() if name and count > 1})
 
 
-def cut(blocks: list[Block], sections: list[Section], taken: set[int]) -> Iterator[tuple[int, Passage]]:
-    """Passages for all that is in no requirement's body, each with a position that keeps them in order."""
-    at = 0
-    while at < len(blocks):
-        block, section, end = blocks[at], sections[at], at + 1
-        if at in taken:
-            pass
-        elif block.aside:
-            yield at, Passage(render([block]), section.path, block.aside)
-        elif block.kind != "heading":
-            while (
-                end < len(blocks) and end not in taken and sections[end] is section and not blocks[end].aside
-            ):
-                end += 1
-            yield from ((at, passage) for passage in _passages(blocks[at:end], section, end in taken))
-        elif (form_end := _form_end(blocks, at, taken)) and section.part in (None, Part.REQUIREMENTS):
-            end = form_end
-            yield at, Passage(_HEADING_NUMBER.sub("", render(blocks[at:end])), section.above)
-        elif end == len(blocks) or (blocks[end].kind == "heading" and blocks[end].level <= block.level):
-            empty = Part.LAYOUT if part_named(block.text) else _aside(block.text, section)
-            yield at, Passage(_HEADING_NUMBER.sub("", block.text), section.above, empty)
-        at = end
-
-
-def _form_end(blocks: list[Block], start: int, taken: set[int]) -> int:
-    """Where a use case or a story ends, if one starts here: its actors and steps mean nothing apart."""
-    heading, size, fields = blocks[start], 0, 0
-    end = start + 1
-    while end < len(blocks) and (blocks[end].kind != "heading" or blocks[end].level > heading.level):
-        block = blocks[end]
-        size += len(block.text)
-        name = FIELD.match(block.text)
-        named = is_field(name[1] if name else block.text)
-        if end in taken or size > _LONG_FORM or (block.kind == "heading" and not named and not fields):
-            return 0
-        fields += named and (2 if re.search(r"(?i)accept|acei?p?t", block.text[:30]) else 1)
-        end += 1
-    grouping = part_named(heading.text) is Part.REQUIREMENTS
-    return end if fields >= 2 and not grouping else 0
-
-
-def _aside(text: str, section: Section) -> Part | None:
-    """An introduction may slip a requirement in. A glossary or a list of exclusions seldom does."""
-    part = section.part
-    if part in (None, Part.REQUIREMENTS) or (part in EXCLUDED and makes_an_exception(text)):
-        return None
-    certain = part in EXCLUDED or part in LISTINGS or part is Part.QUESTIONS
-    certain = certain and not (part is Part.GLOSSARY and product_acts(text))
-    return part if certain or not obliges(text, firmly=True) else None
-
-
-def _passages(run: list[Block], section: Section, before_id: bool) -> Iterator[Passage]:
-    units = _units(run)
-    at = 0
-    while at < len(units):
-        unit, where = units[at], section.path
-        at += 1
-        end = at
-        named = (
-            len(unit) == 1
-            and at < len(units)
-            and units[at][0].kind == "item"
-            and looks_like_title(unit[0].text)
-        )
-        leads = unit[0].kind == "paragraph" and (unit[-1].text.endswith(":") or named)
-        while leads and end < len(units) and units[end][0].kind == units[at][0].kind != "paragraph":
-            end += 1
-        members = units[at:end]
-        if members and _is_one_thought(unit[0], members):
-            unit, at = [*unit, *(block for member in members for block in member)], end
-        elif leads and (members or (before_id and at == len(units))) and _only_introduces(unit[0].text):
-            yield Passage(render(unit), where, _aside("", section) or Part.LAYOUT)
-            inner = section.below(unit[0].text.rstrip(":"), 0)
-            for member in members:
-                yield from _from_unit(member, inner)
-            at = end
-            continue
-        yield from _from_unit(unit, section)
-
-
-def _units(run: list[Block]) -> list[list[Block]]:
-    """A paragraph, a list item with all under it, or a table. Code goes with what comes before it."""
-    units: list[list[Block]] = []
-    for block in run:
-        first = units[-1][0] if units else None
-        if first and (
-            first.holds(block)
-            or first.table == block.table != 0
-            or block.kind == "code"
-            or _are_scraps(first, block)
-        ):
-            units[-1].append(block)
+def _within(heading: Branch, slots: set[str]) -> Iterator[Piece]:
+    """`slots` are the fields with which several sections open, as cards of one kind do."""
+    if heading.label:
+        yield from _closed_in(heading, slots)
+    elif heading.level and _is_card(heading, slots):
+        cards = _cards(heading.children)
+        if len(cards) == 1:
+            yield Piece(heading, _POSITION.sub("", render([heading])), heading.place)
         else:
-            units.append([block])
-    return units
+            yield from (Piece(card[0], render(card), heading.section.path) for card in cards)
+    elif heading.level and not heading.had_text:
+        text = _POSITION.sub("", heading.text)
+        empty = Piece(heading, text, heading.place, Part.LAYOUT)
+        yield (
+            empty
+            if part_named(heading.text)
+            else replace(_judged(text, [heading], heading.section), section=heading.place)
+        )
+    else:
+        run: list[Branch] = []
+        for branch in heading.children:
+            if branch.kind == "heading":
+                yield from _within(branch, slots)
+            else:
+                run.append(branch)
+        yield from _cut(run, heading.section)
 
 
-def _are_scraps(*blocks: Block) -> bool:
-    """The labels of a drawing come out as a run of tiny paragraphs."""
-    return all(
-        block.kind == "paragraph" and len(block.text) < 20 and block.text[-1] not in ".:" for block in blocks
+def _closed_in(parent: Branch, slots: set[str]) -> Iterator[Piece]:
+    """The user may set aside a section inside a requirement."""
+    for branch in parent.children:
+        if not branch.section.is_closed:
+            yield from _closed_in(branch, slots)
+        else:
+            yield from _within(branch, slots) if branch.kind == "heading" else _cut([branch], branch.section)
+
+
+def _is_card(heading: Branch, slots: set[str]) -> bool:
+    """A use case, a story or a requirement with its scenarios, whose parts mean nothing apart."""
+    blocks = list(descend(heading.children))
+    if (
+        not blocks
+        or heading.section.part not in BUILT
+        or any(one.label or one.section.is_closed for one in blocks)
+    ):
+        return False
+    if _names_one(heading.text) and not any(one.kind == "heading" and _names_one(one.text) for one in blocks):
+        return True
+    if part_named(heading.text) is Part.REQUIREMENTS or sum(len(one.text) for one in blocks) > _LONG_CARD:
+        return False
+    names = [field_name(branch.text) for branch in heading.children]
+    if names[0] in slots and all(names) and sum(obliges(branch.text) for branch in heading.children) < 2:
+        return True
+    fields = 0
+    for block in blocks:
+        if starts_a_field(block.text):
+            fields += (
+                2
+                if opens("<criteria>" if block.kind != "heading" else "<criteria|scenario>", block.text)
+                else 1
+            )
+        elif block.kind == "heading" and not fields:
+            return False
+    return fields > 1
+
+
+def _names_one(text: str) -> bool:
+    """As "Requirement: Share by link" does."""
+    return reads("<requirement|story>", field_name(text)) and not text.endswith(":")
+
+
+def _cards(branches: list[Branch]) -> list[Unit]:
+    """Each story after the first starts a card of its own."""
+    flat = [
+        one
+        for branch in branches
+        for one in (
+            [replace(branch, children=[]), *branch.children] if branch.kind == "heading" else [branch]
+        )
+    ]
+    cards: list[Unit] = [[]]
+    told = False
+    for branch in flat:
+        if is_story(branch.text):
+            if told:
+                named = (
+                    cards[-1][-1].kind != "item"
+                    and not cards[-1][-1].children
+                    and looks_like_title(cards[-1][-1].text)
+                )
+                cards.append([cards[-1].pop()] if named else [])
+            told = True
+        cards[-1].append(branch)
+    return cards
+
+
+def _judged(text: str, unit: Unit, section: Section) -> Piece:
+    return Piece(unit[0], text, section.path, aside_for(text, unit, section), is_guess=not section.given)
+
+
+def _cut(run: list[Branch], section: Section, depth: int = 0) -> Iterator[Piece]:
+    units: list[Unit] = []
+    for before, branch in zip([None, *run], run, strict=False):
+        if branch.label:
+            yield from _closed_in(branch, set())
+        elif before and not before.label and _joins(units[-1], branch):
+            units[-1].append(branch)
+        else:
+            units.append([branch])
+    for unit in units:
+        # A lead-in such as "Out of scope:" has a section of its own.
+        own = unit[0].section
+        yield from _from_unit(
+            unit, own if (own.part, own.given) != (section.part, section.given) else section, depth
+        )
+
+
+def _joins(unit: Unit, branch: Branch) -> bool:
+    first, last = unit[0], unit[-1]
+    if branch.section is not first.section or any(one.label for one in descend([last, branch])):
+        return False
+    # The labels of a drawing come out as a run of tiny paragraphs.
+    scraps = all(
+        one.kind == "paragraph" and len(one.text) < 20 and one.text[-1] not in ".:" and not one.children
+        for one in (first, branch)
+    )
+    if branch.kind == "code" or scraps:
+        return True
+    name = field_name(branch.text)
+    if last.text.endswith("?"):
+        return reads("<answer>", name)
+    if branch.section.part not in BUILT or "table" in (first.kind, branch.kind) or is_story(branch.text):
+        return False
+    if last is first and _names_one(first.text) and looks_like_title(first.text):
+        return not _names_one(branch.text)
+    if (
+        last is not first
+        and opens("<criteria|scenario|step>", last.text)
+        and not last.children
+        and (opens("<step>", branch.text) or is_field(last.text))
+    ):
+        return True
+    detail = opens("<criteria|scenario>", branch.text) or not obliges(branch.text)
+    return (
+        starts_a_field(branch.text)
+        and detail
+        and (obliges(first.text[:_LONG_PARAGRAPH]) or _names_one(first.text))
     )
 
 
-def _is_one_thought(lead: Block, members: list[list[Block]]) -> bool:
-    """As in "The export formats are:" with its list, and not "Features:" with its own."""
-    blocks = [block for member in members for block in member]
-    if len(blocks) > _SHORT_LIST or any(obliges(block.text) for block in blocks):
+def _from_unit(unit: Unit, section: Section, depth: int) -> Iterator[Piece]:
+    first, *others = unit
+    mixed = any(
+        one.label or (one.section is not first.section and one.section.is_closed) for one in descend(unit)
+    )
+    if first.kind == "table":
+        yield from _from_table(first, section)
+        yield from _cut(others, section)
+    elif first.children and (mixed or (not others and _only_heads(first, depth))):
+        lead = replace(first, children=[])
+        text, inner = render([lead]), section
+        if (first.kind == "item" and not mixed) or _only_introduces(first.text):
+            inner = (
+                section
+                if section is first.section and section.path.endswith(text[:-1]) and section.part not in BUILT
+                else section.below(text.rstrip(":"))
+            )
+            yield Piece(lead, text, section.path, Part.LAYOUT if section.part in BUILT else section.part)
+        else:
+            yield from _from_unit([lead], section, depth)
+        yield from _cut(
+            [*first.children, *others], section if mixed else inner, depth + (first.kind == "item")
+        )
+    elif first.kind == "paragraph" and not others and not first.children:
+        if (
+            first.text.endswith(":")
+            and len(first.text.split()) < 5
+            and _only_introduces(first.text)
+            and section.part in BUILT
+        ):
+            yield Piece(first, render(unit), section.path, Part.LAYOUT)
+        else:
+            yield from (_judged(text, unit, section) for text in _statements(render(unit)))
+    else:
+        yield _judged(render(unit), unit, section)
+
+
+def _only_heads(lead: Branch, depth: int) -> bool:
+    """Whether each entry under it stands alone, as under "Features:" and not "The export formats are:"."""
+    blocks = list(descend(lead.children))
+    rules = sum(obliges(block.text) for block in blocks)
+    if lead.kind == "item":
+        return (
+            depth < _DEEPEST_GROUP
+            and looks_like_title(lead.text)
+            and rules > 1
+            and not starts_a_field(lead.text)
+        )
+    if (
+        is_story(lead.text)
+        or opens("<scenario>", lead.text)
+        or (opens("<criteria>", lead.text.rpartition("\n")[2]) and "\n" in lead.text)
+    ):
         return False
-    if obliges(lead.text):
+    if len(blocks) > _SHORT_LIST or rules or _mitigates(lead):
         return True
     fragments = all(len(block.text.split()) <= 12 for block in blocks)
-    return fragments and part_named(lead.text) is not Part.REQUIREMENTS
+    return not obliges(lead.text) and not (fragments and part_named(lead.text) is not Part.REQUIREMENTS)
+
+
+def _mitigates(lead: Branch) -> bool:
+    return lead.section.part is Part.RISKS and reads("<mitigation>", lead.text.rpartition("\n")[2])
+
+
+def mitigations(root: Branch) -> set[Branch]:
+    """What is listed as the answer to a risk is often work."""
+    return {entry for lead in descend([root]) if _mitigates(lead) for entry in lead.children}
 
 
 def _only_introduces(text: str) -> bool:
-    return len(text) <= _SHORT_LEAD and not obliges(text) and not re.search(r"\d", text)
+    return len(text) <= _SHORT_LEAD and not obliges(text) and not has_digit(text)
 
 
-def _from_unit(unit: list[Block], section: Section) -> Iterator[Passage]:
-    first = unit[0]
-    if first.kind == "row" and not (section.part in LISTINGS or section.part in EXCLUDED or _is_form(unit)):
-        for block in unit:
-            text = _row_text(block) if block.kind == "row" and not block.is_header else render([block])
-            yield Passage(text, section.path, Part.LAYOUT if block.is_header else _aside(text, section))
-        return
-    if first.kind == "row" and len(first.cells) == 1:
-        texts = [_POSITION.sub("", "\n".join(" ".join(block.text.split()) for block in unit))]
-    elif first.kind == "paragraph" and len(unit) == 1:
-        texts = _statements(render(unit))
-    elif _heads_a_group(unit):
-        yield from _passages(unit[1:], section.below(first.text.rstrip(":"), 0), before_id=False)
-        return
+def _from_table(table: Branch, section: Section) -> Iterator[Piece]:
+    rows = [row for row in table.children if not row.label]
+    one_column = all(len(row.cells) == 1 for row in rows)
+    # A form holds one thing: a name above a statement, or fields beside their values.
+    if rows and one_column:
+        is_form = len(rows) <= 2 and not obliges(rows[0].text)
     else:
-        texts = [render(unit)]
-    yield from (Passage(text, section.path, _aside(text, section)) for text in texts)
-
-
-def _heads_a_group(unit: list[Block]) -> bool:
-    """Whether a list item only names the requirements that are under it."""
-    first = unit[0]
-    name = first.kind == "item" and first.depth < _DEEPEST_GROUP and looks_like_title(first.text)
-    return name and sum(obliges(block.text) for block in unit[1:]) > 1
-
-
-def _is_form(rows: list[Block]) -> bool:
-    """A table that holds one thing: a name above a statement, or fields beside their values."""
-    if all(len(row.cells) == 1 for row in rows):
-        return len(rows) <= 2 and not obliges(rows[0].text)
-    return sum(len(row.cells) == 2 and is_field(row.cells[0]) for row in rows) >= 2
-
-
-def _row_text(row: Block) -> str:
-    cells = list(row.cells)
-    counter = re.fullmatch(r"(?i)#|n[º°o]?\.?|id|item", row.columns[0] if row.columns else "")
-    if counter and cells[0].rstrip(".").isdigit() and any(cells[1:]):
-        cells[0] = ""
-    return row_text(cells, row.columns)
+        is_form = sum(len(row.cells) == 2 and is_field(row.cells[0]) for row in rows) >= 2
+    if rows and (is_form or section.part in LISTINGS or section.part in EXCLUDED):
+        boxed = _POSITION.sub("", "\n".join(" ".join(row.text.split()) for row in rows))
+        yield _judged(boxed if one_column else render(rows), rows, section)
+        return
+    for row in rows:
+        cells = list(row.cells)
+        counts = row.columns and row.columns[0].lower().rstrip(".º°o") in ("#", "n", "id", "item")
+        if counts and cells[0].rstrip(".").isdigit() and any(cells[1:]):
+            cells[0] = ""
+        if row.is_header or row.aside:
+            yield Piece(row, render([row]), section.path, row.aside or Part.LAYOUT)
+        else:
+            yield _judged(row_text(cells, row.columns), [row], section)
 
 
 def _statements(paragraph: str) -> list[str]:
     """A paragraph stays whole unless it is a run of requirements. Only its words decide, never its lines."""
     sentences = _SENTENCE_END.split(paragraph)
-    starts = [obliges(sentence) and not refers_back(sentence) for sentence in sentences]
-    if sum(starts) < 3:
-        if len(paragraph) <= _LONG_PARAGRAPH:
+    starts = list(map(is_story, sentences))
+    if sum(starts) < 2:
+        starts = [obliges(sentence) and not refers_back(sentence) for sentence in sentences]
+        if sum(starts) < 3 and len(paragraph) <= _LONG_PARAGRAPH:
             return [paragraph]
-        starts = [not refers_back(sentence) for sentence in sentences]
+        if sum(starts) < 3:
+            starts = [not refers_back(sentence) for sentence in sentences]
     groups: list[list[str]] = []
     for sentence, start in zip(sentences, starts, strict=True):
         if start or not groups:

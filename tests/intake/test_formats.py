@@ -149,7 +149,7 @@ def test_a_page_keeps_merged_cells_and_literal_marks():
 def test_a_pipe_equals_a_file_whatever_its_name(docx, tmp_path):
     data = docx(paragraph("RF01: Scan."))
     (tmp_path / "spec.md").write_bytes(data)
-    assert read_spec(tmp_path / "spec.md") == read_stream(io.BytesIO(data))
+    assert read_spec(tmp_path / "spec.md") == read_stream(io.BytesIO(data), "spec.md")
 
 
 def test_markdown_loads_no_converter(examples):

@@ -14,6 +14,7 @@ def test_a_right_reading_has_no_shortfall(read):
         optional_ids=["RF02"],
         excluded_ids=["RF03"],
         must_cover=["email receipts"],
+        whole=[("Print", "receipts")],
         not_requirements=["Fly drones"],
     )
     assert shortfalls(score(read(SPEC), expected)) == []
@@ -25,6 +26,7 @@ def test_every_kind_of_miss_is_counted(read):
         ids=["RF01", "RF09"],
         excluded_ids=["RF02"],
         must_cover=["Print", "email receipts"],
+        whole=[("Pay", "Leave")],
         not_requirements=["Leave", "not in the file"],
     )
     found = score(read(SPEC), expected)
@@ -32,8 +34,9 @@ def test_every_kind_of_miss_is_counted(read):
         "recall": ("RF09",),
         "precision": ("RF02",),
         "covered": ("email receipts",),
+        "whole": ("Pay … Leave",),
         "excluded": ("RF02",),
         "set_aside": ("Leave", "not in the file"),
         "language": ("en",),
     }
-    assert len(shortfalls(found)) == 6
+    assert len(shortfalls(found)) == 7

@@ -1,0 +1,72 @@
+"""Guesses whether a passage is not to be built, from its section and from its own shape."""
+
+import re
+
+from backlog_squad.intake.outline import Branch, Section, descend
+from backlog_squad.intake.shapes import field_name, makes_an_exception, product_acts
+from backlog_squad.intake.vocabulary import BUILT, EXCLUDED, LISTINGS, Part, obliges, opens, reads
+
+_ADDRESS = re.compile(r"\(?<?https?://\S+$")
+_ANSWER = re.compile(r"(→|->|=>|\?\s+[-–—] )\s*\w|(?:^|[\n?.]\s*)(?:- )?(\w{1,12}) ?: *(?=(\S[^\n]{0,30}))")
+_BRACKETS = (("[", "]"), ("<", ">"), ("{", "}"))
+
+
+def aside_for(text: str, unit: list[Branch], section: Section) -> Part | None:
+    """An introduction may slip a requirement in. A glossary or a list of exclusions seldom does."""
+    part = section.part
+    if section.given:
+        return None if part in BUILT else part
+    if part in BUILT:
+        return _by_shape(text, unit)
+    if part in EXCLUDED:
+        return None if makes_an_exception(text) else part
+    if part is Part.QUESTIONS:
+        return None if is_answered(text) else part
+    if part in LISTINGS and not (part is Part.GLOSSARY and product_acts(text)):
+        return part
+    return None if obliges(text, firmly=True) or (part is Part.PROCESS and product_acts(text)) else part
+
+
+def is_answered(text: str) -> bool:
+    """As in "Q: How large? A: 25 MB", or a row whose "Decision" is filled in."""
+    return any(
+        (arrow and "?" in text) or (reads("<answer>", name) and not opens("<blank>", value))
+        for arrow, name, value in _ANSWER.findall(text)
+    )
+
+
+def _by_shape(text: str, unit: list[Branch]) -> Part | None:
+    blocks = list(descend(unit))
+    if all(block.text.endswith("?") for block in blocks) and ". " not in text and not is_answered(text):
+        return Part.QUESTIONS
+    if obliges(text) or any(block.kind == "code" for block in blocks):
+        return None
+    if all(map(_only_links, blocks)) or (
+        text.count("\n") and blocks[0].text.endswith(":") and all(map(_only_links, blocks[1:] or blocks))
+    ):
+        return Part.REFERENCES
+    parts = [part for block in blocks for part in block.cells or block.text.split("\n") if part]
+    return Part.TEMPLATE if all(map(_is_unfilled, parts)) else None
+
+
+def _only_links(block: Branch) -> bool:
+    """A link, a bar of them, or one after a name as in "Ticket: SHOP-7 (address)"."""
+    if block.link:
+        return not block.text.partition(" (")[0].endswith(".")
+    parts = [
+        part.strip() for part in block.text.replace("\n", "|").replace("·", "|").split("|") if part.strip()
+    ]
+    longest = 6 if len(parts) > 1 else 2 if field_name(block.text) else 1
+    return all(
+        len(words := part[len(field_name(part)) :].lstrip(":").split()) <= longest
+        and words
+        and _ADDRESS.match(words[-1])
+        for part in parts
+    )
+
+
+def _is_unfilled(text: str) -> bool:
+    bracketed = any(
+        text[0] == start and text[-1] == end and end not in text.rstrip(end) for start, end in _BRACKETS
+    )
+    return bracketed or reads("<blank>", text) or opens(r"<fill_in>(?:\w+ ){0,4}<here>", text)

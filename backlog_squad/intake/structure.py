@@ -1,0 +1,167 @@
+"""Makes a document one tree: finds typed headings, and nests sections and the lists of lead-ins."""
+
+import re
+from collections import Counter
+
+from backlog_squad.intake.labels import code_at, label_at
+from backlog_squad.intake.outline import LONGEST_HEADING, Branch
+from backlog_squad.intake.shapes import (
+    has_digit,
+    looks_like_title,
+    names_a_section,
+    refers_back,
+    starts_a_field,
+)
+from backlog_squad.intake.vocabulary import (
+    BUILT,
+    EXCLUDED,
+    LISTINGS,
+    bare,
+    has,
+    is_field,
+    obliges,
+    part_named,
+    reads,
+)
+
+NUMBERED = re.compile(
+    r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)[.)]?\s+(?:[-–—] )?(?=[^\W\d])(?!.{3,20} 20\d\d$)"
+)
+"""The number of a heading, and not the day of a date."""
+
+_TYPED = 10
+"""Added to the level of a typed heading, which ranks below every marked one."""
+_UNNUMBERED = 2 * _TYPED
+
+
+def nest(branches: list[Branch]) -> Branch:
+    """The root is a heading with no text."""
+    marked = any(branch.kind == "heading" for branch in branches)
+    for at, branch in enumerate(branches):
+        if branch.kind == "heading" and len(branch.text) > LONGEST_HEADING:
+            branch.kind = "paragraph"
+        elif level := _typed_level(branches, at, marked):
+            branch.text = f"{branch.marker} {branch.text}".strip()
+            branch.kind, branch.level = "heading", level
+    _rank_fields(branches)
+    stack = [Branch("heading")]
+    for branch in branches:
+        if branch.kind == "heading":
+            while len(stack) > 1 and (stack[-1].level >= branch.level or _ends_at(branch, stack[-1])):
+                stack.pop()
+        elif _resumes(branch, stack[-1]):
+            stack.pop()
+        stack[-1].children.append(branch)
+        stack += [branch] if branch.kind == "heading" else []
+    _nest_lists(stack[0])
+    return stack[0]
+
+
+def _typed_level(branches: list[Branch], at: int, marked: bool) -> int:
+    branch, text = branches[at], branches[at].text
+    before, after = branches[max(0, at - 1)], next(iter(branch.children + branches[at + 1 : at + 2]), None)
+    if branch.kind not in ("paragraph", "item") or branch.aside or branch.marker == "-" or not after:
+        return 0
+    number, following = NUMBERED.match(text), NUMBERED.match(after.text)
+    opens_clauses = bool(number and following and following[1].startswith(f"{number[1]}."))
+    long = branch.bold or opens_clauses or text.isupper()
+    if "\n" in text or ":" in text or not looks_like_title(text, long=long) or code_at(text):
+        return 0
+    if branch.kind == "item":
+        in_list = any(
+            other is not branch
+            and other.marker[-1:] == branch.marker[-1:]
+            and not (other is before and other.children)
+            for other in (before, after)
+        )
+        alone = branch.marker[:1].isdigit() and not in_list and not (branch.children and after.kind == "item")
+        return _TYPED + 1 if not marked and (alone or names_a_section(text) or text.isupper()) else 0
+    if number:
+        clause = label_at(after.text)
+        sibling = clause and clause.id.rpartition(".")[0] == number[1].rpartition(".")[0] != ""
+        return 0 if sibling and not part_named(text) else _TYPED + 1 + number[1].count(".")
+    if is_field(text):
+        return 0
+    if names_a_section(text):
+        return _UNNUMBERED if marked else _TYPED + 1
+    return _UNNUMBERED if branch.bold or (not marked and _stands_out(branch, before, after)) else 0
+
+
+def _stands_out(branch: Branch, before: Branch, after: Branch) -> bool:
+    """A few words between sentences. Among other short lines it is one more entry of a list."""
+    if branch.text.isupper():
+        return len(branch.text) > 4
+    short = [other for other in (before, after) if other.kind == "paragraph" and not other.aside]
+    alone = all(other is branch or not looks_like_title(other.text) for other in short)
+    return (
+        len(branch.text.split()) <= 6 and not has_digit(branch.text) and (alone or bool(label_at(after.text)))
+    )
+
+
+def _rank_fields(branches: list[Branch]) -> None:
+    """A heading such as "Postconditions" belongs to the requirement above it, whatever its level."""
+    uses = Counter(bare(branch.text) for branch in branches if branch.kind == "heading")
+    owner, fields, labels, in_card = None, 0, 0, False
+    for branch in branches:
+        if branch.kind != "heading":
+            labels += (
+                0 if not code_at(branch.text) else 1 if branch.kind == "paragraph" else 2 * (not in_card)
+            )
+            continue
+        is_slot = starts_a_field(branch.text)
+        is_slot_of_card = is_slot and (uses[bare(branch.text)] > 1 or reads("<criteria>", branch.text))
+        in_card = (
+            is_slot_of_card
+            and (labels == 1 or (in_card and not labels))
+            and not (owner and code_at(owner.text))
+        )
+        labels = 0
+        if in_card:
+            branch.kind = "paragraph"
+        elif owner and is_slot and branch.level > owner.level:
+            fields += 1
+        elif (
+            owner
+            and is_slot
+            and branch.level == owner.level
+            and (fields or (is_slot_of_card and code_at(owner.text)))
+        ):
+            branch.level += 1
+        elif not (owner and fields and branch.level > owner.level):
+            owner, fields = branch, 0
+
+
+def _ends_at(heading: Branch, above: Branch) -> bool:
+    """Typed headings have no sure rank, so what is set aside ends at the next one that has no number."""
+    part = part_named(above.text)
+    return above.level > _TYPED and part not in BUILT and (heading.level == _UNNUMBERED or part in LISTINGS)
+
+
+def _resumes(branch: Branch, heading: Branch) -> bool:
+    """A bold "Out of scope" between two requirements covers its list, and not the next requirement."""
+    after_list = branch.kind == "paragraph" and heading.children and heading.children[-1].kind == "item"
+    if heading.level != _UNNUMBERED or not after_list or part_named(heading.text) not in EXCLUDED:
+        return False
+    remark = branch.text.endswith(":") or refers_back(branch.text) or has("denial", branch.text)
+    return bool(label_at(branch.text)) or not remark
+
+
+def _nest_lists(parent: Branch) -> None:
+    kept: list[Branch] = []
+    for branch in parent.children:
+        _nest_lists(branch)
+        if kept and _leads(kept[-1], branch):
+            kept[-1].children.append(branch)
+        else:
+            kept.append(branch)
+    parent.children = kept
+
+
+def _leads(lead: Branch, branch: Branch) -> bool:
+    """A lead-in ends in a colon, or is a name or an unfinished sentence."""
+    if lead.kind != "paragraph" or lead.aside or branch.kind not in ("item", "table"):
+        return False
+    if lead.children:
+        return lead.children[0].kind == branch.kind
+    unfinished = lead.text[-1].isalpha() and obliges(lead.text)
+    return lead.text.endswith(":") or (branch.kind == "item" and (unfinished or looks_like_title(lead.text)))
