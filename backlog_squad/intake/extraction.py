@@ -117,19 +117,17 @@ def _keep_only_mentions(pieces: list[Piece], roots: list[Branch]) -> None:
             piece.aside = None
 
 
-def _section_roles(branches: list[Branch], language: str) -> Iterator[SectionRole]:
-    """Of each section but those that are a requirement, or a part of one."""
+def _section_roles(branches: list[Branch], language: str, in_body: bool = False) -> Iterator[SectionRole]:
+    """A requirement and its parts are no sections, unless the user has named them."""
     for branch in branches:
-        section = branch.section
-        if branch.label and not section.given:
-            continue
-        if (branch.kind == "heading" and branch.text) or section.part not in BUILT:
-            why = reason(section.part, "", language) if section.part and section.part not in BUILT else ""
+        section, inside = branch.section, in_body or bool(branch.label)
+        is_page = branch.kind == "heading" and branch.text and not branch.level
+        if (branch.names_section or is_page) and (section.given or not inside):
             yield SectionRole(
                 section=section.path,
                 source=section.source,
                 role=role_of(section.part),
-                reason=why,
+                reason=reason(section.part, "", language) if section.part and section.part not in BUILT else "",
                 given=bool(section.given),
             )
-        yield from _section_roles(branch.children, language)
+        yield from _section_roles(branch.children, language, inside)

@@ -35,13 +35,26 @@ def find_ids(roots: list[Branch]) -> None:
     for one in found:
         if one.label.firm or one.label.id not in defined:
             families[one.label.family].append(one)
-    members = [one for series in families.values() if _is_series(series) for one in series]
+    # PE1, SA1 and SE1 each open a series that has no second member, but together they are a scheme.
+    firsts = {one.label.family for one in found if _opens_a_series(one)}
+    members = [
+        one
+        for series in families.values()
+        if _is_series(series) or (len(firsts) > 2 and len(series) == 1 and _opens_a_series(series[0]))
+        for one in series
+    ]
     # Beside FR-001, "User Story 1" is the title of an illustration and "3.1" the number of a paragraph.
     coded = any(one.label.prior in ("usual", "neutral") for one in members)
     for one in members:
         prior = one.label.prior
         if not coded or (prior != "story" and (prior != "clause" or _states(one.label))):
             one.branch.label = one.label
+
+
+def _opens_a_series(one: _Candidate) -> bool:
+    label = one.label
+    first = label.prior == "neutral" and label.marked and int(_NUMBER.findall(label.id)[-1]) == 1
+    return first and not one.inside and len(one.opening.split()) > 3
 
 
 def _states(clause: Label) -> bool:
@@ -53,6 +66,16 @@ def _candidates(root: Branch) -> list[_Candidate]:
     labels = {block: label for block in blocks if (label := _label_of(block))}
     labels |= _from_contents(blocks, labels)
     left_out = {label.id for block, label in labels.items() if block.section.part in EXCLUDED}
+    # A chapter may list its own sections.
+    numbers = {label.id for block, label in labels.items() if block.kind == "heading" and not label.family}
+    labels = {
+        block: label
+        for block, label in labels.items()
+        if block.kind == "heading"
+        or label.id not in numbers
+        or obliges(label.rest)
+        or label.rest.endswith(".")
+    }
     following = dict(pairwise(blocks))
 
     def search(branch: Branch, inside: bool) -> Iterator[_Candidate]:
@@ -116,7 +139,7 @@ def _from_contents(blocks: list[Branch], labels: dict[Branch, Label]) -> dict[Br
     elsewhere = {label.id for block, label in labels.items() if block not in entries and label.firm}
     found = {}
     for label in entries.values():
-        same = headings[bare(label.rest)]
+        same = headings[bare(label.rest)] or headings[bare(label.rest.rstrip("0123456789"))]
         if same and label.id not in elsewhere:
             number = label.rest.partition(" ")[0]
             heading = next((one for one in same[:50] if one.text.startswith(f"{number} ")), same[0])

@@ -2,11 +2,12 @@
 
 import re
 
+from backlog_squad.intake.labels import code_at
 from backlog_squad.intake.outline import Branch, Section, descend
 from backlog_squad.intake.shapes import field_name, makes_an_exception, product_acts
 from backlog_squad.intake.vocabulary import BUILT, EXCLUDED, LISTINGS, Part, obliges, opens, reads
 
-_ADDRESS = re.compile(r"\(?<?https?://\S+$")
+_BETWEEN_LINKS = re.compile(r"[\n|·•]")
 _ANSWER = re.compile(r"(→|->|=>|\?\s+[-–—] )\s*\w|(?:^|[\n?.]\s*)(?:- )?(\w{1,12}) ?: *(?=(\S[^\n]{0,30}))")
 _BRACKETS = (("[", "]"), ("<", ">"), ("{", "}"))
 
@@ -39,12 +40,14 @@ def _by_shape(text: str, unit: list[Branch]) -> Part | None:
     blocks = list(descend(unit))
     if all(block.text.endswith("?") for block in blocks) and ". " not in text and not is_answered(text):
         return Part.QUESTIONS
+    if opens("<later>", text) and not makes_an_exception(text):
+        return Part.FUTURE
     if obliges(text) or any(block.kind == "code" for block in blocks):
         return None
-    if all(map(_only_links, blocks)) or (
-        text.count("\n") and blocks[0].text.endswith(":") and all(map(_only_links, blocks[1:] or blocks))
-    ):
+    if all(map(_only_links, blocks[1:] if blocks[1:] and blocks[0].text.endswith(":") else blocks)):
         return Part.REFERENCES
+    if len(text) < 100 and (text.startswith("©") or opens(r"copyright \d", text)):
+        return Part.TITLE_BLOCK
     parts = [part for block in blocks for part in block.cells or block.text.split("\n") if part]
     return Part.TEMPLATE if all(map(_is_unfilled, parts)) else None
 
@@ -53,15 +56,18 @@ def _only_links(block: Branch) -> bool:
     """A link, a bar of them, or one after a name as in "Ticket: SHOP-7 (address)"."""
     if block.link:
         return not block.text.partition(" (")[0].endswith(".")
-    parts = [
-        part.strip() for part in block.text.replace("\n", "|").replace("·", "|").split("|") if part.strip()
+    links = [
+        part.split() for part in _BETWEEN_LINKS.split(block.text.removeprefix(f"{field_name(block.text)}:"))
     ]
-    longest = 6 if len(parts) > 1 else 2 if field_name(block.text) else 1
-    return all(
-        len(words := part[len(field_name(part)) :].lstrip(":").split()) <= longest
-        and words
-        and _ADDRESS.match(words[-1])
-        for part in parts
+    links = list(filter(None, links))
+    named = (
+        len(words) <= 6 if links[1:] else len(words) == 1 or (len(words) == 2 and code_at(words[0]))
+        for words in links
+    )
+    return (
+        bool(links)
+        and all(named)
+        and all(words[-1].lstrip("(<").startswith(("http://", "https://")) for words in links)
     )
 
 

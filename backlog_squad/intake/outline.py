@@ -51,6 +51,8 @@ class Branch:
     """Set where its form alone shows that it is no requirement."""
     section: Section = Section()
     """A heading is in its own section."""
+    names_section: bool = False
+    """True of a heading, and of a lead-in such as "Out of scope:"."""
     label: Label | None = None
     """Set where it defines an id."""
     order: int = 0

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from backlog_squad.intake.noise import aside_for
-from backlog_squad.intake.outline import Branch, Piece, Section, descend, render, row_text
+from backlog_squad.intake.outline import Branch, Piece, Section, descend, render, row_text, unwrap
 from backlog_squad.intake.shapes import (
     field_name,
     has_digit,
@@ -20,6 +21,7 @@ from backlog_squad.intake.vocabulary import (
     EXCLUDED,
     LISTINGS,
     Part,
+    has,
     is_field,
     obliges,
     opens,
@@ -96,7 +98,12 @@ def _is_card(heading: Branch, slots: set[str]) -> bool:
     if part_named(heading.text) is Part.REQUIREMENTS or sum(len(one.text) for one in blocks) > _LONG_CARD:
         return False
     names = [field_name(branch.text) for branch in heading.children]
-    if names[0] in slots and all(names) and sum(obliges(branch.text) for branch in heading.children) < 2:
+    if (
+        len(names) > 1
+        and names[0] in slots
+        and all(names)
+        and sum(obliges(branch.text) for branch in heading.children) < 2
+    ):
         return True
     fields = 0
     for block in blocks:
@@ -147,19 +154,28 @@ def _judged(text: str, unit: Unit, section: Section) -> Piece:
 
 def _cut(run: list[Branch], section: Section, depth: int = 0) -> Iterator[Piece]:
     units: list[Unit] = []
-    for before, branch in zip([None, *run], run, strict=False):
-        if branch.label:
-            yield from _closed_in(branch, set())
-        elif before and not before.label and _joins(units[-1], branch):
+    for branch in run:
+        if units and _joins(units[-1], branch):
             units[-1].append(branch)
         else:
             units.append([branch])
-    for unit in units:
+    for unit, after in zip_longest(units, units[1:]):
+        first = unit[0]
         # A lead-in such as "Out of scope:" has a section of its own.
-        own = unit[0].section
-        yield from _from_unit(
-            unit, own if (own.part, own.given) != (section.part, section.given) else section, depth
-        )
+        where = first.section if first.names_section else section
+        is_lead = first.kind == "paragraph" and first.text.endswith(":") and not (first.children or unit[1:])
+        leads_nothing = is_lead and (len(first.text.split()) < 5 or (after and after[0].label))
+        if first.label:
+            yield from _closed_in(first, set())
+        elif leads_nothing and _only_introduces(first.text):
+            yield _lead(first, where)
+        else:
+            yield from _from_unit(unit, where, depth)
+
+
+def _lead(lead: Branch, section: Section) -> Piece:
+    part = Part.LAYOUT if section.part in BUILT else section.part
+    return Piece(lead, unwrap(lead.text), section.path, part)
 
 
 def _joins(unit: Unit, branch: Branch) -> bool:
@@ -197,37 +213,24 @@ def _joins(unit: Unit, branch: Branch) -> bool:
 
 def _from_unit(unit: Unit, section: Section, depth: int) -> Iterator[Piece]:
     first, *others = unit
-    mixed = any(
-        one.label or (one.section is not first.section and one.section.is_closed) for one in descend(unit)
+    has_ids = any(
+        one.label or (one.names_section and one.section.is_closed) for one in descend(first.children)
     )
     if first.kind == "table":
         yield from _from_table(first, section)
         yield from _cut(others, section)
-    elif first.children and (mixed or (not others and _only_heads(first, depth))):
-        lead = replace(first, children=[])
-        text, inner = render([lead]), section
-        if (first.kind == "item" and not mixed) or _only_introduces(first.text):
-            inner = (
-                section
-                if section is first.section and section.path.endswith(text[:-1]) and section.part not in BUILT
-                else section.below(text.rstrip(":"))
-            )
-            yield Piece(lead, text, section.path, Part.LAYOUT if section.part in BUILT else section.part)
-        else:
-            yield from _from_unit([lead], section, depth)
-        yield from _cut(
-            [*first.children, *others], section if mixed else inner, depth + (first.kind == "item")
+    elif has_ids or (first.children and not others and _only_heads(first, depth)):
+        only_names = _only_introduces(first.text) or (first.kind == "item" and not has_ids)
+        yield from (
+            [_lead(first, section)]
+            if only_names
+            else _from_unit([replace(first, children=[])], section, depth)
         )
+        if only_names and not (has_ids or first.names_section):
+            section = section.below(unwrap(first.text).rstrip(":"))
+        yield from _cut([*first.children, *others], section, depth + (first.kind == "item"))
     elif first.kind == "paragraph" and not others and not first.children:
-        if (
-            first.text.endswith(":")
-            and len(first.text.split()) < 5
-            and _only_introduces(first.text)
-            and section.part in BUILT
-        ):
-            yield Piece(first, render(unit), section.path, Part.LAYOUT)
-        else:
-            yield from (_judged(text, unit, section) for text in _statements(render(unit)))
+        yield from (_judged(text, unit, section) for text in _statements(render(unit)))
     else:
         yield _judged(render(unit), unit, section)
 
@@ -237,22 +240,16 @@ def _only_heads(lead: Branch, depth: int) -> bool:
     blocks = list(descend(lead.children))
     rules = sum(obliges(block.text) for block in blocks)
     if lead.kind == "item":
-        return (
-            depth < _DEEPEST_GROUP
-            and looks_like_title(lead.text)
-            and rules > 1
-            and not starts_a_field(lead.text)
-        )
-    if (
-        is_story(lead.text)
-        or opens("<scenario>", lead.text)
-        or (opens("<criteria>", lead.text.rpartition("\n")[2]) and "\n" in lead.text)
-    ):
+        names_group = looks_like_title(lead.text) and not starts_a_field(lead.text)
+        return depth < _DEEPEST_GROUP and names_group and rules > 1
+    if is_story(lead.text) or opens("<scenario>", lead.text) or has("criteria", lead.text.partition("\n")[2]):
         return False
-    if len(blocks) > _SHORT_LIST or rules or _mitigates(lead):
+    lists_features = part_named(lead.text) is Part.REQUIREMENTS
+    if len(blocks) > _SHORT_LIST or 4 * rules >= len(blocks) or _mitigates(lead):
         return True
-    fragments = all(len(block.text.split()) <= 12 for block in blocks)
-    return not obliges(lead.text) and not (fragments and part_named(lead.text) is not Part.REQUIREMENTS)
+    return not obliges(lead.text) and (
+        lists_features or any(len(block.text.split()) > 12 for block in blocks)
+    )
 
 
 def _mitigates(lead: Branch) -> bool:

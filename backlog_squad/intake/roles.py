@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import pairwise
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.spec import SECTION_SEPARATOR, Role
@@ -20,6 +21,7 @@ from backlog_squad.intake.vocabulary import (
     obliges,
     opens,
     part_named,
+    reads,
 )
 
 _OF_NO_USE = LISTINGS - {Part.GLOSSARY, Part.REFERENCES} | {
@@ -68,6 +70,7 @@ class Roles:
             part = _part_of(branch, section) if branch.kind == "heading" else part_named(name)
             if section.given or (section.part in EXCLUDED and not has("in_scope", name)):
                 part = section.part
+            branch.names_section = True
             inner = replace(section.below(name), part=part or section.part)
             self._descend(branch, self._overruled(inner, [*path, name]), [*path, name])
 
@@ -135,11 +138,17 @@ def _part_of(heading: Branch, parent: Section) -> Part | None:
     elif named is Part.RISKS:
         risks = own or any(opens("ris|ries", one.text) for one in descend(heading.children))
         genuine = bool(risks) and not any(code_at(text) and obliges(text, firmly=True) for text in prose)
+    elif reads("<team>", bare(heading.text)):
+        genuine = 2 * sum(_has_a_name(one.text) and not obliges(one.text) for one in own) > len(own)
     elif named is Part.PEOPLE:
         genuine = not any(code_at(text) and obliges(text, firmly=True) for text in prose)
     else:
         genuine = not any(obliges(text) or (code_at(text) and text.endswith(".")) for text in prose)
     return named if genuine else None
+
+
+def _has_a_name(text: str) -> bool:
+    return any(first.istitle() and last.istitle() for first, last in pairwise(text.split()))
 
 
 def _is_cover(heading: Branch) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from backlog_squad.intake.labels import code_at, label_at
 from backlog_squad.intake.outline import LONGEST_HEADING, Branch
@@ -43,7 +44,8 @@ def nest(branches: list[Branch]) -> Branch:
         elif level := _typed_level(branches, at, marked):
             branch.text = f"{branch.marker} {branch.text}".strip()
             branch.kind, branch.level = "heading", level
-    _rank_fields(branches)
+    _keep_cards_whole(branches)
+    _rank([branch for branch in branches if branch.kind == "heading"])
     stack = [Branch("heading")]
     for branch in branches:
         if branch.kind == "heading":
@@ -98,37 +100,61 @@ def _stands_out(branch: Branch, before: Branch, after: Branch) -> bool:
     )
 
 
-def _rank_fields(branches: list[Branch]) -> None:
-    """A heading such as "Postconditions" belongs to the requirement above it, whatever its level."""
+def _keep_cards_whole(branches: list[Branch]) -> None:
+    """A small heading that comes again after each "UC-1: Register" is a field of it, and opens no section."""
     uses = Counter(bare(branch.text) for branch in branches if branch.kind == "heading")
-    owner, fields, labels, in_card = None, 0, 0, False
-    for branch in branches:
+    since: list[Branch] = []
+    card, in_labelled_section = None, False
+    for branch, after in pairwise(branches):
         if branch.kind != "heading":
-            labels += (
-                0 if not code_at(branch.text) else 1 if branch.kind == "paragraph" else 2 * (not in_card)
-            )
+            since += [branch] if code_at(branch.text) and not (card and branch.kind == "item") else []
             continue
-        is_slot = starts_a_field(branch.text)
-        is_slot_of_card = is_slot and (uses[bare(branch.text)] > 1 or reads("<criteria>", branch.text))
-        in_card = (
-            is_slot_of_card
-            and (labels == 1 or (in_card and not labels))
-            and not (owner and code_at(owner.text))
-        )
-        labels = 0
-        if in_card:
+        if since:
+            card = since[0] if len(since) == 1 and since[0].kind == "paragraph" else None
+        since = []
+        recurs = uses[bare(branch.text)] > 1 and not code_at(branch.text)
+        unknown = card and card.bold and branch.level == _UNNUMBERED and not code_at(after.text)
+        is_slot = starts_a_field(branch.text) or (unknown and part_named(branch.text) not in EXCLUDED)
+        if card and not in_labelled_section and ((recurs and is_slot) or reads("<criteria>", branch.text)):
             branch.kind = "paragraph"
-        elif owner and is_slot and branch.level > owner.level:
+        else:
+            card = None
+            in_labelled_section = bool(code_at(branch.text)) or (
+                in_labelled_section and starts_a_field(branch.text)
+            )
+
+
+def _rank(headings: list[Branch]) -> None:
+    """Authors slip, and type a chapter's heading or give "Postconditions" the level of its use case."""
+    depths = {one: found[1].count(".") for one in headings if (found := NUMBERED.match(one.text))}
+    levels = {depth: one.level for one, depth in reversed(depths.items()) if one.level < _TYPED}
+    numbers = {one.text.split()[0].rstrip(".)") for one in depths if one.level < _TYPED}
+    owner, fields = None, 0
+    for heading in headings:
+        if (
+            heading.level > _TYPED
+            and heading in depths
+            and _is_next(heading.text.split()[0].rstrip(".)"), numbers)
+        ):
+            heading.level = levels.get(depths[heading], heading.level)
+        is_slot = starts_a_field(heading.text)
+        if owner and is_slot and heading.level > owner.level:
             fields += 1
         elif (
             owner
             and is_slot
-            and branch.level == owner.level
-            and (fields or (is_slot_of_card and code_at(owner.text)))
+            and heading.level == owner.level
+            and (fields or (code_at(owner.text) and reads("<criteria>", heading.text)))
         ):
-            branch.level += 1
-        elif not (owner and fields and branch.level > owner.level):
-            owner, fields = branch, 0
+            heading.level += 1
+        elif not (owner and fields and heading.level > owner.level):
+            owner, fields = heading, 0
+
+
+def _is_next(number: str, marked: set[str]) -> bool:
+    """Whether marked headings are numbered beside it or under it, as 4.2 is beside 4.3 and 4.1 under 4."""
+    stem, dot, last = number.rpartition(".")
+    return number not in marked and bool({f"{stem}{dot}{int(last) - 1}", f"{number}.1"} & marked)
 
 
 def _ends_at(heading: Branch, above: Branch) -> bool:

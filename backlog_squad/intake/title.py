@@ -12,6 +12,7 @@ from backlog_squad.intake.shapes import (
     is_metadata,
     looks_like_title,
     names_a_section,
+    narrates,
 )
 from backlog_squad.intake.structure import NUMBERED
 from backlog_squad.intake.vocabulary import (
@@ -36,17 +37,24 @@ def take_title(branches: list[Branch], given: str, is_first: bool) -> str:
     at = _title_heading(blocks, given, is_first)
     if at is None:
         cover = _cover(blocks, 0, untitled=not given)
-        title = given or _title_among(cover)
+        title = given or _title_among(cover) or _title_among(_front_page(blocks))
     else:
         title = blocks[at].text
         above = [
-            one for one in blocks[:at] if one.kind != "item" and not (obliges(one.text) or label_at(one.text))
+            one
+            for one in blocks[:at]
+            if one.kind not in ("item", "heading") and not (obliges(one.text) or label_at(one.text))
         ]
         cover = [*above, blocks[at], *_cover(blocks, at + 1, untitled=False)]
         blocks[at].kind = "paragraph"
     for block in cover:
         if block.text == title or _only_identifies(block, title):
             block.aside = block.aside or Part.TITLE_BLOCK
+    for block in _front_page(blocks):
+        block.kind, block.aside = (
+            "paragraph" if block.kind == "heading" else block.kind,
+            block.aside or Part.TITLE_BLOCK,
+        )
     # "Introduction" would give every untitled spec the same backlog.
     shown = (block for block in blocks if not (block.aside or names_a_section(block.text)))
     title = given or title or next(shown, blocks[0] if blocks else Branch("paragraph")).text
@@ -91,6 +99,21 @@ def _cover(blocks: list[Branch], start: int, untitled: bool) -> list[Branch]:
     return [block for block in run if _is_metadata(block) or (untitled and after and block is blocks[0])]
 
 
+def _front_page(blocks: list[Branch]) -> list[Branch]:
+    """Short lines that come before the contents or the revision history, however they are set."""
+    for at, block in enumerate(blocks[: 2 * _COVER_BLOCKS]):
+        name = part_named(block.text) if block.kind != "row" and not block.aside else None
+        name = name if " " in bare(block.text) or name is Part.CONTENTS else None
+        if name in (Part.CONTENTS, Part.HISTORY) or block.aside is Part.CONTENTS:
+            return blocks[:at]
+        states = obliges(block.text) or narrates(block.text) or code_at(block.text) or block.kind == "item"
+        if not block.aside and (
+            states or len(block.text) > _LONGEST or not (block.bold or _is_cover_line(block.text))
+        ):
+            break
+    return []
+
+
 def _is_metadata(block: Branch) -> bool:
     return is_metadata(block.text.replace("\n", ": ") if block.kind == "row" else block.text)
 
@@ -104,7 +127,12 @@ def _fits_a_cover(block: Branch, first: bool) -> bool:
     text = block.text
     if block.aside:
         return True
-    if block.kind in ("heading", "code") or code_at(text) or obliges(text):
+    if (
+        block.kind in ("heading", "code")
+        or code_at(text)
+        or obliges(text)
+        or (text[0].isdigit() and label_at(text))
+    ):
         return False
     if _is_metadata(block):
         return True
@@ -116,7 +144,8 @@ def _fits_a_cover(block: Branch, first: bool) -> bool:
     if named and not of_document and (text.endswith(":") or (names_a_section(text) and not has_digit(text))):
         return False
     return all(
-        is_metadata(line) or looks_like_title(line[:1].upper() + line[1:]) for line in text.split("\n")
+        is_metadata(line) or opens("<cover>", line) or looks_like_title(line[:1].upper() + line[1:])
+        for line in text.split("\n")
     )
 
 
@@ -125,7 +154,7 @@ def _only_identifies(block: Branch, title: str) -> bool:
     lines = [line for line in block.text.split("\n") if line != title]
     if block.bold or block.kind == "row":
         return True
-    if any(line.endswith(".") and len(line.split()) > 6 for line in lines):
+    if any(line.endswith(".") and len(line.split()) > 6 and not opens("<cover>", line) for line in lines):
         return False
     return is_metadata(block.text) or all(map(_is_cover_line, lines))
 

@@ -131,7 +131,7 @@ def part_named(heading: str, *, surely: bool = False) -> Part | None:
         return None
     match: Callable[[str], re.Match[str] | None] = _section_names(surely).fullmatch
     pieces = re.split(r"[,/&:]| [-–—] ", _DECORATION.sub("", fold(heading)))
-    names = [name for piece in pieces for name in _pattern(r"(?<= )<and>").split(_spaced(piece)) if name]
+    names = [name for piece in pieces for name in _pattern(r"\b<and>").split(_spaced(piece)) if name]
     found = [match(name) for name in names]
     if whole := match(f"{bare(heading)} ") or (all(found) and next(iter(found), None)):
         return Part(whole.lastgroup or "")

@@ -4,13 +4,16 @@ import random
 import re
 import textwrap
 from itertools import count
+from typing import get_args
 
 import pytest
 from markdown_it import MarkdownIt
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.spec import wording
+from backlog_squad.intake.extraction import extract
 from backlog_squad.intake.reader import parse_spec
+from backlog_squad.intake.tree import Document, Form, Node, walk
 
 # Each @ becomes a word that is nowhere else, and each ? a digit, so ids repeat.
 PIECES = """# @|## @|### ?.? @|#### RF0? @|## Glossary|## Out of scope|## Introduction|## History
@@ -56,6 +59,58 @@ def test_nothing_vanishes_and_ids_are_unique():
         assert all(found.text.strip() for found in spec.requirements), f"seed {seed}"
         assert all(aside.text and aside.reason for aside in spec.set_aside), f"seed {seed}"
     assert read > 1400
+
+
+MORE = """### Requirement: @|#### Scenario: @|As a @, I want @.|Acceptance criteria:
+|## Next steps|## Risks|Mitigation:|## Open questions|**RF0? @**
+|- @? A: @|## Contents|- [@](#a) (RF0?)|Page ? of 3|@ Page ?|[@](https://a.example)
+|Name: @|Goal: @|?.?.a @ must @.|auth-?: @ must @ @.|## Notes|**Notes**|@?|Type @ here|## Revision history"""
+
+
+def nodes_of(rng, word, depth=0):
+    """As any reader may give them: every kind, form and nesting."""
+    pieces = [piece.lstrip("#- ") for piece in (PIECES + "|" + MORE).replace("\n", "").split("|")]
+
+    def text():
+        filled = re.sub(r"(?<!@)\?", lambda _: str(rng.randint(1, 3)), rng.choice(pieces))
+        return re.sub("@", lambda _: word(), filled)
+
+    for _ in range(rng.randint(1, 3 if depth else 14)):
+        kind = rng.choice(
+            ["paragraph", "paragraph", "item", "item", "table", "code", *["heading"] * 2 * (not depth)]
+        )
+        node = Node(kind, bold=rng.random() < 0.2, form=rng.choice([*[None] * 40, *get_args(Form)]))
+        if kind == "table":
+            width = rng.randint(1, 3)
+            rows = (
+                tuple(rng.choice([text(), word(), "", "ID", "RF01", "RF02"]) for _ in range(width))
+                for _ in range(3)
+            )
+            node.children = [Node("row", cells=cells) for cells in rows]
+        else:
+            node.text, node.level = text(), rng.randint(1, 4) * (kind == "heading")
+        if kind == "item":
+            node.marker = rng.choice(["-", "1."])
+            node.children = list(nodes_of(rng, word, depth + 1)) if depth < 2 and rng.random() < 0.4 else []
+        yield node
+
+
+def test_every_visible_word_of_every_document_is_in_a_requirement_or_set_aside():
+    for seed in range(1000):
+        rng, numbers = random.Random(seed), count()
+
+        def word(numbers=numbers):
+            return "Zz" + "".join(chr(97 + int(digit)) for digit in str(next(numbers)))
+
+        documents = [Document(list(nodes_of(rng, word)), source=name) for name in "ab"[: rng.randint(1, 2)]]
+        written = " ".join(
+            " ".join([node.text, *node.cells]) for one in documents for node in walk(one.nodes)
+        )
+        spec = extract(documents, {})
+        shown = spec.model_dump_json(include={"title", "requirements", "set_aside"})
+        assert set(WORD.findall(written)) <= set(WORD.findall(shown)), f"seed {seed}"
+        ids = [one.id for one in (*spec.requirements, *spec.set_aside) if one.id]
+        assert len(set(ids)) == len(ids), f"seed {seed}"
 
 
 ENDINGS = [
