@@ -60,7 +60,7 @@ def _continues(head: Branch, branch: Branch, alone: bool) -> bool:
     if head.kind == "row":
         if branch.label:
             # An id in a cell that is merged down comes again in each of its rows.
-            return branch.label.id == label.id and not label.as_field
+            return branch.is_merged and branch.label.id == label.id
         named = not branch.cells[0] or is_field(branch.cells[0])
         is_form = label.as_field or (alone and not head.columns)
         return is_form or (named and (not branch.columns or branch.text[:1].islower()))

@@ -69,7 +69,7 @@ def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
                 is_context=role_of(piece.aside) == "context" and piece.head.section.given != "ignore",
             )
             for piece in pieces
-            if piece.aside and (piece.aside, piece.text) != (Part.TITLE_BLOCK, title)
+            if piece.aside and (piece.aside, piece.text, piece.section) != (Part.TITLE_BLOCK, title, "")
         ),
         sections=tuple(dict.fromkeys(_section_roles(roots, language))),
         warnings=tuple(warnings),
@@ -127,7 +127,9 @@ def _section_roles(branches: list[Branch], language: str, in_body: bool = False)
                 section=section.path,
                 source=section.source,
                 role=role_of(section.part),
-                reason=reason(section.part, "", language) if section.part and section.part not in BUILT else "",
+                reason=reason(section.part, "", language)
+                if section.part and section.part not in BUILT
+                else "",
                 given=bool(section.given),
             )
         yield from _section_roles(branch.children, language, inside)

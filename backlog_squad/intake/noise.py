@@ -61,7 +61,7 @@ def _only_links(block: Branch) -> bool:
     ]
     links = list(filter(None, links))
     named = (
-        len(words) <= 6 if links[1:] else len(words) == 1 or (len(words) == 2 and code_at(words[0]))
+        len(words) <= 6 if len(links) > 1 else len(words) == 1 or (len(words) == 2 and code_at(words[0]))
         for words in links
     )
     return (

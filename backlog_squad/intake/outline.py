@@ -46,6 +46,7 @@ class Branch:
     cells: tuple[str, ...] = ()
     link: str = ""
     is_header: bool = False
+    is_merged: bool = False
     columns: tuple[str, ...] = ()
     aside: Part | None = None
     """Set where its form alone shows that it is no requirement."""
@@ -61,7 +62,7 @@ class Branch:
 
     @property
     def place(self) -> str:
-        return self.section.above if self.kind == "heading" else self.section.path
+        return self.section.above if self.kind == "heading" and self.names_section else self.section.path
 
 
 @dataclass(slots=True, eq=False)

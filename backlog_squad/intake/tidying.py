@@ -47,7 +47,7 @@ def branches_of(nodes: list[Node], inherited: Part | None = None) -> list[Branch
             continue
         link = "" if aside else node.link
         branch = Branch(node.kind, text, children, node.level, node.marker, node.bold, node.cells, link)
-        branch.aside = aside
+        branch.is_header, branch.is_merged, branch.aside = node.is_header, node.is_merged, aside
         if node.kind == "table":
             _name_columns(children)
         branches += [branch] if text or children else []
@@ -55,11 +55,11 @@ def branches_of(nodes: list[Node], inherited: Part | None = None) -> list[Branch
 
 
 def _name_columns(rows: list[Branch]) -> None:
-    """Markup says little: Markdown makes every first row a header, and Word seldom any."""
+    """Readers offer a first row as the header, but a form or a table of rules may start with data."""
     columns: tuple[str, ...] = ()
     for row in rows:
         row.columns = columns
-        row.is_header = row is rows[0] and len(rows) > 1 and len(row.cells) > 1
+        row.is_header = row.is_header and row is rows[0] and len(rows) > 1 and len(row.cells) > 1
         if row.is_header:
             properties = [reads("<metadata>", cell) for cell in (*row.cells, rows[1].cells[0])]
             row.is_header = properties != [True, False, True] and not any(map(_is_data, row.cells))

@@ -25,6 +25,8 @@ class Node:
     """Of a row, one for each column. A merged cell's text is in its first column, and in each of its rows."""
     is_header: bool = False
     """Of a row that the markup says is one. Many documents do not say, or say so of a first row of data."""
+    is_merged: bool = False
+    """Of a row into which a cell runs down from the row above."""
     link: str = ""
     """The address, if the block is a link and nothing else."""
     form: Form | None = None

@@ -268,3 +268,9 @@ def test_a_bold_out_of_scope_between_requirements_hides_neither(own):
 def test_a_table_of_other_rules_is_not_part_of_the_requirement_above(read):
     spec = read("- RF01: Pay.\n\n| Rule | Needs |\n|-|-|\n| It must print | RF01 |")
     assert [found.text for found in spec.requirements] == ["Pay.", "It must print\nNeeds: RF01"]
+
+
+def test_rows_that_share_an_id_are_one_requirement_only_if_its_cell_is_merged(own):
+    table = "# Shop\n<table><tr><td{}>RF01<td>Clerks scan.<tr>{}<td>Guests pay.</table>"
+    assert own(table.format(" rowspan=2", "")) == {"RF01": "Clerks scan.\nGuests pay."}
+    assert own(table.format("", "<td>RF01")) == {"RF01": "Clerks scan.", "RF01-2": "Guests pay."}

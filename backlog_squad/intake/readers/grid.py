@@ -38,6 +38,8 @@ def table_nodes(rows: list[Row], reading: Reading) -> list[Node]:
             node = Node("row", "\n".join(filter(None, texts)), cells=texts)
             # Few authors mark their header, so the first row is offered as one, as it is in Markdown.
             node.is_header = row.is_header or not table.children
+            own = sum(cell.across for cell in row.cells if not cell.continues)
+            node.is_merged = own < len(texts)
             node.bold = bool(shown) and all(block.bold for block in shown)
             if is_struck(texts[0]) or is_struck(node.text):
                 node.form = "struck"

@@ -91,7 +91,8 @@ def _is_row(line: Line) -> bool:
 
 
 def _is_labelled(line: Line) -> bool:
-    return bool(label_at(line.text)) and not _PAGE_NUMBER.fullmatch(line.text)
+    label = label_at(line.text)
+    return bool(label and (label.marked or label.prior != "doubtful")) and not _PAGE_NUMBER.fullmatch(line.text)
 
 
 def _span(block: _Block) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from backlog_squad.intake.labels import label_at
 from backlog_squad.intake.markdown import list_mark
 from backlog_squad.intake.readers.pdf.layout import Cell, Line, Table, cell_text
-from backlog_squad.intake.vocabulary import dangles
+from backlog_squad.intake.shapes import dangles
 
 Paragraph = list[Line]
 _USUAL_LEADING = 1.3
