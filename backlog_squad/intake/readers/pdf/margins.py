@@ -92,7 +92,9 @@ def _is_row(line: Line) -> bool:
 
 def _is_labelled(line: Line) -> bool:
     label = label_at(line.text)
-    return bool(label and (label.marked or label.prior != "doubtful")) and not _PAGE_NUMBER.fullmatch(line.text)
+    return bool(label and (label.marked or label.prior != "doubtful")) and not _PAGE_NUMBER.fullmatch(
+        line.text
+    )
 
 
 def _span(block: _Block) -> tuple[float, float]:
