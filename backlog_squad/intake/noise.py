@@ -9,7 +9,8 @@ from backlog_squad.intake.vocabulary import BUILT, EXCLUDED, LISTINGS, Part, obl
 
 _BETWEEN_LINKS = re.compile(r"[\n|·•]")
 _ANSWER = re.compile(r"(→|->|=>|\?\s+[-–—] )\s*\w|(?:^|[\n?.]\s*)(?:- )?(\w{1,12}) ?: *(?=(\S[^\n]{0,30}))")
-_BRACKETS = (("[", "]"), ("<", ">"), ("{", "}"))
+_HINT = re.compile(r"\[\[[^][]+\]\]|[<[]\w+ [^][<>=\"]+[]>]")
+"""A wiki's tag, or words in brackets that are neither JSON nor XML."""
 
 
 def aside_for(text: str, unit: list[Branch], section: Section) -> Part | None:
@@ -72,7 +73,6 @@ def _only_links(block: Branch) -> bool:
 
 
 def _is_unfilled(text: str) -> bool:
-    bracketed = any(
-        text[0] == start and text[-1] == end and end not in text.rstrip(end) for start, end in _BRACKETS
+    return (
+        bool(_HINT.fullmatch(text)) or reads("<blank>", text) or opens(r"<fill_in>(?:\w+ ){0,4}<here>", text)
     )
-    return bracketed or reads("<blank>", text) or opens(r"<fill_in>(?:\w+ ){0,4}<here>", text)

@@ -161,3 +161,10 @@ def test_an_untitled_spec_is_not_named_after_its_first_section(read):
     assert (
         read("1. INTRODUÇÃO\nReserva de salas.\n2. REQUISITOS\nO sócio reserva.").title == "Reserva de salas."
     )
+
+
+@pytest.mark.parametrize(
+    "sample", ['{ "name": "Ana" }', '["paid", "sent"]', "<order>", "Maps: Leaflet (https://maps.example)"]
+)
+def test_a_sample_or_a_named_tool_is_no_leftover(passages, sample):
+    assert passages(f"# Shop\n## Till\n{sample}") == [sample]

@@ -1,6 +1,7 @@
 """Lines and tables in reading order, as headings, paragraphs, nested lists and rows."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from backlog_squad.intake.inline import is_struck
 from backlog_squad.intake.labels import label_at
@@ -114,6 +115,8 @@ def _table(table: Table, leading: float, hyphens: Hyphens) -> Node:
     rows = [Node("row", cells=tuple(map(text_of, row))) for row in table.rows]
     for row in rows:
         row.form = "struck" if is_struck(row.cells[0]) else None
+    for row, (above, cells) in zip(rows[1:], pairwise(table.rows), strict=True):
+        row.is_merged = any(cell and cell is upper for upper, cell in zip(above, cells, strict=True))
     # Two columns with no bold row are usually a form, whose first row is data.
     rows[0].is_header = table.has_header or is_bold(table.rows[0]) or sum(map(bool, rows[0].cells)) > 2
     return Node("table", children=rows)
