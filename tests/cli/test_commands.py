@@ -41,6 +41,7 @@ def test_requirements_needs_no_settings_and_leaves_nothing_behind(program):
         "text": rule_text(2),
         "section": "Area 1",
         "labelled": True,
+        "source": "standard input",
     }
     assert outcome.json["set_aside"] == []
     assert not program.home.exists()

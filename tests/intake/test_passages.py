@@ -5,6 +5,8 @@ import re
 import pytest
 
 from backlog_squad.core.spec import wording
+from backlog_squad.intake.extraction import extract
+from backlog_squad.intake.tree import Document, Node
 
 
 def test_a_spec_that_numbers_only_some_requirements_keeps_the_others(read):
@@ -191,3 +193,16 @@ def test_the_examples_have_only_requirements_with_ids(read, examples, name, lang
 def test_text_that_merely_equals_the_title_is_still_listed(read):
     spec = read("# Vans\n## Till\nClerks scan.\n## Out of scope\nVans")
     assert [(aside.text, aside.reason) for aside in spec.set_aside] == [("Vans", "Out of scope")]
+
+
+def test_bullets_and_a_long_heading_that_were_only_typed_are_found_in_any_format():
+    heading = "What the front desk does when a guest arrives late at night with no booking and no papers"
+    nodes = [
+        Node("heading", "Hotel", level=1),
+        Node("paragraph", heading, bold=True),
+        Node("paragraph", "• The clerk calls the manager.\n• The guest waits."),
+    ]
+    assert [(found.section, found.text) for found in extract([Document(nodes)], {}).requirements] == [
+        (heading, "The clerk calls the manager."),
+        (heading, "The guest waits."),
+    ]
