@@ -1,15 +1,14 @@
 """Cuts what has no id into passages, each about the size of one requirement."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
+from backlog_squad.intake.cards import completes, is_card, stories_in, usual_openings
 from backlog_squad.intake.noise import aside_for
 from backlog_squad.intake.outline import Branch, Piece, Section, descend, render, row_text, unwrap
 from backlog_squad.intake.shapes import (
-    field_name,
     has_digit,
     is_story,
     looks_like_title,
@@ -32,7 +31,6 @@ from backlog_squad.intake.vocabulary import (
 _SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.!?]|[\d)%][\d)%][.!?]|[\d ][\ds][.!?])\s+(?=[A-ZÀ-Ý¿])")
 _POSITION = re.compile(r"^\d{1,3}(?:(?:\.\d{1,2})+\.?|[.)])\s+")
 _LONG_PARAGRAPH = 1500
-_LONG_CARD = 6000
 _SHORT_LIST = 12
 _SHORT_LEAD = 120
 _DEEPEST_GROUP = 3
@@ -42,110 +40,35 @@ Unit = list[Branch]
 
 
 def passages(root: Branch) -> Iterator[Piece]:
-    headings = [branch for branch in descend([root]) if branch.kind == "heading"]
-    openings = Counter(field_name(heading.children[0].text) for heading in headings if heading.children)
-    yield from _within(root, {name for name, count in openings.items() if name and count > 1})
+    return _within(root, usual_openings(root))
 
 
-def _within(heading: Branch, slots: set[str]) -> Iterator[Piece]:
-    """`slots` are the fields with which several sections open, as cards of one kind do."""
+def _within(heading: Branch, openings: set[str]) -> Iterator[Piece]:
     if heading.label:
-        yield from _closed_in(heading, slots)
-    elif heading.level and _is_card(heading, slots):
-        cards = _cards(heading.children)
-        if len(cards) == 1:
+        yield from _closed_in(heading)
+    elif heading.level and is_card(heading, openings):
+        if len(stories := stories_in(heading)) == 1:
             yield Piece(heading, _POSITION.sub("", render([heading])), heading.place)
         else:
-            yield from (Piece(card[0], render(card), heading.section.path) for card in cards)
+            yield from (Piece(story[0], render(story), heading.section.path) for story in stories)
     elif heading.level and not heading.had_text:
-        text = _POSITION.sub("", heading.text)
-        empty = Piece(heading, text, heading.place, Part.LAYOUT)
-        yield (
-            empty
-            if part_named(heading.text)
-            else replace(_judged(text, [heading], heading.section), section=heading.place)
-        )
+        piece = _judged(_POSITION.sub("", heading.text), [heading], heading.section)
+        if part_named(heading.text):
+            piece.aside, piece.is_guess = Part.LAYOUT, False
+        yield replace(piece, section=heading.place)
     else:
-        run: list[Branch] = []
+        yield from _cut([one for one in heading.children if one.kind != "heading"], heading.section)
         for branch in heading.children:
-            if branch.kind == "heading":
-                yield from _within(branch, slots)
-            else:
-                run.append(branch)
-        yield from _cut(run, heading.section)
+            yield from _within(branch, openings) if branch.kind == "heading" else ()
 
 
-def _closed_in(parent: Branch, slots: set[str]) -> Iterator[Piece]:
+def _closed_in(parent: Branch) -> Iterator[Piece]:
     """The user may set aside a section inside a requirement."""
     for branch in parent.children:
         if not branch.section.is_closed:
-            yield from _closed_in(branch, slots)
+            yield from _closed_in(branch)
         else:
-            yield from _within(branch, slots) if branch.kind == "heading" else _cut([branch], branch.section)
-
-
-def _is_card(heading: Branch, slots: set[str]) -> bool:
-    """A use case, a story or a requirement with its scenarios, whose parts mean nothing apart."""
-    blocks = list(descend(heading.children))
-    if (
-        not blocks
-        or heading.section.part not in BUILT
-        or any(one.label or one.section.is_closed for one in blocks)
-    ):
-        return False
-    if _names_one(heading.text) and not any(one.kind == "heading" and _names_one(one.text) for one in blocks):
-        return True
-    if part_named(heading.text) is Part.REQUIREMENTS or sum(len(one.text) for one in blocks) > _LONG_CARD:
-        return False
-    names = [field_name(branch.text) for branch in heading.children]
-    if (
-        len(names) > 1
-        and names[0] in slots
-        and all(names)
-        and sum(obliges(branch.text) for branch in heading.children) < 2
-    ):
-        return True
-    fields = 0
-    for block in blocks:
-        if starts_a_field(block.text):
-            fields += (
-                2
-                if opens("<criteria>" if block.kind != "heading" else "<criteria|scenario>", block.text)
-                else 1
-            )
-        elif block.kind == "heading" and not fields:
-            return False
-    return fields > 1
-
-
-def _names_one(text: str) -> bool:
-    """As "Requirement: Share by link" does."""
-    return reads("<requirement|story>", field_name(text)) and not text.endswith(":")
-
-
-def _cards(branches: list[Branch]) -> list[Unit]:
-    """Each story after the first starts a card of its own."""
-    flat = [
-        one
-        for branch in branches
-        for one in (
-            [replace(branch, children=[]), *branch.children] if branch.kind == "heading" else [branch]
-        )
-    ]
-    cards: list[Unit] = [[]]
-    told = False
-    for branch in flat:
-        if is_story(branch.text):
-            if told:
-                named = (
-                    cards[-1][-1].kind != "item"
-                    and not cards[-1][-1].children
-                    and looks_like_title(cards[-1][-1].text)
-                )
-                cards.append([cards[-1].pop()] if named else [])
-            told = True
-        cards[-1].append(branch)
-    return cards
+            yield from _within(branch, set()) if branch.kind == "heading" else _cut([branch], branch.section)
 
 
 def _judged(text: str, unit: Unit, section: Section) -> Piece:
@@ -166,7 +89,7 @@ def _cut(run: list[Branch], section: Section, depth: int = 0) -> Iterator[Piece]
         is_lead = first.kind == "paragraph" and first.text.endswith(":") and not (first.children or unit[1:])
         leads_nothing = is_lead and (len(first.text.split()) < 5 or (after and after[0].label))
         if first.label:
-            yield from _closed_in(first, set())
+            yield from _closed_in(first)
         elif leads_nothing and _only_introduces(first.text):
             yield _lead(first, where)
         else:
@@ -187,28 +110,7 @@ def _joins(unit: Unit, branch: Branch) -> bool:
         one.kind == "paragraph" and len(one.text) < 20 and one.text[-1] not in ".:" and not one.children
         for one in (first, branch)
     )
-    if branch.kind == "code" or scraps:
-        return True
-    name = field_name(branch.text)
-    if last.text.endswith("?"):
-        return reads("<answer>", name)
-    if branch.section.part not in BUILT or "table" in (first.kind, branch.kind) or is_story(branch.text):
-        return False
-    if last is first and _names_one(first.text) and looks_like_title(first.text):
-        return not _names_one(branch.text)
-    if (
-        last is not first
-        and opens("<criteria|scenario|step>", last.text)
-        and not last.children
-        and (opens("<step>", branch.text) or is_field(last.text))
-    ):
-        return True
-    detail = opens("<criteria|scenario>", branch.text) or not obliges(branch.text)
-    return (
-        starts_a_field(branch.text)
-        and detail
-        and (obliges(first.text[:_LONG_PARAGRAPH]) or _names_one(first.text))
-    )
+    return branch.kind == "code" or scraps or completes(unit, branch)
 
 
 def _from_unit(unit: Unit, section: Section, depth: int) -> Iterator[Piece]:

@@ -1,10 +1,10 @@
 """Turns a reader's nodes into branches: typed lists become items, and each label starts a block."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from backlog_squad.intake.footers import split_off_footers
 from backlog_squad.intake.inline import IMAGE, is_struck, plain
 from backlog_squad.intake.labels import Label, label_at, names_an_id
 from backlog_squad.intake.outline import Branch
@@ -31,8 +31,6 @@ _PARTS: dict[Form | None, Part] = {
     "properties": Part.TITLE_BLOCK,
 }
 _PLACES = re.compile(r"\n|(?<=[.;!?]) ")
-_NUMBERS = re.compile(r"\d+")
-_FOOTER_LINES = 3
 
 
 def branches_of(nodes: list[Node], inherited: Part | None = None) -> list[Branch]:
@@ -74,7 +72,7 @@ def _is_data(cell: str) -> bool:
 
 
 def tidy(branches: list[Branch]) -> list[Branch]:
-    return _tidied(list(_without_footers(branches)))
+    return _tidied(list(split_off_footers(branches)))
 
 
 def _tidied(branches: list[Branch]) -> list[Branch]:
@@ -107,44 +105,6 @@ def _aside_by_form(branch: Branch) -> Part | None:
     return Part.LAYOUT if blank or (only_presents(text) and text[-1] != ":") or is_page_number(text) else None
 
 
-def _without_footers(branches: list[Branch]) -> Iterator[Branch]:
-    """Text saved from pages keeps a line that counts them, and beside it lines that never change."""
-    texts = [branch.text.split("\n") if branch.kind in ("paragraph", "item") else [""] for branch in branches]
-    flat = [line for text in texts for line in text]
-    counters: dict[str, list[int]] = defaultdict(list)
-    for at, line in enumerate(flat):
-        if (
-            line[-1:].isdigit()
-            and reads(r"(?:\w+ )*<page>\d+ (?:(?:\w{2,3} )?\d+ )?", line)
-            and not obliges(line)
-        ):
-            counters[_NUMBERS.sub("#", line)].append(at)
-    margin: set[int] = set()
-    for places in counters.values():
-        if len({flat[at] for at in places}) < max(len(places), 2 if is_page_number(flat[places[0]]) else 3):
-            continue
-        margin.update(places)
-        for step in (1, -1):
-            for offset in range(step, step * (_FOOTER_LINES + 1), step):
-                beside = [at + offset for at in places if 0 <= at + offset < len(flat)]
-                line, count = max(
-                    Counter(flat[at] for at in beside).items(), key=lambda pair: pair[1], default=("", 0)
-                )
-                if count < max(2, len(places) - 1) or not line or obliges(line) or narrates(line):
-                    break
-                margin.update(at for at in beside if flat[at] == line)
-    start = 0
-    for branch, text in zip(branches, texts, strict=True):
-        footer = [line for at, line in enumerate(text, start) if at in margin]
-        if footer and not branch.aside:
-            body = "\n".join(line for at, line in enumerate(text, start) if at not in margin)
-            yield from [replace(branch, text=body)] if body else branch.children
-            yield Branch("paragraph", "\n".join(footer), aside=Part.COMMENT)
-        else:
-            yield branch
-        start += len(text)
-
-
 def _typed_items(branch: Branch) -> Iterator[Branch]:
     """In Word or on a page, people type their bullets, and often with line breaks between them."""
     if branch.kind == "item" or branch.bold:
@@ -158,11 +118,9 @@ def _typed_items(branch: Branch) -> Iterator[Branch]:
             groups.append([])
         groups[-1].append(line)
     for text in map("\n".join, groups):
-        marker, rest = list_mark(text) or ("", "")
-        yield (
-            replace(branch, kind="item", marker=marker, text=rest, children=[])
-            if rest
-            else replace(branch, text=text, children=[])
+        marker, rest = list_mark(text) or ("", text)
+        yield replace(
+            branch, kind="item" if marker else "paragraph", marker=marker, text=rest or text, children=[]
         )
 
 

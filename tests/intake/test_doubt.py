@@ -168,3 +168,11 @@ def test_an_untitled_spec_is_not_named_after_its_first_section(read):
 )
 def test_a_sample_or_a_named_tool_is_no_leftover(passages, sample):
     assert passages(f"# Shop\n## Till\n{sample}") == [sample]
+
+
+@pytest.mark.parametrize(
+    "entry", ["- Show the cart on page {n}\n- Keep it {n} days\n", "RF0{n}: Show the cart on page {n}\n\n"]
+)
+def test_rules_about_pages_are_no_footer(read, entry):
+    spec = read("# Shop\n## Till\n" + "".join(entry.format(n=n) for n in (1, 2, 3)))
+    assert sum("Show the cart" in found.text for found in spec.requirements) == 3
