@@ -66,6 +66,9 @@ class RunFlags:
             metavar="PATH", help="Background to read and not build: a file or a folder. May be repeated."
         ),
     ] = None
+    repo: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The team's code. A model sees its names and routes.")
+    ] = None
     name: Annotated[
         str | None, typer.Option(help="The backlog's identity. By default, the spec's title.")
     ] = None
@@ -95,6 +98,7 @@ class RunFlags:
     ) -> "Options":
         from backlog_squad.cli.checkpoint import TerminalCheckpoint
         from backlog_squad.context.background import read_background
+        from backlog_squad.context.repository import Repository
         from backlog_squad.core.language import language_code
         from backlog_squad.runs.options import Options
 
@@ -115,6 +119,7 @@ class RunFlags:
             confirm=confirm if somebody_to_ask else None,
             spec=self.what.read(command),
             background=read_background(self.context or (), show_reading),
+            repository=Repository(self.repo) if self.repo else None,
             flow=flow_in_force(context, self.flow, "backlog").flow,
             checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
             if self.review

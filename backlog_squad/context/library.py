@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from backlog_squad.core.text import stems
@@ -22,12 +22,13 @@ class Passage:
 class Library:
     """Ranks by BM25: words that few passages have count for most."""
 
-    def __init__(self, passages: Sequence[Passage] = ()) -> None:
+    def __init__(self, passages: Sequence[Passage] = (), terms: Callable[[str], list[str]] = stems) -> None:
+        self._terms = terms
         self.passages = passages
         self._having: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._lengths = []
         for number, passage in enumerate(passages):
-            counts = Counter(stems(f"{passage.source} {passage.text}"))
+            counts = Counter(terms(f"{passage.source} {passage.text}"))
             self._lengths.append(counts.total())
             for stem, count in counts.items():
                 self._having[stem].append((number, count))
@@ -48,7 +49,7 @@ class Library:
         scores: dict[int, float] = defaultdict(float)
         total = len(self.passages)
         for stem in {
-            stem for stem in stems(subject) if len(stem) > 3 or stem.isdigit()
+            stem for stem in self._terms(subject) if len(stem) > 3 or stem.isdigit()
         } & self._having.keys():
             having = self._having[stem]
             # In a large library, a word that half of it has says nothing and takes long to count.
@@ -60,3 +61,5 @@ class Library:
                 scores[number] += rarity * count / (count + _SATURATION * length)
         best = sorted(scores, key=lambda number: (-round(scores[number], 9), number))[:most]
         return [number for number in best if scores[number] >= _SHARE_OF_THE_BEST * scores[best[0]]]
+
+    ranked = _ranked

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from backlog_squad.context.background import Background
+from backlog_squad.context.repository import Repository
 from backlog_squad.core.spec import Spec
 from backlog_squad.flows.checkpoints import Checkpoint
 from backlog_squad.formats.board import Placement
@@ -16,6 +17,7 @@ class Options:
     spec: Spec
     name: str | None = None
     background: Background = field(default_factory=Background)
+    repository: Repository | None = None
     placement: Placement = field(default_factory=Placement)
     language: str | None = None
     """A code from `language_code`."""

@@ -1,0 +1,1 @@
+"""Reads a team's code for its names: files, stack, routes and entities."""
