@@ -12,6 +12,7 @@ from backlog_squad.cli.arguments import (
     Json,
     Local,
     MaxObsolete,
+    MaxRequests,
     confirmed,
     field_values,
     one_line,
@@ -80,9 +81,7 @@ class RunFlags:
         None
     )
     flow: FlowOption = None
-    max_requests: Annotated[
-        int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")
-    ] = None
+    max_requests: MaxRequests = None
     max_obsolete: MaxObsolete = None
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only print the expected requests, tokens and time.")

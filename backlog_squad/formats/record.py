@@ -19,7 +19,7 @@ NOTE_FILE = "backlog-squad-architecture.md"
 _UNPACKED_LIMIT = 256 * 2**20
 
 
-class Delivery(Value):
+class Delivered(Value):
     """The requirements that a Story states on the board."""
 
     versions: dict[str, str]
@@ -49,7 +49,7 @@ class Record(Value):
     """What the board should hold. The markers say how much of it has been written."""
     ids: dict[str, int] = pydantic.Field(default_factory=dict)
     """The items known to have been created. One of these that is missing was deleted by a person."""
-    delivered: dict[str, Delivery] = pydantic.Field(default_factory=dict)
+    delivered: dict[str, Delivered] = pydantic.Field(default_factory=dict)
     conflicts: dict[str, dict[Field, Conflict]] = pydantic.Field(default_factory=dict)
     specs: tuple[FollowedSpec, ...] = ()
     """The versions of the spec that the backlog has followed, ending with this one."""
@@ -82,7 +82,7 @@ def _from_version_1(record: Record, text: bytes) -> Record:
     unsure = {item["key"] for item in items if item.get("revised_for") or item.get("spared")}
     versions = record.backlog.versions()
     delivered = {
-        item.key: Delivery(versions=item.written_for(versions))
+        item.key: Delivered(versions=item.written_for(versions))
         for item in record.backlog.items
         if item.type is ItemType.STORY and item.key not in unsure
     }

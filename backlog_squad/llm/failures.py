@@ -74,7 +74,7 @@ class Failure(Exception):
 
 
 @dataclass(frozen=True)
-class Refusal:
+class ErrorReply:
     """An HTTP error, whichever client reported it."""
 
     status: int
@@ -85,8 +85,8 @@ class Refusal:
 def classify(error: Exception, name: ModelName, access: Access) -> Failure:
     if isinstance(error, Failure):
         return error
-    if refusal := _refusal_in(error):
-        return classify_refusal(refusal, name, access)
+    if reply := _error_reply_in(error):
+        return classify_error_reply(reply, name, access)
     if reason := certificates.why_refused(error):
         refused = f"The certificate of {urlsplit(access.url(name)).netloc} was refused"
         return Failure(Kind.DEAD, f"{refused} ({quote(reason, access)}). {certificates.REMEDY}")
@@ -108,10 +108,10 @@ def classify(error: Exception, name: ModelName, access: Access) -> Failure:
     return Failure(Kind.BAD_REPLY, f"{name} sent a reply that could not be read ({detail}).")
 
 
-def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failure:
+def classify_error_reply(reply: ErrorReply, name: ModelName, access: Access) -> Failure:
     """The status decides before the text: a 429 that mentions a token limit is still a 429."""
-    status, text = refusal.status, json.dumps(refusal.body, default=str)
-    said = f"HTTP {status}: {quote(_message(refusal.body), access)}"
+    status, text = reply.status, json.dumps(reply.body, default=str)
+    said = f"HTTP {status}: {quote(_message(reply.body), access)}"
     if status in (400, 404) and _wants_other_api(text, name, access):
         refused = "the Responses API" if access.uses_responses(name) else "chat completions"
         return Failure(
@@ -128,7 +128,7 @@ def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failu
             Kind.RATE_LIMITED,
             f"{name} is over its rate limit (HTTP 429).",
             remedy="Lower LLM_RPM, or try again later.",
-            delay=_delay(text, refusal.headers),
+            delay=_delay(text, reply.headers),
         )
     if _OVERFLOW.search(text):
         return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
@@ -145,7 +145,7 @@ def classify_refusal(refusal: Refusal, name: ModelName, access: Access) -> Failu
             Kind.TRANSIENT,
             f"{name} is unavailable ({said}).",
             remedy="Try again later, or set LLM_FALLBACK_MODEL.",
-            delay=_delay(text, refusal.headers),
+            delay=_delay(text, reply.headers),
         )
     return Failure(Kind.DEAD, f"{name} refused the request ({said}). Mend that, or {ANOTHER_MODEL}.")
 
@@ -195,13 +195,13 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
-def _refusal_in(error: Exception) -> Refusal | None:
+def _error_reply_in(error: Exception) -> ErrorReply | None:
     # LangChain's wrappers lose the status or the body, so the client's own error comes first.
     for cause in reversed(list(_causes(error))):
         status = getattr(cause, "status_code", None) or getattr(cause, "code", None)
         if isinstance(status, int) and status >= 300:
             body = getattr(cause, "details", None) or getattr(cause, "body", None) or str(cause)
-            return Refusal(status, body, getattr(getattr(cause, "response", None), "headers", {}))
+            return ErrorReply(status, body, getattr(getattr(cause, "response", None), "headers", {}))
     return None
 
 

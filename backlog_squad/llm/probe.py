@@ -11,11 +11,11 @@ from backlog_squad.core.errors import ModelUnavailable
 from backlog_squad.llm.access import Access, check_access
 from backlog_squad.llm.failures import (
     ANOTHER_MODEL,
+    ErrorReply,
     Failure,
     Kind,
-    Refusal,
     classify,
-    classify_refusal,
+    classify_error_reply,
     quote,
 )
 from backlog_squad.llm.names import ModelName
@@ -188,7 +188,7 @@ def _body(response: requests.Response, name: ModelName, access: Access) -> dict[
     except ValueError:
         body = response.text
     if response.status_code >= 300:
-        raise classify_refusal(Refusal(response.status_code, body, response.headers), name, access)
+        raise classify_error_reply(ErrorReply(response.status_code, body, response.headers), name, access)
     if not isinstance(body, dict):
         raise Failure(
             Kind.DEAD,

@@ -9,7 +9,7 @@ from backlog_squad.mcp_server.toolbox import AgentId, AuthorizationId, Toolbox, 
 from backlog_squad.store.topics.records import Authorization, Message
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.attachments import content_hash
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.table import Table
 
 Text = Annotated[str | None, Field(description="The file's content, if it is text.")]
@@ -70,8 +70,8 @@ def _decode(content: str | None, content_base64: str | None) -> bytes | None:
     if content_base64 is None:
         return None if content is None else content.encode(errors="replace")
     if content is not None:
-        raise Refused("Give content or content_base64, not both.")
+        raise TableError("Give content or content_base64, not both.")
     try:
         return base64.b64decode("".join(content_base64.split()), validate=True)
     except ValueError as error:
-        raise Refused("content_base64 is not valid base64.") from error
+        raise TableError("content_base64 is not valid base64.") from error

@@ -17,7 +17,7 @@ from backlog_squad.table import publish_preview, squad_requests
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_state import draft_of
 from backlog_squad.table.draft_view import view_draft
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.table import poll
 
@@ -37,7 +37,7 @@ class JobStatus(Value):
     problem: str
 
 
-class Row(Value):
+class TreeRow(Value):
     key: str
     type: ItemType
     title: str
@@ -55,7 +55,7 @@ class TopicBacklog(Value):
     published: bool = False
     coverage: Coverage | None = None
     gaps: tuple[str, ...] = ()
-    tree: tuple[Row, ...] = ()
+    tree: tuple[TreeRow, ...] = ()
     items: tuple[Item, ...] = ()
     findings: tuple[Finding, ...] = ()
     note: str = ""
@@ -68,7 +68,7 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
         await poll(lambda: running.ended.is_set() or None, seconds)
         backlog = await run_sync(_read, workshop, running.topic, [])
         if backlog.job and backlog.job.state not in ("running", "done"):
-            raise Refused(backlog.job.problem)
+            raise TableError(backlog.job.problem)
         return backlog
 
     @toolbox.tool(read_only=True)
@@ -79,7 +79,7 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
         elif spec_text is None and topic is not None:
             spec = draft_of(table, topic).spec
         else:
-            raise Refused("Give either spec_text or topic.")
+            raise TableError("Give either spec_text or topic.")
         return Requirements(title=spec.title, requirements=spec.requirements, set_aside=spec.set_aside)
 
     @toolbox.tool()
@@ -156,8 +156,8 @@ def _read(workshop: Workshop, topic: str, keys: list[str]) -> TopicBacklog:
         coverage=backlog.coverage,
         gaps=backlog.gaps,
         tree=tuple(
-            Row(
-                **item.model_dump(include=set(Row.model_fields)),
+            TreeRow(
+                **item.model_dump(include=set(TreeRow.model_fields)),
                 id=item.on_board.id if item.on_board else None,
             )
             for item in live.values()

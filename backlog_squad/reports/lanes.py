@@ -14,7 +14,7 @@ _GAP, _DOT_Y, _BOTTOM = 14, 22, 2000
 
 
 @dataclass(frozen=True)
-class Row:
+class LaneRow:
     key: str
     lane: int
     lines: list[tuple[int, str]]
@@ -27,7 +27,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Picture:
-    rows: list[Row]
+    rows: list[LaneRow]
     complete: bool
     """False when some lines found no free lane."""
 
@@ -98,7 +98,7 @@ def _picture(
             lines.append((lane, f"M{_x(lane)} {_DOT_Y}V{_BOTTOM}"))
         elif successors[key]:
             complete = False
-        rows.append(Row(key, lane, lines))
+        rows.append(LaneRow(key, lane, lines))
     return Picture(rows, complete)
 
 

@@ -6,15 +6,15 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field
-from backlog_squad.formats.record import Conflict, Delivery
+from backlog_squad.formats.record import Conflict, Delivered
 from backlog_squad.sync.render import HTML, fingerprint, live_fingerprint, quoted, render
 
 Conflicts = dict[str, dict[Field, Conflict]]
 
 
 def deliveries(
-    backlog: Backlog, items: Mapping[str, BoardItem], known: Mapping[str, Delivery], layout: Layout
-) -> dict[str, Delivery]:
+    backlog: Backlog, items: Mapping[str, BoardItem], known: Mapping[str, Delivered], layout: Layout
+) -> dict[str, Delivered]:
     """For each Story on the board. `known` is what was recorded, which a run that died may have outdated."""
     versions, requirements = backlog.versions(), {each.id: each for each in backlog.requirements}
     delivered = {}
@@ -31,7 +31,7 @@ def deliveries(
             stated = recorded.versions
         else:
             stated = quoted(found.values.get(Field.DESCRIPTION, ""))
-        delivered[story.key] = Delivery(versions=stated, text=text)
+        delivered[story.key] = Delivered(versions=stated, text=text)
     return delivered
 
 

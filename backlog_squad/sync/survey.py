@@ -12,7 +12,7 @@ from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import BoardError
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field, Marker
-from backlog_squad.formats.record import RECORD_FILE, Delivery, Record, unpack_record
+from backlog_squad.formats.record import RECORD_FILE, Delivered, Record, unpack_record
 from backlog_squad.formats.versioned import FormatError
 from backlog_squad.store.journal import Journal
 from backlog_squad.sync import facts
@@ -34,7 +34,7 @@ class Survey:
     """Every item that was ever created, whether or not it is still there."""
     twins: list[BoardItem] = field(default_factory=list)
     """Items that pass for this backlog's, and are not the ones that its record means."""
-    delivered: dict[str, Delivery] = field(default_factory=dict)
+    delivered: dict[str, Delivered] = field(default_factory=dict)
     conflicts: facts.Conflicts = field(default_factory=dict)
     generation: int = 0
     """The highest in any marker. A copy can outlive its backlog, and a new one must count on from there."""

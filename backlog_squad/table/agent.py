@@ -8,7 +8,7 @@ from typing import Literal
 
 from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
 from backlog_squad.table.attachments import file_name, file_subject, read_approved
-from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.inbox import AgentInbox, Delivery
 from backlog_squad.table.limits import MAX_CHAIN, checked_line, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON, agent_name, new_agent_name, topic_name
@@ -48,7 +48,7 @@ class Agent(Requester):
     def current_topic(self) -> str:
         if topic := self._table.agent(self.name).current_topic:
             return topic
-        raise Refused(f"{self.name} has no current topic. Name one, or call switch_conversation.")
+        raise TableError(f"{self.name} has no current topic. Name one, or call switch_conversation.")
 
     def join(self, topic: str) -> None:
         with self._acting():
@@ -83,12 +83,12 @@ class Agent(Requester):
     ) -> Authorization:
         """Nothing is read here. The agent supplies the hash, so it can share only what it could read."""
         if not (name := name or path) or not sha256:
-            raise Refused("To share a file, give file_name and its content, or path and sha256.")
+            raise TableError("To share a file, give file_name and its content, or path and sha256.")
         name, sha256 = file_name(name), sha256.strip().lower()
         if not re.fullmatch("[0-9a-f]{64}", sha256):
-            raise Refused("sha256 must be the 64 hexadecimal digits of the file's SHA-256.")
+            raise TableError("sha256 must be the 64 hexadecimal digits of the file's SHA-256.")
         if path is not None and not (path.isprintable() and Path(path).is_absolute()):
-            raise Refused("The path must be absolute, with no control characters.")
+            raise TableError("The path must be absolute, with no control characters.")
         payload = {"name": name, "sha256": sha256, "path": path}
         return self._request(topic, "share_file", file_subject(name, sha256), reason, payload)
 
@@ -99,7 +99,7 @@ class Agent(Requester):
         approved = request.payload or {}
         if content is None:
             if not approved["path"]:
-                raise Refused(f"Request {request.id} names no path, so send the file's content.")
+                raise TableError(f"Request {request.id} names no path, so send the file's content.")
             content = read_approved(Path(approved["path"]))
         with self._table.files.adding(approved["name"], content) as file, self._acting():
             self.use(request.id, "share_file", file_subject(file.name, file.sha256))
@@ -112,9 +112,9 @@ class Agent(Requester):
             if task.owner == self.name:
                 return task
             if task.owner:
-                raise Refused(f"Task {task.id} was already claimed by {task.owner}.")
+                raise TableError(f"Task {task.id} was already claimed by {task.owner}.")
             if task.status != "open":
-                raise Refused(f"Task {task.id} is {task.status}.")
+                raise TableError(f"Task {task.id} is {task.status}.")
             self._enter(task.topic)
             return self._report(task.but(status="working", owner=self.name), "was claimed.", [])
 
@@ -146,9 +146,9 @@ class Agent(Requester):
         with self._acting():
             request = self._table.authorization(authorization_id)
             if request.state != "pending":
-                raise Refused(f"Request {request.id} was already {request.state}.")
+                raise TableError(f"Request {request.id} was already {request.state}.")
             if request.kind != "task" or self._table.task(int(request.subject)).created_by != self.name:
-                raise Refused(f"Request {request.id} is not about a task that {self.name} created.")
+                raise TableError(f"Request {request.id} is not about a task that {self.name} created.")
             self._before_waking(request.topic)
             return self._decide(request, "refused", reason)
 
@@ -156,7 +156,7 @@ class Agent(Requester):
         with self._acting():
             task = self._live_task(task_id)
             if task.created_by != self.name:
-                raise Refused(
+                raise TableError(
                     f"Only the person or its creator can cancel task {task.id}. "
                     "Its owner can set it to failed, or to open to hand it back."
                 )
@@ -165,18 +165,20 @@ class Agent(Requester):
     def _task_in_hand(self, task_id: int) -> Task:
         task = self._live_task(task_id)
         if task.owner != self.name:
-            raise Refused(f"Task {task.id} belongs to {task.owner or 'nobody yet: claim it first'}.")
+            raise TableError(f"Task {task.id} belongs to {task.owner or 'nobody yet: claim it first'}.")
         if task.blocked_by == PERSON:
-            raise Refused(f"The person blocked task {task.id}, and only they can let it go on.")
+            raise TableError(f"The person blocked task {task.id}, and only they can let it go on.")
         if task.status == "awaiting_approval":
-            raise Refused(f"Task {task.id} waits for the person's answer to request {task.approval_id}.")
+            raise TableError(f"Task {task.id} waits for the person's answer to request {task.approval_id}.")
         return task
 
     @contextmanager
     def _acting(self) -> Iterator[None]:
         with self._store.change():
             if self._table.agent(self.name).presence == "disconnected":
-                raise Refused(f"{self.name} was disconnected. Stop, and register again only when asked to.")
+                raise TableError(
+                    f"{self.name} was disconnected. Stop, and register again only when asked to."
+                )
             self._store.agents.set_presence(self.name, self._table.now())
             yield
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from backlog_squad.store.database import remove_file, unusable, write_private
 from backlog_squad.store.topics.records import Attachment
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.limits import MAX_FILE, check_file_size, checked_line
 
 
@@ -30,11 +30,11 @@ def read_approved(path: Path) -> bytes:
     try:
         # A pipe or a device could keep the read waiting for ever.
         if not path.is_file():
-            raise Refused(f"{path} is not a regular file.")
+            raise TableError(f"{path} is not a regular file.")
         with path.open("rb") as file:
             return file.read(MAX_FILE + 1)
     except OSError as error:
-        raise Refused(f"Cannot read {path}: {error.strerror}.") from error
+        raise TableError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 class Files:

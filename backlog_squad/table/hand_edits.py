@@ -15,7 +15,7 @@ from backlog_squad.core.text import listed, shorten
 from backlog_squad.runs.rewording import reworded
 from backlog_squad.table.draft_diff import difference
 from backlog_squad.table.draft_state import keep, plan_of, ready_to_change, stamp_of
-from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.limits import checked_text
 from backlog_squad.table.names import PERSON
@@ -49,11 +49,11 @@ def edit_item(workshop: Workshop, topic: str, key: str, stamp: str, edit: Edit) 
             # Checked before `tidy`, which would move the Story or take the new ids away again.
             added = set(edited.requirement_ids) - set(item.requirement_ids)
             if mistake := feature_mistake(edited, backlog.by_key()[item.parent_key or ""], added):
-                raise Refused(f"{mistake}. Edit the Feature first.")
+                raise TableError(f"{mistake}. Edit the Feature first.")
             known = {each.key for each in backlog.live(ItemType.STORY)} | {r.id for r in backlog.requirements}
             known.update(item.depends_on)
             if unknown := [name for name in edited.depends_on if name not in known]:
-                raise Refused(f"It cannot depend on {listed(unknown)}, which is not in the plan.")
+                raise TableError(f"It cannot depend on {listed(unknown)}, which is not in the plan.")
         return [lifecycle.checked(reworded(edited, backlog.language))]
 
     _by_hand(workshop, topic, key, stamp, "Edited", change)
@@ -85,9 +85,9 @@ def _by_hand(
         if not (item := items.get(key)):
             raise NotFound(f"The draft has no item {shorten(key, 30)}.")
         if not item.editable:
-            raise Refused(f"{key} cannot be changed: it was dropped, closed or deleted.")
+            raise TableError(f"{key} cannot be changed: it was dropped, closed or deleted.")
         if stamp != stamp_of(item):
-            raise Refused(f"{key} was changed after you opened it. Copy your text, and open it again.")
+            raise TableError(f"{key} was changed after you opened it. Copy your text, and open it again.")
         if not (changed := change(item, plan.backlog)):
             return
         backlog = plan.backlog.but(items=tuple((items | {each.key: each for each in changed}).values()))
@@ -95,7 +95,7 @@ def _by_hand(
         # Mistakes that the draft already had must not keep the person from mending them one by one.
         earlier = set(mistakes(plan.backlog, draft.placed))
         if found := [each for each in mistakes(backlog, draft.placed) if each not in earlier]:
-            raise Refused("\n".join(found[:20]))
+            raise TableError("\n".join(found[:20]))
         draft = draft.but(
             plan=plan.but(backlog=backlog), findings=tuple(findings_of(backlog)), edited=True, compared=False
         )

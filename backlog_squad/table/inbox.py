@@ -5,7 +5,7 @@ from typing import Literal
 
 from backlog_squad.core.spec import Value
 from backlog_squad.store.topics.records import Message
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.presence import LISTENING_SECONDS
 from backlog_squad.table.table import Table, poll
 
@@ -33,7 +33,7 @@ class Inbox:
             messages = self._store.messages
             # Any other number, such as that of the reader's own last post, would skip what it has not read.
             if not 0 <= cursor <= messages.last_seq() or messages.is_for_others(cursor, self._mailbox):
-                raise Refused(f"No wait of yours gave the cursor {cursor}. Wait with no cursor to resume.")
+                raise TableError(f"No wait of yours gave the cursor {cursor}. Wait with no cursor to resume.")
             messages.advance_cursor(self._mailbox, cursor)
 
     async def wait(self, cursor: int | None, timeout: float) -> Delivery:

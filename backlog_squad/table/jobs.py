@@ -23,7 +23,7 @@ from backlog_squad.core.text import shorten
 from backlog_squad.store.locks import LOCKS_FOLDER, try_lock
 from backlog_squad.store.topics.jobs import JobKind, JobState, TopicJob
 from backlog_squad.store.topics.records import Payload
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.job_progress import JobProgress
 from backlog_squad.table.limits import MAX_TEXT
 from backlog_squad.table.names import SQUAD_MAILBOX
@@ -49,7 +49,7 @@ _AFTER_A_STOP: dict[JobKind, str] = {
 log = logging.getLogger(__name__)
 
 
-class Busy(Refused):
+class Busy(TableError):
     """The topic already has a job."""
 
 

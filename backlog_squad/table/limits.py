@@ -4,7 +4,7 @@ import json
 
 from backlog_squad.core.text import printable
 from backlog_squad.store.topics.records import Payload
-from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.errors import OverLimit, TableError
 
 MAX_TEXT = 20_000
 MAX_LINE = 200
@@ -23,7 +23,7 @@ def checked_text(text: str, what: str, *, limit: int = MAX_TEXT, required: bool 
         raise OverLimit(f"The {what} has {len(text):,} characters and the limit is {limit:,}. Shorten it.")
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n")).rstrip().lstrip("\n")
     if required and not text:
-        raise Refused(f"The {what} is empty.")
+        raise TableError(f"The {what} is empty.")
     return text
 
 
@@ -36,7 +36,7 @@ def checked_payload(payload: Payload | None) -> Payload | None:
     try:
         encoded = json.dumps(payload, ensure_ascii=False, allow_nan=False).encode()
     except (TypeError, ValueError) as error:
-        raise Refused(f"The payload is not JSON: {error}.") from error
+        raise TableError(f"The payload is not JSON: {error}.") from error
     if len(encoded) > MAX_PAYLOAD:
         raise OverLimit(f"The payload has {len(encoded):,} bytes and the limit is {MAX_PAYLOAD:,}.")
     stored: Payload | None = json.loads(encoded)

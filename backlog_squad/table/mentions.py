@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from backlog_squad.core.errors import SquadError, StoreError
 from backlog_squad.store.topics.records import Message
-from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.jobs import Busy, Workshop
 from backlog_squad.table.names import SQUAD
 from backlog_squad.table.squad import SquadMember, squad_inbox
@@ -59,7 +59,7 @@ def _answer(workshop: Workshop, message: Message, busy: set[str]) -> bool:
     keys = (message.payload or {}).get("keys", ())
     try:
         if any(a.id == message.author and a.presence == "disconnected" for a in workshop.table.agents()):
-            raise Refused(f"{message.author} was disconnected, so its request for a revision was dropped.")
+            raise TableError(f"{message.author} was disconnected, so its request for a revision was dropped.")
         start_revision(workshop, message.topic, message.author, members, message.text, keys, announce)
     except Busy:
         return False

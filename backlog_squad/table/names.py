@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backlog_squad.core.text import fold, words
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.limits import checked_line
 
 PERSON = "you"
@@ -28,9 +28,9 @@ def agent_name(typed: str) -> str:
 def new_agent_name(typed: str) -> str:
     name = agent_name(typed)
     if name in _RESERVED:
-        raise Refused(f'The name "{name}" is reserved. Choose another agent id.')
+        raise TableError(f'The name "{name}" is reserved. Choose another agent id.')
     if not _AGENT_ID.fullmatch(name):
-        raise Refused(
+        raise TableError(
             "An agent id is up to 40 letters (a-z) and digits, with - or _ between them, such as api-dev."
         )
     return name

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from backlog_squad.store.topics.records import Authorization, Message, Payload, Task, Topic
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.limits import MAX_SELECTED, checked_line, checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON
 from backlog_squad.table.seat import Seat, with_note
@@ -44,7 +44,7 @@ class Person(Seat):
     def post_about(self, topic: str, text: str, keys: Sequence[str], key: str | None = None) -> Message:
         """`keys` are the selected items of the draft, which a mention of the squad is then about."""
         if len(keys) > MAX_SELECTED:
-            raise Refused(f"A message can be about at most {MAX_SELECTED} items.")
+            raise TableError(f"A message can be about at most {MAX_SELECTED} items.")
         about = [checked_line(each, "item's key") for each in keys]
         return self.post(topic, text, payload={"keys": about} if about else None, key=key)
 
@@ -62,7 +62,7 @@ class Person(Seat):
         with self._acting():
             request = self._table.authorization(authorization_id)
             if request.state != "pending":
-                raise Refused(f"Request {request.id} was already {request.state}.")
+                raise TableError(f"Request {request.id} was already {request.state}.")
             return self._decide(request, "allowed", answer)
 
     def refuse(self, authorization_id: int, answer: str = "") -> Authorization:
@@ -70,7 +70,7 @@ class Person(Seat):
         with self._acting():
             request = self._table.authorization(authorization_id)
             if request.state not in ("pending", "allowed"):
-                raise Refused(f"Request {request.id} was already {request.state}.")
+                raise TableError(f"Request {request.id} was already {request.state}.")
             return self._decide(request, "refused", answer)
 
     def approve_task(self, task_id: int, answer: str = "") -> Task:
@@ -81,7 +81,7 @@ class Person(Seat):
                 self.allow(task.approval_id, answer)
                 return self._table.task(task.id)
             if task.status != "blocked":
-                raise Refused(f"Task {task.id} is {task.status}, and waits for no approval.")
+                raise TableError(f"Task {task.id} is {task.status}, and waits for no approval.")
             note = checked_text(answer, "answer", required=False)
             task = task.but(status="working" if task.owner else "open", blocked_by=None, note=note)
             return self._report(task, with_note("may go on", note), [task.owner or EVERYONE])

@@ -9,7 +9,7 @@ from backlog_squad.store.topics.drafts import TopicDraft
 from backlog_squad.store.topics.records import Authorization
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_state import compared, draft_of, gaps_of, plan_of, seal_of
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import Workshop
 
 
@@ -53,7 +53,7 @@ def ask_to_publish(workshop: Workshop, agent: Agent, topic: str, reason: str) ->
     with workshop.doing(workshop.begin(topic, "compare", agent.name, lambda: agent.join(topic))) as work:
         preview = preview_of(compared(work, draft_of(work.table, topic)))
         if not preview.changes:
-            raise Refused("There is nothing to publish: the board already matches the draft.")
+            raise TableError("There is nothing to publish: the board already matches the draft.")
         shown = preview.model_dump(include={"backlog", "board", "counts"})
         with work.saving():
             return agent.ask_to_publish(topic, reason, preview.seal, shown)

@@ -9,7 +9,7 @@ from backlog_squad.runs.frame import INTERRUPTED
 from backlog_squad.service.apply import apply_plan
 from backlog_squad.store.topics.records import Authorization
 from backlog_squad.table.draft_state import compared, draft_of, failure, is_local, keep, plan_of, seal_of
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.names import PERSON
 from backlog_squad.table.person import Person
@@ -28,13 +28,13 @@ _DONE: dict[Action, str] = {
 def waiting_request(table: Table, request_id: int) -> Authorization:
     request = table.authorization(request_id)
     if request.state != "pending":
-        raise Refused(f"Request {request.id} was already {request.state}. {request.answer}".strip())
+        raise TableError(f"Request {request.id} was already {request.state}. {request.answer}".strip())
     return request
 
 
 def allow(table: Table, request_id: int, answer: str = "") -> Authorization:
     if waiting_request(table, request_id).kind == "publish":
-        raise Refused("A request to publish is approved from its plan. Review the plan first.")
+        raise TableError("A request to publish is approved from its plan. Review the plan first.")
     return Person(table).allow(request_id, answer)
 
 
@@ -62,7 +62,9 @@ def _approve(workshop: Workshop, topic: str, seal: str) -> RunningJob:
     def first() -> None:
         draft = draft_of(table, topic)
         if seal != seal_of(draft):
-            raise Refused("The plan has changed since you saw it, so nothing was written. Review it again.")
+            raise TableError(
+                "The plan has changed since you saw it, so nothing was written. Review it again."
+            )
         person.call_squad(topic, f"Publish this plan to {plan_of(draft).board}.")
         for request in table.pending(topic):
             if request.kind == "publish" and request.subject == seal:
@@ -78,7 +80,7 @@ def _approve(workshop: Workshop, topic: str, seal: str) -> RunningJob:
 def _write(job: RunningJob, seal: str) -> RunResult:
     draft = compared(job, draft_of(job.table, job.topic))
     if seal != seal_of(draft):
-        raise Refused(
+        raise TableError(
             "The board has changed since you saw the plan, so nothing was written. Review it again."
         )
     draft = draft.but(publishing=True, compared=False)

@@ -2,7 +2,7 @@
 
 from backlog_squad.core.text import digest
 from backlog_squad.store.topics.records import Authorization, AuthorizationKind, Payload
-from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.limits import MAX_PENDING, checked_payload, checked_text
 from backlog_squad.table.names import PERSON
 from backlog_squad.table.seat import Seat
@@ -30,7 +30,9 @@ class Requester(Seat):
         with self._acting():
             request = self._allowed(authorization_id, kind)
             if request.subject != subject:
-                raise Refused(f"Request {request.id} allows only {request.subject}. Ask again for this one.")
+                raise TableError(
+                    f"Request {request.id} allows only {request.subject}. Ask again for this one."
+                )
             return self._store.authorizations.save(request.but(state="used"))
 
     def withdraw(self, authorization_id: int, reason: str = "") -> Authorization:
@@ -38,21 +40,21 @@ class Requester(Seat):
         with self._acting():
             request = self._own(authorization_id)
             if request.state != "pending":
-                raise Refused(f"Request {request.id} was already {request.state}.")
+                raise TableError(f"Request {request.id} was already {request.state}.")
             return self._decide(request, "refused", reason or "Withdrawn.")
 
     def _own(self, authorization_id: int) -> Authorization:
         request = self._table.authorization(authorization_id)
         if request.requester != self.name:
-            raise Refused(f"Request {request.id} belongs to {request.requester}.")
+            raise TableError(f"Request {request.id} belongs to {request.requester}.")
         return request
 
     def _allowed(self, authorization_id: int, kind: AuthorizationKind) -> Authorization:
         request = self._own(authorization_id)
         if request.kind != kind:
-            raise Refused(f"Request {request.id} is for {request.kind}, not for {kind}.")
+            raise TableError(f"Request {request.id} is for {request.kind}, not for {kind}.")
         if request.state != "allowed":
-            raise Refused(f"Request {request.id} {_WHY_NOT[request.state]}.")
+            raise TableError(f"Request {request.id} {_WHY_NOT[request.state]}.")
         return request
 
     def _request(

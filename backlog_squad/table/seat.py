@@ -14,7 +14,7 @@ from backlog_squad.store.topics.records import (
     Task,
     Topic,
 )
-from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.limits import MAX_INSTRUCTIONS, checked_line, checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON, SQUAD, SQUAD_MAILBOX, address, find_marks, topic_name
 from backlog_squad.table.table import Table
@@ -31,10 +31,10 @@ class Seat:
     def create_topic(self, title: str) -> Topic:
         title = checked_line(title, "topic's title").lstrip("# ")
         if not (name := topic_name(title)):
-            raise Refused("A topic's title needs a letter or a digit.")
+            raise TableError("A topic's title needs a letter or a digit.")
         with self._acting():
             if self._store.topics.exists(name):
-                raise Refused(f"The topic #{name} already exists.")
+                raise TableError(f"The topic #{name} already exists.")
             self._store.topics.add(name, title, self.name)
             self._enter(name)
             return self._table.topic(name)
@@ -60,7 +60,7 @@ class Seat:
             topic = self._enter(topic)
             if key and (earlier := self._store.messages.with_key(topic, self.name, key)):
                 if earlier.text != text:
-                    raise Refused(
+                    raise TableError(
                         f'You already posted message {earlier.seq} with the key "{key}", so this was not '
                         "posted. Use a new key only if you have something to add."
                     )
@@ -148,7 +148,7 @@ class Seat:
     def _live_task(self, task_id: int) -> Task:
         task = self._table.task(task_id)
         if task.status in _ENDED:
-            raise Refused(f"Task {task.id} has ended: it is {task.status}.")
+            raise TableError(f"Task {task.id} has ended: it is {task.status}.")
         return task
 
     def _report(self, task: Task, news: str, to: Sequence[str | None]) -> Task:

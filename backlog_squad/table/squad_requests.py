@@ -20,7 +20,7 @@ from backlog_squad.sync.identity import related
 from backlog_squad.table.attachments import file_name
 from backlog_squad.table.draft_diff import difference, in_words
 from backlog_squad.table.draft_state import draft_of, is_local, keep, plan_of, ready_to_change, with_plan
-from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.limits import check_file_size, checked_text
 from backlog_squad.table.seat import Seat
@@ -109,7 +109,7 @@ def _draft(job: RunningJob, discard_edits: bool) -> None:
         plan = plan.but(backlog=backlog, placement=draft.choices.placement)
         planned = revise_plan(job.context, plan, _options_in_place(job, draft), ())
         if planned.result.exit_status == UsageError.exit_status:
-            raise Refused("\n".join([*planned.result.problems, f"To start afresh, {_DISCARD}."]))
+            raise TableError("\n".join([*planned.result.problems, f"To start afresh, {_DISCARD}."]))
     else:
         planned = plan_spec(job.context, _options(job, draft))
     after = with_plan(draft, planned).but(edited=carried, behind=False)
@@ -170,7 +170,7 @@ def _refuse_to_lose_edits(old: TopicDraft, new: TopicDraft) -> None:
         or new.choices.local != old.choices.local
         or not (new.choices.name or related(backlog, new.spec))
     ):
-        raise Refused(
+        raise TableError(
             "This would replace the draft with another backlog, and the draft has changes that are not "
             "published. Use a new topic, or publish or discard the changes first."
         )
@@ -192,7 +192,7 @@ def _keys_for(stage: Stage, keys: Sequence[str], backlog: Backlog) -> tuple[str,
 
     found = tuple(dict.fromkeys(near for key in keys for near in nearest(key) if items[near].editable))
     if keys and not found:
-        raise Refused(f"{listed(keys)} cannot be revised: it was dropped, closed or deleted.")
+        raise TableError(f"{listed(keys)} cannot be revised: it was dropped, closed or deleted.")
     return found
 
 

@@ -11,7 +11,7 @@ from backlog_squad.core.text import printable, shorten
 from backlog_squad.store.topics.records import Attachment, Authorization, Message, Task, TaskStatus, Topic
 from backlog_squad.store.topics.store import TableStore
 from backlog_squad.table.attachments import Files
-from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.limits import MAX_PAGE
 from backlog_squad.table.names import agent_name, topic_name
 from backlog_squad.table.presence import AgentStatus, status_of
@@ -78,7 +78,7 @@ class Table:
     ) -> Page:
         """The newest messages; with `before`, the page above it; with `after`, the page below it."""
         if not 1 <= limit <= MAX_PAGE:
-            raise Refused(f"A page holds 1 to {MAX_PAGE} messages.")
+            raise TableError(f"A page holds 1 to {MAX_PAGE} messages.")
         nearest = self.store.messages.page(self.existing(topic), after, before, limit + 1)
         in_order = sorted(nearest[:limit], key=lambda message: message.seq)
         return Page(messages=tuple(in_order), more=len(nearest) > limit)

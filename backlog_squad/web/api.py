@@ -15,7 +15,7 @@ from starlette.routing import Route
 from backlog_squad.core.errors import Interrupted, SquadError, UsageError
 from backlog_squad.core.text import printable
 from backlog_squad.formats.versioned import explain
-from backlog_squad.table.errors import NotFound, OverLimit, Refused
+from backlog_squad.table.errors import NotFound, OverLimit, TableError
 from backlog_squad.table.limits import MAX_PAYLOAD, check_file_size
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -82,5 +82,5 @@ async def _body(request: Request, upload: bool) -> dict[str, Any]:
     except (ValueError, RecursionError):
         arguments = None
     if not isinstance(arguments, dict):
-        raise Refused("The request's body must be a JSON object.")
+        raise TableError("The request's body must be a JSON object.")
     return arguments

@@ -13,15 +13,15 @@ import responses
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import parse_address
 from backlog_squad.boards.azure.credentials import Credentials
-from backlog_squad.boards.azure.transport import ATTEMPTS, Call, Refusal, Transport, Unconfirmed
+from backlog_squad.boards.azure.transport import ATTEMPTS, Refusal, RestCall, Transport, Unconfirmed
 from backlog_squad.core.errors import BoardError, Interrupted
 from backlog_squad.core.events import Waiting
 from tests.support.clock import FakeClock
 
 ORG = "http://127.0.0.1:9/contoso"
 URL = f"{ORG}/thing"
-READ = Call("POST", "/thing", {"ids": [1]})
-WRITE = Call("POST", "/thing", {"title": "Ação"}, repeatable=False)
+READ = RestCall("POST", "/thing", {"ids": [1]})
+WRITE = RestCall("POST", "/thing", {"title": "Ação"}, repeatable=False)
 PAT, ENCODED_PAT = "s3cret-pat", "OnMzY3JldC1wYXQ="
 
 

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from backlog_squad.table.errors import NotFound, OverLimit, Refused
+from backlog_squad.table.errors import NotFound, OverLimit, TableError
 from backlog_squad.table.limits import MAX_FILE, MAX_PENDING
 from backlog_squad.table.squad import SquadMember, squad_inbox
 
@@ -19,7 +19,7 @@ def stored_files(tmp_path):
 def test_an_authorization_serves_one_agent_one_subject_once(table, person, ana, bob):
     request = ana.ask_to_publish("refunds", "Publish 3 items?", "plan-1", {"created": 3})
     assert table.pending() == [request]
-    with pytest.raises(Refused, match="still waiting"):
+    with pytest.raises(TableError, match="still waiting"):
         ana.use(request.id, "publish", "plan-1")
     person.allow(request.id)
     for agent, kind, subject, why in [
@@ -27,11 +27,11 @@ def test_an_authorization_serves_one_agent_one_subject_once(table, person, ana, 
         (ana, "publish", "plan-2", "allows only plan-1"),
         (ana, "delete_topic", "plan-1", "is for publish"),
     ]:
-        with pytest.raises(Refused, match=why):
+        with pytest.raises(TableError, match=why):
             agent.use(request.id, kind, subject)
     assert ana.use(request.id, "publish", "plan-1").payload == {"created": 3}
     for again in (lambda: ana.use(request.id, "publish", "plan-1"), lambda: person.allow(request.id)):
-        with pytest.raises(Refused, match="already used"):
+        with pytest.raises(TableError, match="already used"):
             again()
 
 
@@ -50,7 +50,7 @@ def test_the_person_can_take_back_a_yes_before_it_is_used(person, ana):
     request = ana.ask_to_erase("refunds", "delete_topic", "Finished")
     person.allow(request.id)
     person.refuse(request.id)
-    with pytest.raises(Refused, match="was refused"):
+    with pytest.raises(TableError, match="was refused"):
         ana.erase("refunds", "delete_topic", request.id)
 
 
@@ -59,7 +59,7 @@ def test_an_agent_cannot_flood_the_person(table, ana, bob):
     assert ana.ask("refunds", "Question 0") == requests[0]
     with pytest.raises(OverLimit):
         ana.ask("refunds", "One more")
-    with pytest.raises(Refused, match="belongs to ana"):
+    with pytest.raises(TableError, match="belongs to ana"):
         bob.withdraw(requests[0].id)
     ana.withdraw(requests[0].id)
     assert ana.ask("refunds", "One more") == table.pending()[-1]
@@ -70,7 +70,7 @@ def test_leave_to_erase_one_topic_does_not_erase_another(table, person, ana):
     request = ana.ask_to_erase("#Refunds", "reset_topic", "Start over")
     person.allow(request.id)
     for topic, kind in [("other", "reset_topic"), ("refunds", "delete_topic")]:
-        with pytest.raises(Refused):
+        with pytest.raises(TableError):
             ana.erase(topic, kind, request.id)
     ana.erase("refunds", "reset_topic", request.id)
     assert table.authorization(request.id).state == "used"
@@ -82,7 +82,7 @@ def test_a_yes_does_not_outlive_its_topic(table, person, ana):
     person.delete_topic("refunds")
     assert table.agent("ana").current_topic is None
     assert person.create_topic("Refunds").members == ()
-    with pytest.raises(Refused, match="was refused"):
+    with pytest.raises(TableError, match="was refused"):
         ana.erase("refunds", "delete_topic", request.id)
 
 
@@ -123,21 +123,21 @@ def test_a_file_is_at_most_25_mb(tmp_path, person):
 def test_an_agent_shares_only_the_content_that_was_approved(tmp_path, table, person, ana):
     path = tmp_path / "notes.md"
     request = ana.ask_to_share("refunds", "notes.md", SHA.upper(), "My notes", str(path))
-    with pytest.raises(Refused, match="still waiting"):
+    with pytest.raises(TableError, match="still waiting"):
         ana.share(request.id)
     person.allow(request.id)
-    with pytest.raises(Refused, match="not a regular file"):
+    with pytest.raises(TableError, match="not a regular file"):
         ana.share(request.id)
 
     path.write_bytes(b"swapped")
-    with pytest.raises(Refused, match="allows only") as refusal:
+    with pytest.raises(TableError, match="allows only") as refusal:
         ana.share(request.id)
     assert hashlib.sha256(b"swapped").hexdigest() not in str(refusal.value)
     assert stored_files(tmp_path) == []
 
     path.write_bytes(NOTES)
     assert table.attachment(ana.share(request.id).attachment.id)[1].read_bytes() == NOTES
-    with pytest.raises(Refused, match="already used"):
+    with pytest.raises(TableError, match="already used"):
         ana.share(request.id, NOTES)
 
 
@@ -145,11 +145,11 @@ def test_an_approved_path_that_is_a_pipe_is_refused_at_once(tmp_path, person, an
     os.mkfifo(tmp_path / "pipe")
     request = ana.ask_to_share("refunds", "pipe", SHA, "A pipe", str(tmp_path / "pipe"))
     person.allow(request.id)
-    with pytest.raises(Refused, match="not a regular file"):
+    with pytest.raises(TableError, match="not a regular file"):
         ana.share(request.id)
 
 
 @pytest.mark.parametrize(("sha256", "path"), [("abc", None), (SHA, "notes.md"), (SHA, "/a\x00b")])
 def test_a_share_needs_a_whole_hash_and_an_absolute_path(ana, sha256, path):
-    with pytest.raises(Refused, match="must be"):
+    with pytest.raises(TableError, match="must be"):
         ana.ask_to_share("refunds", "notes.md", sha256, "My notes", path)

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from backlog_squad.table.agent import Agent
-from backlog_squad.table.errors import Refused
+from backlog_squad.table.errors import TableError
 from backlog_squad.table.inbox import BATCH
 from backlog_squad.table.person import Person
 from backlog_squad.table.presence import LISTENING_SECONDS, WORKING_SECONDS
@@ -40,7 +40,7 @@ def test_a_cursor_that_would_skip_unread_messages_is_refused(person, ana):
     person.post("refunds", "@ana unread")
     own = ana.post("refunds", "a remark")
     for cursor in (own.seq, own.seq + 1, -1, 10**30):
-        with pytest.raises(Refused, match="no cursor"):
+        with pytest.raises(TableError, match="no cursor"):
             wait(ana, cursor)
     assert [message.text for message in wait(ana).messages] == ["@ana unread"]
 
@@ -86,7 +86,7 @@ def test_disconnecting_ends_a_wait_and_keeps_the_messages(table, person, ana, he
     assert during(ana.wait(None, 60), lambda: person.disconnect("ana")).status == "disconnected"
     person.post("refunds", "@ana later")
     assert wait(ana).status == table.agent("ana").presence == "disconnected"
-    with pytest.raises(Refused, match="disconnected"):
+    with pytest.raises(TableError, match="disconnected"):
         ana.post("refunds", "still here")
     assert ana.register().topics == ("refunds",)
     assert heard(ana) == ["@ana later"]
@@ -129,7 +129,7 @@ def test_a_long_wait_keeps_showing_as_listening(table, ana, clock):
 def test_the_page_wakes_for_a_change_from_another_connection(tmp_path, table, ana):
     with closing(Table(tmp_path / "home")) as page:
         since = page.revision()
-        with pytest.raises(Refused):
+        with pytest.raises(TableError):
             ana.post("nowhere", "hello")
         assert asyncio.run(page.changed(since, 0)) == since
         assert during(page.changed(since, 60), lambda: ana.post("refunds", "hello")) > since

@@ -13,7 +13,7 @@ from backlog_squad.backlog.item import ItemType, Stage
 from backlog_squad.table import hand_edits, publish_preview, publishing, squad_requests
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_view import view_draft
-from backlog_squad.table.errors import OverLimit, Refused
+from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.jobs import Busy, Workshop
 from backlog_squad.table.limits import MAX_CHAIN
 from backlog_squad.table.mentions import answer_mentions
@@ -79,12 +79,12 @@ def test_an_edit_voids_a_request_and_an_approval_of_the_earlier_plan(desk):
     desk = desk()
     desk.draft()
     request = desk.ask()
-    with pytest.raises(Refused, match="from its plan"):
+    with pytest.raises(TableError, match="from its plan"):
         publishing.allow(desk.table, request.id)
     desk.edit(desk.items()[0], title="Another title")
     assert desk.table.authorization(request.id).state == "refused"
     desk.preview()
-    with pytest.raises(Refused, match="has changed since you saw it"):
+    with pytest.raises(TableError, match="has changed since you saw it"):
         publishing.publish(desk.workshop, TOPIC, request.subject)
     assert desk.preview().counts.keys() == {"create"}
 
@@ -99,7 +99,7 @@ def test_a_change_on_the_board_voids_an_approval_and_is_never_overwritten(desk):
     request = desk.ask()
     azure.project.update(story.on_board.id, [{"op": "add", "path": "/fields/System.Title", "value": "Mine"}])
     azure.reset_counts()
-    with pytest.raises(Refused, match="board has changed"):
+    with pytest.raises(TableError, match="board has changed"):
         publishing.publish(desk.workshop, TOPIC, request.subject)
     assert azure.counts.writes == 0
     assert desk.preview().counts == {"conflict": 1}
@@ -129,13 +129,13 @@ def test_a_bad_or_outdated_edit_changes_nothing(desk):
         ({"requirement_ids": ("RF99",)}, "RF99 is not a requirement of its feature"),
         ({"depends_on": ("nothing",)}, "not in the plan"),
     ]:
-        with pytest.raises(Refused, match=reason):
+        with pytest.raises(TableError, match=reason):
             desk.edit(story, **fields)
     assert desk.items()[0] == story
     desk.edit(story, criteria="It works.")
     findings = view_draft(desk.table, TOPIC).backlog.findings
     assert any(finding.kind == "error" and story.key in finding.keys for finding in findings)
-    with pytest.raises(Refused, match="after you opened it"):
+    with pytest.raises(TableError, match="after you opened it"):
         desk.edit(story, criteria="From an older view.")
 
 
@@ -241,7 +241,7 @@ def test_edits_survive_a_new_version_of_the_spec_until_they_are_discarded(desk):
     desk.draft(spec_text(5))
     assert desk.items()[0].title == "My own words"
     assert view_draft(desk.table, TOPIC).backlog.coverage.covered == 5
-    with pytest.raises(Refused, match="not published"):
+    with pytest.raises(TableError, match="not published"):
         desk.draft(spec_text(3, title="Something else"))
     desk.draft(discard_edits=True)
     assert desk.items()[0].title != "My own words"

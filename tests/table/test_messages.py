@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from backlog_squad.table.agent import Agent
-from backlog_squad.table.errors import NotFound, OverLimit, Refused
+from backlog_squad.table.errors import NotFound, OverLimit, TableError
 from backlog_squad.table.limits import MAX_CHAIN, MAX_PAYLOAD, MAX_TEXT
 from backlog_squad.table.names import find_marks
 from backlog_squad.table.squad import SquadMember, squad_inbox
@@ -61,7 +61,7 @@ def test_the_squad_hears_once_in_any_topic_and_its_text_calls_nobody(table, pers
 
 @pytest.mark.parametrize("name", ["you", "YOU", "@you", " you ", "ｙｏｕ", "Você", "all", "mimi", "squad"])
 def test_reserved_names_cannot_be_registered_or_spoken_as(table, person, name):
-    with pytest.raises(Refused, match="reserved"):
+    with pytest.raises(TableError, match="reserved"):
         Agent(table, name).register()
     with pytest.raises(NotFound):
         Agent(table, name).post("refunds", "hello")
@@ -69,7 +69,7 @@ def test_reserved_names_cannot_be_registered_or_spoken_as(table, person, name):
 
 @pytest.mark.parametrize("name", ["", "two words", "уou", "a" * 41, "ana-", "../x"])
 def test_an_agent_id_must_be_mentionable(table, name):
-    with pytest.raises(Refused, match="agent id"):
+    with pytest.raises(TableError, match="agent id"):
         Agent(table, name).register()
 
 
@@ -81,7 +81,7 @@ def test_references_name_the_topics_that_exist(person):
 
 @pytest.mark.parametrize(("title", "why"), [("#REFUNDS", "already exists"), ("?!", "letter"), (" ", "empty")])
 def test_a_topic_needs_a_name_of_its_own(person, title, why):
-    with pytest.raises(Refused, match=why):
+    with pytest.raises(TableError, match=why):
         person.create_topic(title)
 
 
@@ -95,7 +95,7 @@ def test_oversized_or_empty_input_is_refused_and_leaves_nothing(table, person):
         with pytest.raises(OverLimit, match="limit"):
             person.post("refunds", text, payload=payload)
     for text, payload in [(" \n", None), ("x", {"n": float("nan")})]:
-        with pytest.raises(Refused):
+        with pytest.raises(TableError):
             person.post("refunds", text, payload=payload)
     person.post("refunds", "x" * MAX_TEXT)
     assert table.topic("refunds").message_count == 1
@@ -103,7 +103,7 @@ def test_oversized_or_empty_input_is_refused_and_leaves_nothing(table, person):
 
 def test_a_retry_with_the_same_key_posts_once(ana, bob, heard):
     assert ana.post("refunds", "@bob hi", key="k") == ana.post("refunds", "@bob hi", key="k")
-    with pytest.raises(Refused, match="new key"):
+    with pytest.raises(TableError, match="new key"):
         ana.post("refunds", "@bob other", key="k")
     assert heard(bob) == ["@bob hi"]
 

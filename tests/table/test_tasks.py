@@ -5,7 +5,7 @@ from threading import Barrier
 import pytest
 
 from backlog_squad.table.agent import Agent
-from backlog_squad.table.errors import NotFound, Refused
+from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.table import Table
 
 
@@ -25,7 +25,7 @@ def test_one_of_many_connections_claims_a_task(tmp_path, table, person, seat):
             start.wait()
             try:
                 return Agent(own, name).claim(task.id).owner
-            except Refused:
+            except TableError:
                 return None
 
     with ThreadPoolExecutor(len(names)) as pool:
@@ -33,14 +33,14 @@ def test_one_of_many_connections_claims_a_task(tmp_path, table, person, seat):
 
 
 def test_only_the_owner_reports_and_it_can_hand_the_task_back(ana, bob, task, heard):
-    with pytest.raises(Refused, match="belongs to ana"):
+    with pytest.raises(TableError, match="belongs to ana"):
         bob.update_task(task.id, "done")
     assert ana.claim(task.id) == task
     ana.update_task(task.id, "open", "No access")
     assert heard(bob) == ["Task 1 is open: No access"]
     bob.claim(task.id)
     assert bob.update_task(task.id, "done", "All good").note == "All good"
-    with pytest.raises(Refused, match="has ended"):
+    with pytest.raises(TableError, match="has ended"):
         bob.update_task(task.id, "working")
 
 
@@ -60,7 +60,7 @@ def test_only_the_person_lifts_the_persons_block(table, person, ana, task):
         lambda: ana.request_approval(task.id, "Please?"),
         lambda: ana.withdraw(request.id),
     ):
-        with pytest.raises(Refused):
+        with pytest.raises(TableError):
             attempt()
     assert ana.claim(task.id).status == "blocked"
     assert person.approve_task(task.id).status == "working"
@@ -70,23 +70,23 @@ def test_only_the_person_lifts_the_persons_block(table, person, ana, task):
 
 def test_a_blocked_task_cannot_be_claimed(person, ana):
     task = person.block_task(person.create_task("refunds", "Later").id)
-    with pytest.raises(Refused, match="is blocked"):
+    with pytest.raises(TableError, match="is blocked"):
         ana.claim(task.id)
     assert person.approve_task(task.id).status == "open"
 
 
 def test_a_task_stands_still_until_its_approval_is_answered(table, person, ana, bob, task):
     request = ana.request_approval(task.id, "Change the contract?")
-    with pytest.raises(Refused, match="waits for the person"):
+    with pytest.raises(TableError, match="waits for the person"):
         ana.update_task(task.id, "done")
-    with pytest.raises(Refused, match="not about a task that bob created"):
+    with pytest.raises(TableError, match="not about a task that bob created"):
         bob.refuse_approval(request.id)
     assert person.approve_task(task.id).status == "working"
     assert table.authorization(request.id).state == "allowed"
 
 
 def test_an_agent_cancels_only_what_it_created(table, person, ana, bob, task, heard):
-    with pytest.raises(Refused, match="Only the person or its creator"):
+    with pytest.raises(TableError, match="Only the person or its creator"):
         ana.cancel_task(task.id)
     ana.request_approval(task.id, "May I?")
     person.cancel_task(task.id, "Out of scope")

@@ -19,8 +19,8 @@ from backlog_squad.boards.azure.transport import (
     BYTES,
     JSON_PATCH,
     PRIVATE_FILE,
-    Call,
     Refusal,
+    RestCall,
     Transport,
     Unconfirmed,
 )
@@ -116,7 +116,7 @@ class AzureBoard:
         return self._writer.write(writes)
 
     def delete(self, item: BoardItem) -> Outcome:
-        call = Call("DELETE", f"{self._address.wit}/workitems/{item.id}", repeatable=False)
+        call = RestCall("DELETE", f"{self._address.wit}/workitems/{item.id}", repeatable=False)
         try:
             self._transport.send(call)
         except Unconfirmed as failure:
@@ -129,9 +129,9 @@ class AzureBoard:
 
     def upload(self, name: str, content: bytes) -> str:
         """Safe to repeat: a copy that no item links to is seen by nobody."""
-        call = Call("POST", f"{self._address.wit}/attachments", content, {"fileName": name}, BYTES)
+        call = RestCall("POST", f"{self._address.wit}/attachments", content, {"fileName": name}, BYTES)
         try:
-            return self._transport.fetch(wire.Attachment, call).id
+            return self._transport.fetch(wire.UploadedFile, call).id
         except Refusal as refusal:
             raise BoardError(
                 f"Azure DevOps would not store {name} ({len(content) / 2**20:.1f} MB): "
@@ -141,8 +141,8 @@ class AzureBoard:
     def download(self, file_id: str) -> bytes | None:
         try:
             # The id comes from a marker, which anyone on the board can edit.
-            path = f"{self._address.wit}/attachments/{wire.Attachment(id=file_id).id}"
-            return self._transport.send(Call("GET", path, accept=BYTES))
+            path = f"{self._address.wit}/attachments/{wire.UploadedFile(id=file_id).id}"
+            return self._transport.send(RestCall("GET", path, accept=BYTES))
         except ValidationError:
             return None
         except Refusal as refusal:
@@ -183,7 +183,7 @@ class AzureBoard:
         )
         path = f"{self._address.wit}/workitems/${segment(type_.name)}"
         try:
-            self._transport.send(Call("POST", path, patch, {"validateOnly": "true"}, JSON_PATCH))
+            self._transport.send(RestCall("POST", path, patch, {"validateOnly": "true"}, JSON_PATCH))
         except Refusal as refusal:
             sent = {operation["path"].removeprefix("/fields/") for operation in patch}
             return explain_refusal(refusal, type_, placement, sent)

@@ -7,7 +7,7 @@ from functools import cached_property
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import segment
-from backlog_squad.boards.azure.transport import Call, Refusal, Transport
+from backlog_squad.boards.azure.transport import Refusal, RestCall, Transport
 from backlog_squad.core.errors import BoardError, UsageError
 from backlog_squad.formats.board import Layout, Phase, TypeLayout
 from backlog_squad.formats.marker import Field
@@ -61,7 +61,7 @@ class Process:
     @cached_property
     def types(self) -> dict[ItemType, WorkItemType]:
         members = self._category_members()
-        call = Call("GET", f"{self._address.wit}/workitemtypes")
+        call = RestCall("GET", f"{self._address.wit}/workitemtypes")
         summaries = self._transport.fetch(wire.Listing[wire.TypeSummary], call).value
         enabled = {summary.name for summary in summaries if not summary.is_disabled}
         bugs = members.get("Microsoft.BugCategory", ())
@@ -106,7 +106,9 @@ class Process:
         """Every value that AREA or ITERATION can take, the project's own first."""
         if reference not in self._paths:
             path = f"{self._address.wit}/classificationnodes/{_TREES[reference]}"
-            root = self._transport.fetch(wire.Node, Call("GET", path, query={"$depth": _DEEPEST_TREE}))
+            root = self._transport.fetch(
+                wire.ClassificationNode, RestCall("GET", path, query={"$depth": _DEEPEST_TREE})
+            )
             self._paths[reference] = _paths(root)
         return self._paths[reference]
 
@@ -121,7 +123,7 @@ class Process:
     def _category_members(self) -> dict[str, list[str]]:
         """The names of each category's types, its default first."""
         try:
-            call = Call("GET", f"{self._address.wit}/workitemtypecategories")
+            call = RestCall("GET", f"{self._address.wit}/workitemtypecategories")
             categories = self._transport.fetch(wire.Listing[wire.Category], call).value
         except Refusal as refusal:
             if refusal.status == 404:
@@ -143,9 +145,9 @@ class Process:
 
     def _describe(self, name: str) -> WorkItemType:
         path = f"{self._address.wit}/workitemtypes/{segment(name)}"
-        call = Call("GET", f"{path}/fields", query={"$expand": "allowedValues"})
+        call = RestCall("GET", f"{path}/fields", query={"$expand": "allowedValues"})
         listed = self._transport.fetch(wire.Listing[wire.TypeField], call).value
-        call = Call("GET", f"{path}/states", preview_before_7=True)
+        call = RestCall("GET", f"{path}/states", preview_before_7=True)
         states = self._transport.fetch(wire.Listing[wire.State], call).value
 
         present = {field.reference_name for field in listed}
@@ -165,7 +167,7 @@ class Process:
     @cached_property
     def _backlog_size(self) -> str:
         """The field that the team's backlog adds up, for a type that has several."""
-        call = Call("GET", f"/{segment(self._address.project)}/_apis/work/backlogconfiguration")
+        call = RestCall("GET", f"/{segment(self._address.project)}/_apis/work/backlogconfiguration")
         try:
             configuration = self._transport.fetch(wire.BacklogConfiguration, call)
         except Refusal:
@@ -173,5 +175,5 @@ class Process:
         return configuration.backlog_fields.type_fields.get("Effort", "")
 
 
-def _paths(node: wire.Node) -> list[str]:
+def _paths(node: wire.ClassificationNode) -> list[str]:
     return [node.name, *(f"{node.name}\\{path}" for child in node.children for path in _paths(child))]

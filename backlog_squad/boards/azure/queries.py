@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from backlog_squad.boards.azure import wire
-from backlog_squad.boards.azure.transport import Call, Refusal, Transport
+from backlog_squad.boards.azure.transport import Refusal, RestCall, Transport
 
 _PAGE = 200
 _WIQL_PAGE = 10_000
@@ -15,25 +15,25 @@ def read_items(transport: Transport, ids: Collection[int]) -> Iterator[wire.Work
     ordered = sorted({id_ for id_ in ids if 0 < id_ <= _LARGEST_ID})
     for start in range(0, len(ordered), _PAGE):
         body = {"ids": ordered[start : start + _PAGE], "$expand": "relations", "errorPolicy": "omit"}
-        call = Call("POST", "/_apis/wit/workitemsbatch", body)
+        call = RestCall("POST", "/_apis/wit/workitemsbatch", body)
         yield from filter(None, transport.fetch(wire.Listing[wire.WorkItem | None], call).value)
 
 
 def read_item(transport: Transport, item_id: int) -> wire.WorkItem | None:
     """The order of the links is that which a patch counts in. A read of several items may give another."""
-    call = Call("GET", f"/_apis/wit/workitems/{item_id}", query={"$expand": "relations"})
+    call = RestCall("GET", f"/_apis/wit/workitems/{item_id}", query={"$expand": "relations"})
     try:
         return transport.fetch(wire.WorkItem, call)
     except Refusal:
         return None
 
 
-def history(transport: Transport, item_id: int) -> list[wire.Revision]:
-    revisions: list[wire.Revision] = []
+def history(transport: Transport, item_id: int) -> list[wire.WorkItemUpdate]:
+    revisions: list[wire.WorkItemUpdate] = []
     while True:
         query = {"$top": _PAGE, "$skip": len(revisions)}
-        call = Call("GET", f"/_apis/wit/workItems/{item_id}/updates", query=query)
-        page = transport.fetch(wire.Listing[wire.Revision], call).value
+        call = RestCall("GET", f"/_apis/wit/workItems/{item_id}/updates", query=query)
+        page = transport.fetch(wire.Listing[wire.WorkItemUpdate], call).value
         revisions += page
         if len(page) < _PAGE:
             return revisions
@@ -47,7 +47,7 @@ def last_removed(transport: Transport, item: wire.WorkItem) -> list[wire.Relatio
 
 def linked_to(transport: Transport, url: str) -> set[int]:
     path = f"{transport.address.wit}/artifacturiquery"
-    call = Call("POST", path, {"artifactUris": [url]}, preview_before_7=True)
+    call = RestCall("POST", path, {"artifactUris": [url]}, preview_before_7=True)
     holders = transport.fetch(wire.LinkQueryResult, call).artifact_uris_query_result
     return {holder.id for references in holders.values() for holder in references}
 
@@ -62,7 +62,7 @@ def with_hyperlinks(transport: Transport, type_names: Iterable[str]) -> set[int]
             f"AND [System.WorkItemType] IN ({types}) AND [System.HyperLinkCount] > 0 "
             f"AND [System.Id] > {max(ids, default=0)} ORDER BY [System.Id]"
         )
-        call = Call("POST", f"{transport.address.wit}/wiql", {"query": query}, {"$top": _WIQL_PAGE})
+        call = RestCall("POST", f"{transport.address.wit}/wiql", {"query": query}, {"$top": _WIQL_PAGE})
         page = transport.fetch(wire.QueryResult, call).work_items
         ids.update(reference.id for reference in page)
         if len(page) < _WIQL_PAGE:

@@ -56,7 +56,7 @@ def tags(item: wire.WorkItem) -> list[str]:
 
 
 def last_written_by_us(
-    item: BoardItem, type_: WorkItemType, history: Iterable[wire.Revision]
+    item: BoardItem, type_: WorkItemType, history: Iterable[wire.WorkItemUpdate]
 ) -> frozenset[Field]:
     """The token is usually a person's, so the author proves nothing. What does is that only we save
     a field and, in the same revision, a marker that vouches for it."""

@@ -64,7 +64,7 @@ class _Unsent(Exception):
 
 
 @dataclass(frozen=True)
-class Call:
+class RestCall:
     method: str
     path: str
     """Relative to the organization, and already percent-encoded."""
@@ -111,7 +111,7 @@ class Transport:
     def close(self) -> None:
         self._session.close()
 
-    def fetch(self, shape: type[Shape], call: Call) -> Shape:
+    def fetch(self, shape: type[Shape], call: RestCall) -> Shape:
         content = self.send(call)
         try:
             return shape.model_validate_json(content)
@@ -120,7 +120,7 @@ class Transport:
                 f"{self.address} did not answer as Azure DevOps does. Check AZURE_ORG and any proxy."
             ) from None
 
-    def send(self, call: Call) -> bytes:
+    def send(self, call: RestCall) -> bytes:
         """The body of a successful reply. Raises Refusal, Unconfirmed or another BoardError."""
         cause = ""
         for attempt in range(ATTEMPTS):
@@ -143,7 +143,7 @@ class Transport:
         found = parse_complaint(body)
         return replace(found, message=self._shown(found.message) or f"HTTP {status}")
 
-    def _negotiate(self, call: Call, attempt: int) -> bytes:
+    def _negotiate(self, call: RestCall, attempt: int) -> bytes:
         while True:
             try:
                 content = self._judge(self._request(call, attempt))
@@ -160,7 +160,7 @@ class Transport:
                 self._agreed = True
                 return content
 
-    def _request(self, call: Call, attempt: int) -> requests.Response:
+    def _request(self, call: RestCall, attempt: int) -> requests.Response:
         self._wait()
         preview = "-preview" if call.preview_before_7 and float(self.version) < 7 else ""
         body = call.body if isinstance(call.body, bytes | None) else json.dumps(call.body).encode()

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.browser_urls import WikiPage
-from backlog_squad.boards.azure.transport import Call, Denied, Refusal, Transport
+from backlog_squad.boards.azure.transport import Denied, Refusal, RestCall, Transport
 from backlog_squad.core.errors import BoardError, UsageError
 from backlog_squad.intake.source import Source
 
@@ -36,14 +36,18 @@ def wiki_sources(transport: Transport, start: WikiPage) -> Iterator[Source]:
 
 def _fetch(
     transport: Transport, start: WikiPage, *, id_: int | None = None, path: str = "", sub_pages: bool = False
-) -> wire.Page:
+) -> wire.WikiPage:
     pages = f"/{segment(start.project)}/_apis/wiki/wikis/{segment(start.wiki)}/pages"
     query = {"path": path, "includeContent": "true"}
     query |= {"recursionLevel": "full"} if sub_pages else {}
     query |= {"versionDescriptor.version": start.branch} if start.branch else {}
-    call = Call("GET", f"{pages}/{id_}", preview_before_7=True) if id_ else Call("GET", pages, query=query)
+    call = (
+        RestCall("GET", f"{pages}/{id_}", preview_before_7=True)
+        if id_
+        else RestCall("GET", pages, query=query)
+    )
     try:
-        return transport.fetch(wire.Page, call)
+        return transport.fetch(wire.WikiPage, call)
     except (Denied, Refusal) as error:
         if isinstance(error, Refusal) and error.status != 403:
             raise UsageError(
@@ -55,7 +59,7 @@ def _fetch(
         ) from None
 
 
-def _in_order(page: wire.Page) -> Iterator[wire.Page]:
+def _in_order(page: wire.WikiPage) -> Iterator[wire.WikiPage]:
     yield page
     for below in sorted(page.sub_pages, key=lambda each: (each.order, each.path)):
         yield from _in_order(below)

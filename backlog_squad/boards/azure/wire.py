@@ -71,7 +71,7 @@ class RelationChanges(Wire):
     updated: list[Relation] | None = None
 
 
-class Revision(Wire):
+class WorkItemUpdate(Wire):
     rev: int
     fields: dict[str, Any] | None = None
     relations: RelationChanges | None = None
@@ -89,7 +89,7 @@ class LinkQueryResult(Wire):
     artifact_uris_query_result: dict[str, list[Reference]]
 
 
-class Attachment(Wire):
+class UploadedFile(Wire):
     id: str = Field(pattern=r"^[A-Za-z0-9-]{1,36}$")
 
 
@@ -133,16 +133,16 @@ class BacklogConfiguration(Wire):
     backlog_fields: BacklogFields
 
 
-class Page(Wire):
+class WikiPage(Wire):
     path: str
     order: int = 0
     content: str = ""
-    sub_pages: list["Page"] = Field(default_factory=list)
+    sub_pages: list["WikiPage"] = Field(default_factory=list)
 
 
-class Node(Wire):
+class ClassificationNode(Wire):
     name: str
-    children: list["Node"] = Field(default_factory=list)
+    children: list["ClassificationNode"] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import segment
-from backlog_squad.boards.azure.delivery import Delivery, Parcel, Receipt
 from backlog_squad.boards.azure.links import Form, LinkChanges, link_changes
 from backlog_squad.boards.azure.patches import field_patch
 from backlog_squad.boards.azure.process import Process
+from backlog_squad.boards.azure.sending import Parcel, PatchSender, Receipt
 from backlog_squad.boards.azure.tags import TagRights, Tags, new_tags
 from backlog_squad.boards.azure.transport import ATTEMPTS, THROTTLED, Transport
 from backlog_squad.core.errors import BoardError
@@ -59,7 +59,7 @@ class ItemWriter:
         self._transport = transport
         self._address = transport.address
         self._process = process
-        self._delivery = Delivery(transport, listener)
+        self._sender = PatchSender(transport, listener)
         self._tags = TagRights(listener)
         self._form = Form.IDENTITY
         self._doubts: Counter[tuple[str, str]] = Counter()
@@ -93,8 +93,8 @@ class ItemWriter:
             elif self._doubts[attempt.name] < _BATCHES_PER_WRITE:
                 batch.append(attempt)
                 continue
-            attempt.receipt = self._delivery.alone(self._parcel(attempt))
-        for attempt, receipt in zip(batch, self._delivery.together([*map(self._parcel, batch)]), strict=True):
+            attempt.receipt = self._sender.alone(self._parcel(attempt))
+        for attempt, receipt in zip(batch, self._sender.together([*map(self._parcel, batch)]), strict=True):
             attempt.receipt = receipt
 
     def _parcel(self, attempt: _Attempt) -> Parcel:
@@ -150,7 +150,7 @@ class ItemWriter:
                 return item
             if tries_left:
                 patch = LinkChanges(added=lost).patch(Form.IDENTITY)
-                said = self._delivery.alone(Parcel(_path(item), patch, creates=False)).message
+                said = self._sender.alone(Parcel(_path(item), patch, creates=False)).message
                 item = queries.read_item(self._transport, item.id) or item
         raise BoardError(
             f"While someone was linking #{item.id}, our update removed another link, and could not put it "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from backlog_squad.boards.azure import wire
-from backlog_squad.boards.azure.transport import JSON_PATCH, Call, Denied, Refusal, Transport, Unconfirmed
+from backlog_squad.boards.azure.transport import JSON_PATCH, Denied, Refusal, RestCall, Transport, Unconfirmed
 from backlog_squad.core.events import Listener, Notice
 
 _WHOLE_BATCH_FAILED = "TF401321"
@@ -29,7 +29,7 @@ class Receipt:
     message: str = ""
 
 
-class Delivery:
+class PatchSender:
     def __init__(self, transport: Transport, listener: Listener) -> None:
         self._transport = transport
         self._listener = listener
@@ -37,7 +37,7 @@ class Delivery:
 
     def alone(self, parcel: Parcel) -> Receipt:
         method = "POST" if parcel.creates else "PATCH"
-        call = Call(method, parcel.path, parcel.patch, content_type=JSON_PATCH, repeatable=False)
+        call = RestCall(method, parcel.path, parcel.patch, content_type=JSON_PATCH, repeatable=False)
         try:
             return self._receipt(200, self._transport.send(call).decode(errors="replace"))
         except Unconfirmed as failure:
@@ -60,7 +60,7 @@ class Delivery:
     def _batch(self, parcels: Sequence[Parcel]) -> list[Receipt]:
         body = [self._entry(parcel, number) for number, parcel in enumerate(parcels, 1)]
         try:
-            content = self._transport.send(Call("POST", "/_apis/wit/$batch", body, repeatable=False))
+            content = self._transport.send(RestCall("POST", "/_apis/wit/$batch", body, repeatable=False))
         except Refusal as refusal:
             if refusal.status in (403, 404, 405):
                 raise Denied(str(refusal)) from None
