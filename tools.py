@@ -15,12 +15,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from backlog_squad.backlog import lifecycle, validation
 from backlog_squad.backlog.assignment import Assignment, Order
 from backlog_squad.backlog.draft import KEY, Draft
-from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.item import Activity, Item, ItemType, Objection
 from backlog_squad.backlog.reclaiming import reclaimable
 from backlog_squad.backlog.staged import Staged
+from backlog_squad.checks.objections import is_founded
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.core.text import fold, listed, shorten
 from backlog_squad.drafting.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
+from backlog_squad.drafting.story_fields import with_text_forms
 from backlog_squad.drafting.tool_schema import TOOL_DESCRIPTION, TOOL_NAME, tool_schema, writable
 from backlog_squad.formats.versioned import explain
 
@@ -53,6 +55,9 @@ class WorkItemInput(BaseModel):
     depends_on: Lines = ()
     assumptions: Lines = ()
     questions: Lines = ()
+    files: Lines = ()
+    new_files: Lines = ()
+    activity: Annotated[Activity | None, BeforeValidator(lambda value: fold(as_text(value)) or None)] = None
 
     _by_any_name = model_validator(mode="before")(renamed)
 
@@ -82,7 +87,7 @@ class WorkItemRegistry:
         with self._draft.lock:
             reply = _Reply(self._draft, self._order, self._work)
             reply.take(call)
-            saved = reply.staged.save()
+            saved = [item for item in reply.staged.save() if item.type is self._order.kind]
             self._order.on_saved(saved)
             for parent_key, work in self._work.items():
                 left = work.after(reply.staged, self._draft.head.dismissed, faultless=not reply.problems)
@@ -127,10 +132,13 @@ class _Reply:
             self._work[parent_key] = self._work[parent_key].without(self.staged.dismissed)
             self._add(self._work[parent_key], inputs)
         self._each(call.keep, self._keep)
-        if call.empty:
+        to_write = any(replace(work, judge=False).owed for work in self._work.values())
+        if call.empty and not self.staged.items and (to_write or not call.made):
             self.problems.append(
                 f"Nothing was saved: only a call to {TOOL_NAME} with `items` saves anything."
             )
+        if call.made:
+            self._judge(call.mismatches)
 
     def refused_new_items(self, parent_key: str | None) -> int:
         parents = ("", parent_key) if len(self._work) == 1 else (parent_key,)
@@ -150,7 +158,7 @@ class _Reply:
 
     def _sort(self, raw: Any) -> None:
         """Revise at once. New items wait, because their count is judged as a group."""
-        given = WorkItemInput.model_validate(raw)
+        given = WorkItemInput.model_validate(with_text_forms(renamed(raw), self._draft.head.language))
         if given.type not in (None, self._kind):
             raise Refused(f"this job creates items of type {self._kind}, not {given.type}.")
         # A model may give its new items keys of its own. A mistyped key of ours must not make a copy.
@@ -201,7 +209,7 @@ class _Reply:
         self._write(item, given)
 
     def _write(self, item: Item, given: WorkItemInput) -> None:
-        names, by_rule = writable(self._kind) - {"key", "parent_id", "theme"}, self._order.outline
+        names, by_rule = writable(self._order) - {"key", "parent_id", "theme"}, self._order.outline
         # Models leave out what is empty, so in a whole item an absent field is a cleared one.
         if not given.model_fields_set >= names & _MAKE_IT_WHOLE:
             names &= given.model_fields_set
@@ -216,7 +224,50 @@ class _Reply:
             raise Refused("it is only a placeholder, so send it with all its fields.")
         if "criteria" in names and not item.outline:
             item = item.but(criteria=read_criteria(item.criteria, self._draft.head.language).source)
-        self.staged.put(lifecycle.written(item, self.staged.get(item.key)))
+        if self._kind is ItemType.STORY:
+            stated = [
+                self._draft.priorities[id_] for id_ in item.requirement_ids if id_ in self._draft.priorities
+            ]
+            # A person's request may overrule the spec's priority; the model's own opinion may not.
+            priority = min(stated) if stated and not self._work[item.parent_key].request else item.priority
+            item = item.but(priority=priority, done=self._order.rules.definition_of_done or item.done)
+        if "files" in names or "new_files" in names:
+            item = self._with_real_files(item)
+        before = self.staged.get(item.key)
+        self.staged.put(lifecycle.written(item, before, to_be_judged=self._order.rules.judge))
+
+    def _with_real_files(self, task: Item) -> Item:
+        """As with a parent's id, a path is never taken on trust."""
+        repository = self._order.repository
+        assert repository
+        old, new = (
+            [path.strip("`").replace("\\", "/").removeprefix("./") for path in each]
+            for each in (task.files, task.new_files)
+        )
+        if mistake := next(filter(None, map(validation.path_mistake, new)), ""):
+            raise _refusal(mistake)
+        if invented := next((path for path in old if path not in new and not repository.has(path)), None):
+            cause = f"{shorten(invented, 120)} is not in the repository. A file to add goes in `new_files`"
+            raise _refusal(cause, repository.nearest(invented))
+        paths = dict.fromkeys([*old, *new])
+        return task.but(
+            files=tuple(filter(repository.has, paths)),
+            new_files=tuple(p for p in paths if not repository.has(p)),
+        )
+
+    def _judge(self, mismatches: list[Any]) -> None:
+        """An objection whose quotations are not there is dropped: it is not worth a request to ask again."""
+        raised: dict[str, list[Objection]] = defaultdict(list)
+        for entry in (entry for entry in mismatches if isinstance(entry, dict)):
+            fields = {name: shorten(as_text(entry.get(name) or ""), 600) for name in Objection.model_fields}
+            fields["requirement_id"] = self._draft.spelled(fields["requirement_id"])
+            raised[as_text(entry.get("story", ""))].append(Objection(**fields))
+        for key in (key for key, work in self._work.items() if work.judge):
+            if story := self._draft.get(key or ""):
+                founded = [
+                    each for each in raised[story.key] if is_founded(each, story, self._draft.requirements)
+                ]
+                self.staged.put(lifecycle.judged(story, founded))
 
     def _validate(self, item: Item) -> None:
         work, known = self._work[item.parent_key], self._draft.requirements
@@ -233,7 +284,7 @@ class _Reply:
         if not item.description and not self._order.grouping_only:
             raise Refused("description is missing.")
         if self._kind is ItemType.STORY and not item.criteria:
-            raise Refused("criteria is missing.")
+            raise Refused("it has no `scenarios`.")
         mistake = validation.citation_mistake(item, known) or validation.feature_mistake(
             item, work.parent, known
         )
@@ -319,7 +370,7 @@ class AzureDevOpsTool(BaseTool):
 def create_tool(draft: Draft, order: Order) -> tuple[AzureDevOpsTool, Callable[[], list[Assignment]]]:
     """The tool for one batch, and a way to ask what that batch still owes."""
     registry = WorkItemRegistry(draft, order)
-    return AzureDevOpsTool(registry=registry, args_schema=tool_schema(order.kind)), registry.remaining
+    return AzureDevOpsTool(registry=registry, args_schema=tool_schema(order)), registry.remaining
 
 
 def _refusal(mistake: str, valid: Iterable[str] = ()) -> Refused:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from itertools import count
 from typing import Any, ClassVar
 
@@ -24,7 +25,7 @@ from backlog_squad.drafting.briefing import Briefing
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.drafting.job import Job
 from backlog_squad.drafting.loads import Load, grouping_load, load_of, loads_below, new_items, output_tokens
-from backlog_squad.drafting.tool_schema import narrowed_schema
+from backlog_squad.drafting.narrowed_schema import narrowed_schema
 
 TRIES = 4
 """Requests that one batch may take: the first, and three for what is missing."""
@@ -53,7 +54,7 @@ class ToolAgent:
         self._ever_answered = False
         self._create_tool = create_tool
         self._system = SystemMessage(system_prompt(self.name, job))
-        self._briefing = Briefing(job.draft, job.spec.title, self.kind, job.library)
+        self._briefing = Briefing(job.draft, job.spec.title, self.kind, job.library, job.repository)
 
     def work(self, revisions: Sequence[Revision]) -> None:
         """Do what was asked, then all that the draft still needs from this agent."""
@@ -77,6 +78,7 @@ class ToolAgent:
     def perform(self, work: Batch, *, revising: bool = False, grouping_only: bool = False) -> None:
         if not work:
             return
+        self._briefing.take_stock()
         rules, pace = self.job.rules, self.job.crew.pace(self.name)
         load = load_of(work, self.kind, rules, revising=revising)
         loads = [grouping_load(work[0])] if grouping_only else [load, *self.loads_below(work)]
@@ -119,7 +121,8 @@ class ToolAgent:
         def on_saved(items: Sequence[Item]) -> None:
             job.listener(ItemsDrafted(self.stage, tuple(items)))
 
-        order = Order(self.kind, batch, job.crew.is_outline(self.name), grouping_only, on_saved)
+        outline = job.crew.is_outline(self.name)
+        order = Order(self.kind, batch, outline, grouping_only, on_saved, job.rules, job.repository)
         tool, remaining = self._create_tool(job.draft, order)
         answers: list[str] = []
         model = job.crew.playing(self.name)
@@ -130,7 +133,7 @@ class ToolAgent:
             # Once the tool has said the same three times, there is nothing new to tell the model.
             if not remaining() or (answers and answers.count(answers[-1]) > 2):
                 return AgentFinish({"output": ""}, "")
-            return self._ask(tool, remaining(), answers, grouping_only)
+            return self._ask(tool, replace(order, work=remaining()), answers)
 
         agent = RunnableAgent(runnable=RunnableLambda(decide), stream_runnable=False)
         separable = len(batch) > 1 and job.crew.enforces_schema(self.name)
@@ -165,9 +168,9 @@ class ToolAgent:
         # A blocked or empty reply may be down to one item, which must not hold back the others.
         return next(self._bad_batches) < _BAD_BATCHES_SPLIT
 
-    def _ask(self, tool: BaseTool, work: Batch, answers: list[str], grouping_only: bool) -> AgentAction:
+    def _ask(self, tool: BaseTool, order: Order, answers: list[str]) -> AgentAction:
         """Each try is a fresh request for what is left: no provider has to accept its own old calls back."""
-        brief = self._briefing.brief(work, grouping_only=grouping_only)
+        brief = self._briefing.brief(order.work, grouping_only=order.grouping_only)
         text = brief.as_text()
         if answers:
             answer = answers[-1]
@@ -176,7 +179,7 @@ class ToolAgent:
             text += _SAME_AGAIN if answers.count(answer) > 1 else ""
         offered: BaseTool | dict[str, Any] = tool
         if self.job.crew.enforces_schema(self.name):
-            parameters = narrowed_schema(self.kind, brief)
+            parameters = narrowed_schema(order, brief)
             function = {"name": tool.name, "description": tool.description, "parameters": parameters}
             offered = {"type": "function", "function": function}
         reply = self._llm.bind_tools([offered], tool_choice="any").invoke([self._system, HumanMessage(text)])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from backlog_squad.core.language import gherkin_words, language_name
+from backlog_squad.core.language import language_name
 from backlog_squad.drafting.job import Job
 from backlog_squad.drafting.tool_schema import TOOL_NAME
 
@@ -26,9 +26,11 @@ def system_prompt(agent: str, job: Job) -> str:
     template = _templates().get_template(f"{agent}.md")
     return template.render(
         language=language_name(language),
-        gherkin=gherkin_words(language),
-        stack=job.stack,
-        themes=job.draft.head.themes,
+        stack=job.stack or (job.repository and job.repository.stack),
+        themes=job.draft.head.themes_owed,
+        tasks=job.draft.head.task_mode,
+        rules=job.rules,
+        repository=bool(job.repository),
         tool=TOOL_NAME,
         instructions=job.crew.role(agent).instructions,
     )

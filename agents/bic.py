@@ -14,7 +14,7 @@ from backlog_squad.core.errors import BadReply, PromptTooLong, TooLarge
 from backlog_squad.core.events import Notice
 from backlog_squad.core.text import printable
 from backlog_squad.drafting.brief import Brief
-from backlog_squad.drafting.briefing import CONTEXT_CHARACTERS
+from backlog_squad.drafting.briefing import CODE_CHARACTERS, CONTEXT_CHARACTERS
 from backlog_squad.drafting.job import Job
 
 _SHARES_OF_SPEC = (1, 1, 4, 16)
@@ -37,7 +37,9 @@ class Bic:
 
     def _write(self, request: str) -> None:
         job, head = self.job, self.job.draft.head
-        context = job.library.about([found.text for found in head.requirements], CONTEXT_CHARACTERS)
+        subjects = [found.text for found in head.requirements]
+        context = job.library.about(subjects, CONTEXT_CHARACTERS)
+        code = job.repository.about(subjects, CODE_CHARACTERS) if job.repository else []
         overflowed = False
         for attempt, share in enumerate(_SHARES_OF_SPEC):
             if overflowed and share == 1:
@@ -51,6 +53,8 @@ class Bic:
                 language=head.language,
                 title=job.spec.title,
                 architecture_note=head.note,
+                repository=job.repository.overview if job.repository else "",
+                code=tuple(code[: len(code) // share]),
                 spec=_abridged(job.spec.text, share),
                 context=tuple(context[: len(context) // share]),
                 request=request,

@@ -6,6 +6,7 @@ from agents._base import Batch, ToolAgent
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.questions import without_repeated_questions
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.events import Repairing
 from backlog_squad.drafting.brief import in_full
@@ -27,6 +28,8 @@ class Givaldo(ToolAgent):
             self.job.listener(Repairing(self.stage, tuple(reasons)))
             self.perform(repairs)
         draft = self.job.draft
+        fresh = {item.key for item in draft.backlog().items if item.needs_check}
+        draft.put(without_repeated_questions(draft.backlog(), fresh))
         draft.put([lifecycle.checked(item) for item in draft.backlog().items if item.needs_check])
 
     def loads_below(self, work: Batch) -> list[Load]:
@@ -44,7 +47,9 @@ class Givaldo(ToolAgent):
         fresh = {key: item for key, item in fresh.items() if str(in_full(item)) not in tried}
         found: dict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
         for finding in findings_of(backlog) if fresh else ():
-            if finding.kind == "error" and finding.keys and (story := fresh.get(finding.keys[0])):
+            # Whether an objection still stands is for Jaiminho to say, at his next turn.
+            mendable = finding.kind == "error" and finding.code != "mismatch"
+            if mendable and finding.keys and (story := fresh.get(finding.keys[0])):
                 reasons = found[story.parent_key or ""]
                 reasons[story.key] = (*reasons.get(story.key, ()), finding.message)
         tried.update(str(in_full(fresh[key])) for revise in found.values() for key in revise)

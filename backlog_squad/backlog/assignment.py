@@ -7,7 +7,7 @@ run is complete exactly when nothing is left here.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import accounted_for
@@ -17,6 +17,7 @@ from backlog_squad.backlog.staged import Staged
 from backlog_squad.core.text import listed, shorten
 
 Entry = TypeVar("Entry")
+_TASKS_AS_NEEDED = (2, 6)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Assignment:
     request: str = ""
     written: tuple[str, ...] = ()
     """The children that the agent has saved so far in this assignment."""
+    judge: bool = False
+    """Whether the parent is to be held against its requirements."""
 
     def may_revise(self, key: str) -> bool:
         """A new requirement may belong in any child. A changed one concerns only those that cite it."""
@@ -60,7 +63,12 @@ class Assignment:
     @property
     def owed(self) -> bool:
         return bool(
-            self.cover or self.themes or self.revise or self.request or (self.count and self.count[0])
+            self.cover
+            or self.themes
+            or self.revise
+            or self.request
+            or self.judge
+            or (self.count and self.count[0])
         )
 
     def still_to_do(self) -> str:
@@ -96,6 +104,7 @@ class Assignment:
             revise={key: why for key, why in self.revise.items() if key not in saved.items},
             count=self.count and (max(0, self.count[0] - created), self.count[1] - created),
             request="" if faultless else self.request,
+            judge=self.judge and self.parent_key not in saved.items,
             written=(*self.written, *(item.key for item, _ in changes)),
         )
 
@@ -134,6 +143,14 @@ class Assignment:
         ]
 
 
+class Files(Protocol):
+    """The team's repository, as far as a reply is checked against it."""
+
+    def has(self, path: str) -> bool: ...
+
+    def nearest(self, path: str) -> list[str]: ...
+
+
 @dataclass(frozen=True)
 class Order:
     """The assignments that one request is about."""
@@ -144,6 +161,8 @@ class Order:
     grouping_only: bool = False
     """Features may come without a description, to be written out afterwards."""
     on_saved: Callable[[Sequence[Item]], None] = lambda items: None
+    rules: Rules = field(default_factory=Rules)
+    repository: Files | None = None
 
 
 def assignments(backlog: Backlog, kind: ItemType, rules: Rules) -> list[Assignment]:
@@ -192,9 +211,15 @@ def gaps(backlog: Backlog) -> list[str]:
     editable = [story for story in stories if story.editable]
     for sentence, items in (
         ("No Stories under {}.", [f for f in features if f.editable and not _active(children[f.key])]),
-        ("Tasks are missing under {}.", [story for story in editable if story.needs_tasks]),
+        (
+            "Tasks are missing under {}.",
+            [s for s in editable if s.needs_tasks and backlog.task_mode != "none"],
+        ),
         ("Not yet brought in line with the spec: {}.", [item for item in backlog.items if item.outdated]),
-        ("Not yet through the checks: {}.", [story for story in editable if story.needs_check]),
+        (
+            "Not yet through the checks: {}.",
+            [story for story in editable if story.needs_check or story.needs_judging],
+        ),
     ):
         if items:
             found.append(sentence.format(listed([f'"{shorten(item.title, 50)}"' for item in items])))
@@ -236,10 +261,13 @@ def _task_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
         if story.type is ItemType.STORY:
             tasks = _active(children[story.key])
             present = {task.theme for task in tasks}
-            wanted = story.editable and story.needs_tasks and not story.outdated
-            themes = tuple(theme for theme in backlog.themes if wanted and theme not in present)
+            ready = story.editable and not story.outdated
+            themes = tuple(t for t in backlog.themes_owed if ready and story.needs_tasks and t not in present)
             count = (len(themes), len(themes)) if themes else None
-            work.append(Assignment(story, themes=themes, revise=_outdated(tasks), count=count))
+            if backlog.task_mode == "auto" and ready and story.needs_tasks and not tasks:
+                count = _TASKS_AS_NEEDED
+            judge = ready and story.needs_judging
+            work.append(Assignment(story, themes=themes, revise=_outdated(tasks), count=count, judge=judge))
     return work
 
 

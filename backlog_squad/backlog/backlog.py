@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from backlog_squad.backlog.versions import versions_of
 from backlog_squad.core.spec import Requirement, SetAside, Value, wording
 from backlog_squad.core.text import digest, fold
 
+TaskMode = Literal["four", "auto", "none"]
 DEFAULT_THEMES = ("analysis", "development", "integration tests", "unit tests")
 
 
@@ -44,6 +45,8 @@ class Backlog(Value):
     """Bic's architecture note, in Markdown."""
     outline_note: bool = False
     themes: tuple[str, ...] = DEFAULT_THEMES
+    task_mode: TaskMode = "four"
+    """Four means a Task for each theme, and auto those that each Story needs."""
     items: tuple[Item, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     set_aside: tuple[SetAside, ...] = ()
@@ -56,6 +59,10 @@ class Backlog(Value):
     """The review steps and checkpoints that this draft must pass before it may be published."""
     reviews: dict[str, Review] = Field(default_factory=dict)
     """By name, for the review steps in `awaiting`."""
+
+    @property
+    def themes_owed(self) -> tuple[str, ...]:
+        return self.themes if self.task_mode == "four" else ()
 
     def by_key(self) -> dict[str, Item]:
         return {item.key: item for item in self.items}
@@ -109,6 +116,7 @@ class Backlog(Value):
             self.language,
             self.note,
             *self.themes,
+            *([] if self.task_mode == "four" else [self.task_mode]),
             *sorted(item.model_dump_json(exclude=derived, exclude_defaults=True) for item in self.items),
             requirements_digest(self.requirements),
             *sorted(self.dismissed),

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.capacity import OUR_LINKS
-from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.item import Item, ItemType
+
+_USUAL_PRIORITY = 2
 
 
 @dataclass
@@ -74,3 +76,18 @@ def _break_cycles(found: Dependencies) -> None:
             elif following not in seen:
                 seen.add(following)
                 path[following] = iter(list(found.predecessors[following]))
+
+
+def in_build_order(backlog: Backlog) -> list[Item]:
+    """The most urgent Stories first, each after those that it waits for. Features and Tasks go with them."""
+    items, waits_for = backlog.by_key(), resolve_dependencies(backlog).predecessors
+    rank: dict[str | None, int] = {}
+    for story in sorted(backlog.live(ItemType.STORY), key=lambda story: story.priority or _USUAL_PRIORITY):
+        path = [story.key]
+        while path:
+            if first := next((key for key in waits_for[path[-1]] if key not in rank), None):
+                path.append(first)
+            else:
+                rank.setdefault(items[path[-1]].parent_key, len(rank))
+                rank.setdefault(path.pop(), len(rank))
+    return sorted(backlog.items, key=lambda item: rank.get(item.key, rank.get(item.parent_key, len(rank))))

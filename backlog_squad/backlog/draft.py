@@ -9,6 +9,7 @@ from typing import Any
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.priorities import stated_priorities
 from backlog_squad.backlog.tidy import tidy
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest, fold
@@ -36,6 +37,10 @@ class Draft:
     @cached_property
     def versions(self) -> dict[str, str]:
         return self.head.versions()
+
+    @cached_property
+    def priorities(self) -> dict[str, int]:
+        return stated_priorities(self.head.requirements)
 
     def backlog(self) -> Backlog:
         with self.lock:

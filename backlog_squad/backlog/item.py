@@ -36,6 +36,25 @@ AGENT = dict(zip(Stage, ("bic", "mimi", "givaldo", "jaiminho"), strict=True))
 STAGE_OF = {ItemType.FEATURE: Stage.FEATURES, ItemType.STORY: Stage.STORIES, ItemType.TASK: Stage.TASKS}
 
 
+Activity = Literal["analysis", "design", "development", "testing", "documentation", "deployment"]
+Mismatch = Literal["negation", "boundary", "actor", "condition", "list", "invention", "untested"]
+
+
+class Objection(Value):
+    """Where a model other than its writer finds that a Story departs from a requirement."""
+
+    requirement_id: str
+    requirement_says: str
+    story_says: str
+    why: str = ""
+
+    def __str__(self) -> str:
+        sides = (
+            f'{self.requirement_id} says "{self.requirement_says}", but the Story says "{self.story_says}".'
+        )
+        return f"{sides} {self.why}".strip()
+
+
 class Item(Value):
     key: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,23}$")
     """Opaque and assigned once."""
@@ -50,7 +69,7 @@ class Item(Value):
     contract: str = ""
     """REST operations or CloudEvents examples; see `checks.contracts`."""
     estimate: float | None = Field(None, gt=0, le=1000)
-    """Points on a Story."""
+    """Points on a Story, and hours on a Task."""
     priority: int | None = Field(None, ge=1, le=4)
     depends_on: tuple[str, ...] = ()
     """Story keys or requirement ids; `dependencies` resolves them."""
@@ -58,6 +77,12 @@ class Item(Value):
     questions: tuple[str, ...] = ()
     theme: str = ""
     """Which of a Story's Tasks this is."""
+    files: tuple[str, ...] = ()
+    new_files: tuple[str, ...] = ()
+    """Paths in the team's repository that a Task changes, and that it adds."""
+    activity: Activity | None = None
+    done: tuple[str, ...] = ()
+    """The team's definition of done, as it was when the Story was written."""
     outline: bool = False
     """Written by rule, not by a language model."""
     reworded: bool = False
@@ -82,6 +107,9 @@ class Item(Value):
     """Any other reason why its agent must revise it."""
     needs_check: bool = False
     """Its findings have not had their repair rounds yet."""
+    needs_judging: bool = False
+    """No other request has held this text against its requirements yet."""
+    objections: tuple[Objection, ...] = ()
     needs_tasks: bool = False
 
     @model_validator(mode="before")

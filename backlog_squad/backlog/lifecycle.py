@@ -5,10 +5,12 @@ docs/design.md has the same as a table.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from backlog_squad.backlog.item import RENDERING, Item, ItemType, Standing
+from backlog_squad.backlog.item import RENDERING, Item, ItemType, Objection, Standing
 from backlog_squad.backlog.versions import meaning, own_words, same_version
 from backlog_squad.core.spec import Requirement
+from backlog_squad.core.text import shorten
 
+_LINES_TOLD = 4
 _WRITE_OUT = "Only its title and requirements are fixed so far. Write its description."
 _STORY_REVISED = "Its Story was revised. Bring it into line, or keep it if it still fits."
 
@@ -16,15 +18,18 @@ _STORY_REVISED = "Its Story was revised. Bring it into line, or keep it if it st
 # What an agent, or a person at the table, does to it.
 
 
-def written(item: Item, before: Item | None) -> Item:
+def written(item: Item, before: Item | None, *, to_be_judged: bool = False) -> Item:
     """It now answers the spec as it stands. `before` is None for a new item."""
     story = item.type is ItemType.STORY
+    judged_as_it_is = before and before.says == item.says and not (before.changed or before.needs_judging)
     return item.but(
         rendering=RENDERING,
         changed={},
         lost=(),
         rework="" if item.description else _WRITE_OUT,
         needs_check=story and not item.outline,
+        needs_judging=to_be_judged and story and not item.outline and not judged_as_it_is,
+        objections=() if item.changed else item.objections,
         needs_tasks=before.needs_tasks if before else story,
         reworded=bool(before and item.reworded and item.says == before.says),
     )
@@ -38,6 +43,13 @@ def edited_by_hand(item: Item, *, still_outline: bool) -> Item:
 
 def checked(story: Item) -> Item:
     return story.but(needs_check=False)
+
+
+def judged(story: Item, objections: Sequence[Objection]) -> Item:
+    """The first objections buy a repair. Those that outlive it are findings, for a person."""
+    if objections and not story.objections:
+        story = sent_back(story, "\n".join(map(str, objections)))
+    return story.but(needs_judging=False, objections=tuple(objections))
 
 
 def sent_back(item: Item, reason: str) -> Item:
@@ -138,12 +150,13 @@ def handed_over(story: Item, ids: Collection[str]) -> Item:
 # What follows between a Story and its Tasks.
 
 
-def left_stale(tasks: Iterable[Item], before: Item) -> list[Item]:
+def left_stale(tasks: Iterable[Item], before: Item, after: Item) -> list[Item]:
     """The Tasks of a Story that no longer says what it did `before`. Closed ones too: they may reopen."""
     # Replacing a placeholder changes no requirement, so it is no reason to touch a person's words.
+    reason = "\n".join([_STORY_REVISED, *_changed_lines(before, after)])
     keep_reworded = before.placeholder and not before.changed
     return [
-        sent_back(task, _STORY_REVISED)
+        sent_back(task, reason)
         for task in tasks
         if task.status == "active" and task.standing != "deleted" and not (task.reworded and keep_reworded)
     ]
@@ -164,6 +177,16 @@ def following(task: Item, story: Item) -> Item:
 
 def owing_tasks(story: Item, owed: bool) -> Item:
     return story.but(needs_tasks=owed and story.type is ItemType.STORY)
+
+
+def _changed_lines(before: Item, after: Item) -> list[str]:
+    old, new = (
+        dict.fromkeys(line.strip() for text in item.says for line in text.splitlines())
+        for item in (before, after)
+    )
+    gone = [f"It no longer says: {shorten(line, 200)}" for line in old if line and line not in new]
+    added = [f"It now says: {shorten(line, 200)}" for line in new if line and line not in old]
+    return [*gone[:_LINES_TOLD], *added[:_LINES_TOLD]]
 
 
 def _without(versions: Mapping[str, str], ids: Collection[str]) -> dict[str, str]:

@@ -1,6 +1,8 @@
-"""The counts that a first draft must keep to. A flow can change them."""
+"""The counts and the forms that a draft keeps to. A flow can change them."""
 
 import math
+from operator import not_
+from typing import Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
@@ -21,6 +23,21 @@ class Rules(Value):
         min_length=1,
         max_length=12,
         description="The theme of each Task of a Story, in order.",
+    )
+    # A flow's dump names its saved drafts, so a later option is in it only when it is used.
+    criteria: Literal["gherkin", "checklist"] = Field(
+        "gherkin", description="The form of acceptance criteria.", exclude_if=lambda form: form == "gherkin"
+    )
+    story_template: str = Field(
+        "", max_length=2000, description="What a Story's description looks like.", exclude_if=not_
+    )
+    definition_of_done: tuple[str, ...] = Field(
+        (), max_length=30, description="Lines that are added to each Story.", exclude_if=not_
+    )
+    task_hours: bool = Field(False, description="Whether Tasks get an estimate in hours.", exclude_if=not_)
+    task_activity: bool = Field(False, description="Whether Tasks get an Activity.", exclude_if=not_)
+    judge: bool = Field(
+        True, description="Whether Jaiminho holds each new Story against its requirements.", exclude_if=bool
     )
 
     @field_validator("features", "stories")

@@ -56,7 +56,7 @@ class Staged:
             task
             for key, old in self._replaced.items()
             if old.type is ItemType.STORY and old.says != self.items[key].says
-            for task in lifecycle.left_stale(draft.children(key), old)
+            for task in lifecycle.left_stale(draft.children(key), old, self.items[key])
         ]
         draft.put([*items, *stale], **({"dismissed": aside} if aside != draft.head.dismissed else {}))
         return items

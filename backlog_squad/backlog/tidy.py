@@ -25,7 +25,7 @@ def tidy(backlog: Backlog) -> Backlog:
             if task.status == "active":
                 themes[item.parent_key].add(task.theme)
     for key, present in themes.items():
-        if items[key].needs_tasks and present.issuperset(backlog.themes):
+        if items[key].needs_tasks and present.issuperset(backlog.themes_owed):
             items[key] = lifecycle.owing_tasks(items[key], False)
     return backlog.but(items=tuple(items.values())).in_spec_order()
 

@@ -21,7 +21,7 @@ def restored(before: Backlog, after: Backlog, remaining: Collection[str], spared
         item = later.get(key)
         if item and key in spared and item.type is ItemType.STORY and _gained(item, items.get(key, item)):
             staying[key] = item
-            stale = lifecycle.left_stale(before.children()[key], items[key])
+            stale = lifecycle.left_stale(before.children()[key], items[key], item)
             staying |= {task.key: task for task in stale}
         while item and item.key not in items:
             staying[item.key] = lifecycle.owing_tasks(item, True)

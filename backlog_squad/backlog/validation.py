@@ -75,6 +75,11 @@ def growth_mistake(item: Item, before: Item | None, children: Sequence[Item]) ->
     return f"it has room for {free} more requirements, so put the rest in a new feature"
 
 
+def path_mistake(path: str) -> str:
+    inside = path and not path.startswith(("/", "~")) and ":" not in path and ".." not in path.split("/")
+    return "" if inside else f"{shorten(path, 120)} is not a path inside the repository"
+
+
 def may_be_dismissed(requirement: Requirement | None) -> bool:
     return bool(requirement and not requirement.labelled)
 

@@ -114,10 +114,11 @@ class LocalBoard:
 
     def _create(self, create: Create) -> Outcome:
         placement = create.placement
-        paths = {"System.AreaPath": placement.area, "System.IterationPath": placement.iteration}
+        once = {"System.AreaPath": placement.area, "System.IterationPath": placement.iteration}
+        once["Microsoft.VSTS.Common.Activity"] = create.activity
         content = Content(
             tags=tuple(distinct_tags([SHARED_TAG, *placement.tags])),
-            other_fields={name: path for name, path in paths.items() if path} | placement.fields,
+            other_fields={name: path for name, path in once.items() if path} | placement.fields,
         )
         return self._save(LocalItem(type=_LAYOUT[create.type].name, content=content), create)
 

@@ -9,6 +9,7 @@ from backlog_squad.checks.facts import check_facts
 from backlog_squad.checks.interfaces import check_interfaces
 from backlog_squad.checks.limits import check_limits
 from backlog_squad.checks.mentions import Mentions
+from backlog_squad.checks.objections import check_objections
 from backlog_squad.checks.planning import check_dependencies, check_sizing
 from backlog_squad.checks.proof import check_criteria, check_proofs
 from backlog_squad.checks.scenarios import read_criteria
@@ -42,6 +43,7 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
     yield from check_limits(backlog, drafted, criteria, mentions)
     yield from check_wording(drafted, backlog.language)
     yield from check_interfaces(drafted, criteria)
+    yield from check_objections(backlog)
     yield from check_dependencies(backlog)
     yield from _open_points(backlog, mentions)
 

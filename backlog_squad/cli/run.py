@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
@@ -80,6 +80,10 @@ class RunFlags:
     stack: Annotated[str | None, typer.Option(help="By default the one that the spec names, else .NET.")] = (
         None
     )
+    tasks: Annotated[
+        Literal["four", "auto", "none"] | None,
+        typer.Option(help="A Task for each of the flow's themes, those that each Story needs, or none."),
+    ] = None
     flow: FlowOption = None
     max_requests: MaxRequests = None
     max_obsolete: MaxObsolete = None
@@ -112,6 +116,7 @@ class RunFlags:
             placement=self.where.placement(),
             language=language_code(self.language) if self.language else None,
             stack=one_line("--stack", self.stack or None, 500),
+            tasks=self.tasks,
             local=self.local,
             max_requests=self.max_requests,
             max_obsolete=self.max_obsolete,

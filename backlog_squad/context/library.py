@@ -45,6 +45,10 @@ class Library:
                     characters -= size
         return [self.passages[number] for number in sorted(chosen)]
 
+    def all_or_about(self, subjects: Sequence[str], characters: int) -> Sequence[Passage]:
+        fits = sum(len(passage.text) for passage in self.passages) <= characters
+        return self.passages if fits else self.about(subjects, characters)
+
     def _ranked(self, subject: str, most: int = 8) -> list[int]:
         scores: dict[int, float] = defaultdict(float)
         total = len(self.passages)

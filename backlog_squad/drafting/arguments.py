@@ -19,7 +19,7 @@ _NAMES = {
     "criteria": "acceptancecriteria criterios criteriosaceite criteriosdeaceite criteriosdeaceitacao "
     "criteriosaceitacao criteriosdeaceptacion scenarios",
     "contract": "contrato",
-    "estimate": "storypoints points effort estimativa estimacion",
+    "estimate": "hours storypoints points effort estimativa estimacion",
     "priority": "prioridade prioridad",
     "depends_on": "dependencies dependencias dependede",
     "assumptions": "premissas supuestos",
@@ -27,6 +27,8 @@ _NAMES = {
     "items": "itens workitems features stories tasks calls",
     "reason": "motivo razao",
     "keep": "",
+    "mismatches": "",
+    "new_files": "",
     "remove": "",
     "set_aside": "",
     "reclaim": "reclaimed",
@@ -81,6 +83,12 @@ def as_lines(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, map(as_prose, entries)))
 
 
+def as_entries(value: Any) -> list[Any]:
+    """A list, whether it came as one, as JSON in a string, or as its only entry."""
+    value = _decoded(value)
+    return list(value) if isinstance(value, list | tuple) else [value] if value else []
+
+
 def as_ids(value: Any) -> tuple[str, ...]:
     return tuple(id_.strip() for line in as_lines(value) for id_ in re.split("[,;]", line) if id_.strip())
 
@@ -99,6 +107,9 @@ class Call:
     remove: list[str] = field(default_factory=list)
     set_aside: list[tuple[str, str]] = field(default_factory=list)
     reclaim: list[tuple[str, str]] = field(default_factory=list)
+    mismatches: list[Any] = field(default_factory=list)
+    made: bool = True
+    """False when the model answered in words and called nothing."""
 
     @property
     def empty(self) -> bool:
@@ -106,7 +117,7 @@ class Call:
 
     @classmethod
     def read(cls, arguments: Any) -> Self:
-        call = cls()
+        call = cls(made=arguments != {"calls": []})
         call._gather(arguments, 0)
         return call
 
@@ -121,10 +132,11 @@ class Call:
             or value.keys() & {"title", "key", "description"}
         ):
             self.items.append(value)
-        elif value.keys() & {"items", "keep", "remove", "set_aside", "reclaim"}:
+        elif value.keys() & {"items", "keep", "remove", "set_aside", "reclaim", "mismatches"}:
             self.keep += as_ids(value.get("keep", []))
             self.remove += as_ids(value.get("remove", []))
             self.set_aside += _with_reasons(value.get("set_aside", []))
+            self.mismatches += as_entries(value.get("mismatches"))
             self.reclaim += _with_reasons(value.get("reclaim", []))
             self._gather(value.get("items", []), depth + 1)
         elif value:

@@ -11,7 +11,7 @@ from backlog_squad.core.spec import Requirement, Value
 _OPEN, _CLOSE = "<job>\n", "\n</job>"
 _WRITTEN = {
     *("title", "requirement_ids", "description", "criteria", "contract", "estimate", "priority"),
-    *("depends_on", "assumptions", "questions", "theme", "outline"),
+    *("depends_on", "assumptions", "questions", "theme", "outline", "files", "new_files", "activity"),
 }
 
 
@@ -34,6 +34,8 @@ class Group(Value):
     count: tuple[int, int] | None = None
     revise: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     request: str = ""
+    judge: bool = False
+    files: tuple[Passage, ...] = ()
 
 
 class Brief(Value):
@@ -43,11 +45,15 @@ class Brief(Value):
     language: str
     title: str
     architecture_note: str = ""
+    repository: str = ""
     background: str = ""
     spec: str = ""
     requirements: tuple[Requirement, ...] = ()
     other_requirements: dict[str, str] = Field(default_factory=dict)
     context: tuple[Passage, ...] = ()
+    code: tuple[Passage, ...] = ()
+    operations: tuple[str, ...] = ()
+    asked: tuple[str, ...] = ()
     features: tuple[dict[str, Any], ...] = ()
     groups: tuple[Group, ...] = ()
     grouping_only: bool = False

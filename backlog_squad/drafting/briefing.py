@@ -10,22 +10,35 @@ from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.capacity import room
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType
-from backlog_squad.context.library import Library
+from backlog_squad.context.library import Library, Passage
+from backlog_squad.context.repository import Repository
 from backlog_squad.core.text import id_pattern, shorten
 from backlog_squad.drafting.brief import Brief, Group, in_full, in_short
 
 CONTEXT_CHARACTERS = 8_000
+CODE_CHARACTERS = 6_000
+_AGREED_CHARACTERS = 3_000
+_FILES_A_STORY = 8
 _BACKGROUND_CHARACTERS = 16_000
 _NEIGHBOURS = 40
 """Of other requirements on each side, as possible dependencies; and of siblings not being revised."""
 
 
 class Briefing:
-    def __init__(self, draft: Draft, title: str, kind: ItemType, library: Library | None = None) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        title: str,
+        kind: ItemType,
+        library: Library | None = None,
+        repository: Repository | None = None,
+    ) -> None:
         self._library = library or Library()
+        self._repository = repository
         self._draft = draft
         self._title = title
         self._kind = kind
+        self._operations = self._questions = Library()
         self._index()
 
     def _index(self) -> None:
@@ -42,19 +55,48 @@ class Briefing:
         ids = sorted(needed, key=self._position.__getitem__)
         requirements = [self._draft.requirements[id_] for id_ in ids]
         grandparents = dict.fromkeys(each.parent.parent_key or "" for each in work if each.parent)
-        return Brief(
+        brief = Brief(
             stage=STAGE_OF[self._kind],
             language=head.language,
             title=self._title,
             architecture_note=head.note,
+            repository=self._repository.overview
+            if self._repository and self._kind is not ItemType.FEATURE
+            else "",
             background="" if self._kind is ItemType.TASK else self._background(),
             requirements=tuple(r if self._several_sources else r.but(source="") for r in requirements),
             context=tuple(self._library.about([found.text for found in requirements], CONTEXT_CHARACTERS)),
             other_requirements=self._others(ids) if self._kind is ItemType.STORY and ids else {},
-            features=tuple(in_full(feature) for key in grandparents if (feature := self._draft.get(key))),
+            features=tuple(in_short(feature) for key in grandparents if (feature := self._draft.get(key))),
             groups=tuple(map(self._group, work)),
             grouping_only=grouping_only,
         )
+        return (
+            brief.but(**self._agreed([found.text for found in requirements]))
+            if self._kind is ItemType.STORY
+            else brief
+        )
+
+    def take_stock(self) -> None:
+        """Before a round of requests, so that what each is told does not depend on which reply came first."""
+        if self._kind is ItemType.STORY:
+            items = [item for item in self._draft.backlog().items if item.live]
+            self._operations = Library(
+                [Passage(item.title, item.contract) for item in items if item.contract]
+            )
+            self._questions = Library(
+                [Passage("", question) for item in items for question in item.questions]
+            )
+
+    def _agreed(self, subjects: list[str]) -> dict[str, Any]:
+        """What a Story must agree with: the code, the other Stories' operations, and the open questions."""
+        return {
+            "code": tuple(self._repository.about(subjects, CODE_CHARACTERS)) if self._repository else (),
+            "operations": tuple(
+                each.text for each in self._operations.all_or_about(subjects, _AGREED_CHARACTERS)
+            ),
+            "asked": tuple(each.text for each in self._questions.all_or_about(subjects, _AGREED_CHARACTERS)),
+        }
 
     def _needs(self, work: Assignment) -> list[str]:
         holders = (
@@ -87,6 +129,8 @@ class Briefing:
             count=work.count,
             revise=work.revise,
             request=work.request,
+            judge=work.judge,
+            files=self._files(work),
         )
 
     def _open(self, item: Item, work: Assignment) -> dict[str, Any]:
@@ -94,6 +138,20 @@ class Briefing:
         stories = self._draft.children(item.key) if item.type is ItemType.FEATURE else []
         free = room(item.requirement_ids, stories)
         return in_full(item) | ({"room": free} if stories and free < len(work.cover) else {})
+
+    def _files(self, work: Assignment) -> tuple[Passage, ...]:
+        if not (
+            self._repository
+            and work.parent
+            and self._kind is ItemType.TASK
+            and (work.count or work.revise or work.request)
+        ):
+            return ()
+        story = work.parent
+        cited = (self._draft.requirements[id_].text for id_ in story.requirement_ids if id_ in self._position)
+        return tuple(
+            self._repository.files_about(" ".join([story.title, story.contract, *cited]), _FILES_A_STORY)
+        )
 
     def _frozen(self, item: Item) -> dict[str, Any]:
         """In full where the agent is to judge whether it still fits."""

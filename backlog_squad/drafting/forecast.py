@@ -18,6 +18,7 @@ _TOKENS_AROUND_REQUIREMENT = 12
 
 
 def loads_left(backlog: Backlog, spec: Spec, rules: Rules, pace: Pace) -> list[Load]:
+    rules = rules.but(tasks=()) if backlog.task_mode == "none" else rules
     requirements = backlog.requirements
     characters = sum(len(requirement.text) + len(requirement.section) for requirement in requirements)
     each = (

@@ -9,8 +9,9 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.backlog.rules import Rules
 from backlog_squad.context.library import Library
+from backlog_squad.context.repository import Repository
 from backlog_squad.core.clock import Clock
-from backlog_squad.core.events import Listener, StepFinished, StepStarted
+from backlog_squad.core.events import Listener, Repairing, StepFinished, StepStarted
 from backlog_squad.core.spec import Spec
 from backlog_squad.drafting.crew import Crew
 
@@ -40,6 +41,7 @@ class Job:
     supervisors: Sequence[Supervisor] = ()
     library: Library = field(default_factory=Library)
     """What --context gave."""
+    repository: Repository | None = None
     difficulties: list[str] = field(default_factory=list)
     """Why an agent left work undone."""
     _steps: dict[Stage, Work] = field(default_factory=dict)
@@ -60,6 +62,16 @@ class Job:
         if stage is next(reversed(self._steps)) and not revisions:
             for supervisor in self.supervisors:
                 supervisor.expect(self, stage)
+        already_sent_back = self._objected_to()
         self.listener(StepStarted(stage, AGENT[stage]))
         self._steps[stage](revisions)
         self.listener(StepFinished(stage, self.draft.head.note if stage is Stage.ARCHITECTURE else ""))
+        if stage is Stage.TASKS and (objected := self._objected_to() - already_sent_back):
+            # This ends, since a Story is sent back only for its first objections.
+            self.listener(Repairing(Stage.STORIES, tuple(sorted(objected))))
+            self._perform(Stage.STORIES, ())
+            self._perform(Stage.TASKS, ())
+
+    def _objected_to(self) -> set[str]:
+        """Why Jaiminho has sent Stories back to Givaldo."""
+        return {story.rework for story in self.draft.backlog().items if story.objections and story.outdated}

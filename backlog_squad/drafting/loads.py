@@ -44,7 +44,7 @@ def new_items(work: Assignment, kind: ItemType, rules: Rules) -> int:
         return _stories(len(work.cover), rules)
     if kind is ItemType.FEATURE:
         return _features(work)
-    return len(work.themes)
+    return sum(work.count) // 2 if work.count else 0
 
 
 def output_tokens(work: Assignment, kind: ItemType, rules: Rules) -> int:

@@ -34,6 +34,7 @@ _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*[.)]? +")
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s|\n")
 _TITLE = 70
+_LIKELIEST = 4
 
 
 class Outline:
@@ -99,8 +100,9 @@ class Outline:
 
     def _tasks(self, group: Group) -> Iterator[Fields]:
         story = group.parent or {}
+        themes = group.themes or (DEFAULT_THEMES if group.count else ())
         revised = [task for task in group.existing if task["key"] in group.revise]
-        for task in [*revised, *({"theme": theme} for theme in group.themes)]:
+        for task in [*revised, *({"theme": theme} for theme in themes)]:
             theme = task.get("theme", "")
             label = self._say(theme) if theme in DEFAULT_THEMES else theme or task["title"].partition(":")[0]
             yield {
@@ -108,6 +110,7 @@ class Outline:
                 "theme": theme,
                 "title": shorten(f"{label}: {story['title']}", 120),
                 "description": f"{label}: {', '.join(story['requirement_ids'])}.\n\n{self._say('notice')}",
+                "files": [file.source for file in group.files[:_LIKELIEST] if theme == "development"],
             }
 
     def _named(self, ids: Sequence[str]) -> Cluster:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pydantic
 
-from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.item import Activity, ItemType
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.marker import Field, Marker
 
@@ -86,6 +86,7 @@ class Create:
     """`values` already holds the parent."""
     files: Mapping[str, str] = field(default_factory=dict)
     """File name to the id that `upload` gave."""
+    activity: Activity | None = None
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ from backlog_squad.sync.render import render
 _HEADING = re.compile(r"<h3\b[^<>]*>([^<>]*)</h3>", re.IGNORECASE)
 _CODE = re.compile(r"^```\n(.*?)\n```$", re.DOTALL | re.MULTILINE)
 _LIST_ENTRY = re.compile(r"^- (.*)\n?", re.MULTILINE)
+_LISTS = ("files", "new_files", "done", "assumptions", "questions")
 # The sections that `render` puts after an item's own description.
-_SECTIONS = ("criteria", "contract", "assumptions", "questions", "sources", "requirements", "architecture")
+_SECTIONS = ("criteria", "contract", *_LISTS, "sources", "requirements", "architecture")
 _DESCRIPTION_ONLY = dict.fromkeys(ItemType, TypeLayout("", frozenset({Field.DESCRIPTION})))
 
 
@@ -68,7 +69,7 @@ def _from_description(html: str, drafted: str, language: str) -> dict[str, Any]:
             values[name], text = text, ""
         elif name == "contract" and name not in values and (code := _CODE.search(text)):
             values[name], text = code[1], text.replace(code[0], "", 1)
-        elif name in ("assumptions", "questions") and name not in values:
+        elif name in _LISTS and name not in values:
             values[name], text = tuple(_LIST_ENTRY.findall(text)), _LIST_ENTRY.sub("", text)
         elif name and name in ours and f"{text}\n".startswith(f"{ours[name]}\n"):
             text = text.removeprefix(ours[name])

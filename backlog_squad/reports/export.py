@@ -66,6 +66,7 @@ def _json_document(view: View) -> dict[str, Any]:
     """What `--json` prints, with each item's text and the spec's requirements added."""
     backlog, summary = view.backlog, view.result.summary()
     written = {"description", "criteria", "contract", "estimate", "priority", "assumptions", "questions"}
+    written |= {"files", "new_files", "activity", "done"}
     return {
         "version": JSON_VERSION,
         **summary,

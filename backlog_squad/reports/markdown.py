@@ -54,7 +54,7 @@ def _item(item: Item, depth: int, view: View) -> Iterator[str]:
         f"`{item.key}`",
         url and f"[{say['open_on_board']}]({quote(url, safe=':/?=&%#')})",
         item.requirement_ids and f"{say['requirements']}: {_inline(', '.join(item.requirement_ids))}",
-        item.estimate and f"{view.number(item.estimate)} {say['points']}",
+        item.estimate and f"{view.number(item.estimate)} {'h' if item.type == 'task' else say['points']}",
         item.priority and f"{say['priority']}: {item.priority}",
         waits_for and f"{say['waits_for']} {', '.join(f'`{key}`' for key in waits_for)}",
     )
@@ -67,6 +67,14 @@ def _item(item: Item, depth: int, view: View) -> Iterator[str]:
     if item.contract.strip():
         yield f"**{say['contract']}**"
         yield _fenced(item.contract.strip())
+    for name, lines in (
+        ("files", item.files),
+        ("new_files", item.new_files),
+        ("definition_of_done", item.done),
+    ):
+        if lines:
+            yield f"**{say[name]}**"
+            yield "\n".join(f"- {_inline(line)}" for line in lines)
 
 
 def _trace(trace: Trace, view: View) -> str:

@@ -47,16 +47,18 @@ def run_squad(
 ) -> bool:
     """Whether the squad got to its end. It is an error for it to stop before it has drafted anything."""
     context, before = run.context, draft.backlog().content_digest()
+    rules = options.flow.rules
     job = Job(
         options.spec,
         draft,
         crew,
-        options.flow.rules,
+        rules.but(judge=rules.judge and not crew.is_outline("jaiminho")),
         options.stack,
         context.listener,
         context.clock,
         supervisors,
         Library(options.background.passages),
+        options.repository,
     )
     try:
         context.setup.pipeline(job)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from backlog_squad.backlog.backlog import TaskMode
 from backlog_squad.context.background import Background
 from backlog_squad.context.repository import Repository
 from backlog_squad.core.spec import Spec
@@ -22,6 +23,8 @@ class Options:
     language: str | None = None
     """A code from `language_code`."""
     stack: str | None = None
+    tasks: TaskMode | None = None
+    """None leaves a backlog as it is, so that a colleague who omits it changes nothing."""
     local: bool = False
     flow: BacklogFlow = field(default_factory=BacklogFlow)
     max_requests: int | None = None

@@ -11,7 +11,7 @@ _NOTE = "(note)"
 """No item can have this key."""
 _WORDING = {
     *("title", "description", "criteria", "contract", "estimate", "priority"),
-    *("depends_on", "assumptions", "questions"),
+    *("depends_on", "assumptions", "questions", "files", "new_files", "done"),
 }
 
 

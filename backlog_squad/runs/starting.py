@@ -22,7 +22,12 @@ _REPLACE_OUTLINE = "This is a rule-based placeholder. Write it properly, with a 
 def draft_key(options: Options, crew: Crew, scope: str, seen: Survey) -> DraftKey:
     """The choice of model is left out, so that a run can be finished by another when a quota is spent."""
     outlined = (str(crew.is_outline(agent)) for agent in AGENT.values())
-    shown = [*outlined, *sorted(passage.text for passage in options.background.passages)]
+    shown = [
+        *outlined,
+        *filter(None, [options.tasks]),
+        *(["repository"] if options.repository else []),
+        *sorted(passage.text for passage in options.background.passages),
+    ]
     recipe = digest(options.flow.model_dump_json(), options.language or "", options.stack or "", *shown)
     return DraftKey(scope, seen.base, requirements_digest(options.spec.requirements), recipe)
 
@@ -53,7 +58,11 @@ def starting_point(
         site.listener(Notice(text + "For another language, use another --name.", warning=True))
     # A colleague who runs without the team's flow must not change the team's themes.
     themes = rules.tasks if "tasks" in rules.model_fields_set else backlog.themes
-    backlog = follow(seen.observed(backlog.but(themes=themes)), spec.requirements, spec.set_aside)
+    backlog = follow(
+        seen.observed(backlog.but(themes=themes, task_mode=options.tasks or backlog.task_mode)),
+        spec.requirements,
+        spec.set_aside,
+    )
     return _without_placeholders(seen.observed(backlog), crew)
 
 

@@ -7,6 +7,7 @@ it; then the other creates, parents first, and the updates. Last, the Features g
 from collections.abc import Sequence
 
 from backlog_squad.backlog.backlog import Backlog, backlog_id
+from backlog_squad.backlog.dependencies import in_build_order
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Notice, Written
@@ -39,6 +40,7 @@ class Publisher:
         self._unsealed = ""
         self._site = site
         self._backlog = backlog
+        self._in_build_order = in_build_order(backlog)
         self._plan = plan
         self._for_features = beside_the_features(placement, backlog, seen)
         self._comparison = Comparison(backlog, seen, site.board.layout(), site.board.unedited)
@@ -111,7 +113,7 @@ class Publisher:
         self.writer.recorder.record(self._backlog, ids, plan=plan)
 
     def _create(self, kind: ItemType) -> None:
-        items = [i for i in self._backlog.items if i.type is kind and _creates(self.preview.get(i.key))]
+        items = [i for i in self._in_build_order if i.type is kind and _creates(self.preview.get(i.key))]
         for _ in range(ROUNDS):
             unknown: list[Item] = []
             missing = [item for item in items if item.key not in self.seen.ids]
@@ -144,7 +146,13 @@ class Publisher:
         marker = recorder.stamped(Marker(backlog_id(self._site.name), item.key, written=written))
         if feature:
             return Create(item.type, values, marker, self._for_features, recorder.files(item.type))
-        return Create(item.type, values, marker, under_its_parent(self.placement, item, self.seen))
+        return Create(
+            item.type,
+            values,
+            marker,
+            under_its_parent(self.placement, item, self.seen),
+            activity=item.activity,
+        )
 
     def _update(self, items: list[Item]) -> None:
         """Whatever became of an attempt, reading the item and comparing again says what is left."""

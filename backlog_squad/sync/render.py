@@ -44,6 +44,9 @@ def render(
     sections = {
         "criteria": "" if Field.CRITERIA in held else criteria,
         "contract": _code(_FENCE.sub("", item.contract)),
+        "files": _list(item.files),
+        "new_files": _list(item.new_files),
+        "done": _list(item.done),
         "assumptions": _list(item.assumptions),
         "questions": _list(item.questions),
     }

@@ -11,7 +11,7 @@ from backlog_squad.store.topics.records import Payload
 
 _FIELDS = (
     *("title", "parent_key", "requirement_ids", "description", "criteria", "contract"),
-    *("estimate", "priority", "depends_on", "assumptions", "questions"),
+    *("estimate", "priority", "depends_on", "assumptions", "questions", "files", "new_files"),
 )
 _DETAIL_BYTES = 150_000
 """Past this, an entry names its item and leaves out the lines."""

@@ -22,7 +22,7 @@ def exchanges(program):
             seen.append((brief, reply, Draft202012Validator(model.request.json_schema).is_valid))
         return {"items": reply["items"][1:]} if (brief.stage, attempt) == (Stage.TASKS, 1) else reply
 
-    with STAND_INS["json-openai"](Squad(record)) as model:
+    with STAND_INS["json-openai"](Squad(record, in_fields=True)) as model:
         for text in (spec_text(2), spec_text(2, changes={1: rule_text(8)}), spec_text(3)):
             done = program(program.write("spec.md", text), **model.env())
             assert done.status == 0, done.err
@@ -38,7 +38,7 @@ def test_every_good_reply_is_allowed_and_none_that_repeats_itself(exchanges):
 def test_values_that_would_be_refused_cannot_be_written(exchanges):
     _, reply, allowed = next(each for each in exchanges if each[0].stage is Stage.STORIES)
     first, *others = reply["items"]
-    wrong = {"parent_id": "F-0", "requirement_ids": ["RF99"], "title": "", "criteria": "", "priority": 5}
+    wrong = {"parent_id": "F-0", "requirement_ids": ["RF99"], "title": "", "scenarios": [], "priority": 5}
     assert [name for name in wrong if allowed({"items": [first | {name: wrong[name]}, *others]})] == []
 
 
@@ -59,7 +59,7 @@ def test_a_model_that_cannot_count_for_several_parents_is_asked_for_one_at_a_tim
         several = brief.stage is Stage.TASKS and len(brief.groups) > 1
         return {"items": reply["items"][::2]} if several else reply
 
-    squad = Squad(miscount)
+    squad = Squad(miscount, in_fields=True)
     with STAND_INS["json-openai"](squad) as model:
         done = program("--json", stdin=spec_text(3), **model.env())
     assert (done.status, done.json["changes"]["created"]) == (0, 18)

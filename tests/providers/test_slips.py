@@ -70,7 +70,9 @@ def test_no_gemini_call_is_planned_at_ten_thousand_tokens(program):
     ],
 )
 def test_items_in_a_code_fence_cost_nothing(program, provider, write):
-    squad = Squad(lambda brief, reply, attempt: reply if isinstance(reply, str) else write(reply))
+    squad = Squad(
+        lambda brief, reply, attempt: reply if isinstance(reply, str) else write(reply), in_fields=True
+    )
     with APIS[provider](squad) as model:
         done = program("--json", stdin=spec_text(3), LLM_PARALLEL="1", **model.env())
     assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 4)

@@ -118,4 +118,7 @@ def test_the_same_titles_get_the_same_keys(program, name):
     items = json.loads((V1 / "identities" / f"{name}.plan.json").read_bytes())["backlog"]["items"]
     with GeminiStandIn(Squad()) as model:
         today = program(V1 / "identities" / f"{name}.md", "--json", **model.env()).json["items"]
-    assert {item["title"]: item["key"] for item in today} == {item["title"]: item["key"] for item in items}
+    # A passage's id in a title is shown today as the passage's opening words.
+    titles = {item["key"]: item["title"] for item in today}
+    assert titles.keys() == {item["key"] for item in items}
+    assert all(titles[item["key"]].startswith(re.sub(r"P-[0-9a-f]{6}$", "", item["title"])) for item in items)

@@ -26,7 +26,7 @@ def test_the_four_agents_run_in_order_and_a_good_batch_costs_one_request(scripte
     assert outcome.json["usage"]["requests"] == 4
 
 
-def test_each_agent_sees_the_note_its_requirements_and_its_parents_in_full(scripted):
+def test_each_agent_sees_the_note_its_requirements_and_its_parent_in_full(scripted):
     _, squad, _ = scripted()
     bic, mimi, givaldo, jaiminho = squad.briefs
     assert rule_text(7) in bic.spec
@@ -36,15 +36,14 @@ def test_each_agent_sees_the_note_its_requirements_and_its_parents_in_full(scrip
     assert rule_text(1) in givaldo.groups[0].parent["description"]
     story = jaiminho.groups[0].parent
     assert "Scenario: [RF01]" in story["criteria"]
-    assert rule_text(1) in next(f for f in jaiminho.features if f["key"] == story["feature"])["description"]
+    assert "RF01" in next(f for f in jaiminho.features if f["key"] == story["feature"])["requirement_ids"]
 
 
 def test_language_and_stack_reach_every_prompt(scripted):
     outcome, _, gemini = scripted(None, "--language", "pt-BR", "--stack", "Elixir {{ 6 * 7 }}")
     assert outcome.status == 0
-    bic, _, givaldo, jaiminho = systems = [request.system for request in gemini.requests]
+    bic, _, _, jaiminho = systems = [request.system for request in gemini.requests]
     assert all("Write prose in Portuguese" in system for system in systems)
-    assert "Cenário: [REQUIREMENT-ID]" in givaldo
     assert all("Elixir {{ 6 * 7 }}" in system for system in (bic, jaiminho))
 
 

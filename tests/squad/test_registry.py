@@ -94,7 +94,7 @@ def test_one_call_saves_many_items_and_ends_the_work():
         (story(title="[rf-01]"), "the title is only an id"),
         (story(title="S-1654cc"), "the title is only an id"),
         (story(description=" "), "description is missing"),
-        (story(criteria=None), "criteria is missing"),
+        (story(criteria=None), "no `scenarios`"),
         (story(priority=9), "priority: Input should be less than or equal to 4"),
         (story(estimate="NaN"), "estimate:"),
         (story(tipo_item="Task"), "this job creates items of type story, not task"),

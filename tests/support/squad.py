@@ -1,6 +1,7 @@
 """A scripted model that does each agent's job well. Give it to a provider's stand-in as `answer`.
 
 To script a mistake, pass `change(brief, reply, attempt)`, which returns the reply to send instead.
+Criteria are in their text form, in which a mistake is easy to plant, unless `in_fields` is set.
 """
 
 import re
@@ -33,7 +34,8 @@ def rule_text(n):
 
 
 class Squad:
-    def __init__(self, change=None, stories_per_feature=4):
+    def __init__(self, change=None, stories_per_feature=4, in_fields=False):
+        self._story = _story_in_fields if in_fields else _story
         self.briefs = []
         self._change = change
         self._stories_per_feature = stories_per_feature
@@ -70,13 +72,13 @@ class Squad:
 
     def _stories(self, brief, group):
         for old in _to_revise(group):
-            yield {**old, **_story(brief, old["requirement_ids"], _asked(group))}
+            yield {**_without(old, "criteria"), **self._story(brief, old["requirement_ids"], _asked(group))}
         most = min(self._stories_per_feature, group.count[1]) if group.count else len(group.cover)
         for ids in _shares(group.cover, most):
             yield {
                 "parent_id": group.parent["key"],
                 "title": _title("Handle", brief, ids),
-                **_story(brief, ids),
+                **self._story(brief, ids),
             }
 
 
@@ -85,7 +87,7 @@ def _tasks(brief, group):
     body = story["description"] + _asked(group)
     for old in _to_revise(group):
         yield {**old, "description": f"{old['title']}: {body}"}
-    for theme in group.themes:
+    for theme in group.themes or ("build", "release")[: group.count[0] if group.count else 0]:
         title = f"{theme.capitalize()}: {story['title']}"
         yield {"parent_id": story["key"], "theme": theme, "title": title, "description": f"{title}: {body}"}
 
@@ -109,6 +111,20 @@ def _story(brief, ids, remark=""):
         "estimate": 3,
         "priority": 2,
     }
+
+
+def _story_in_fields(brief, ids, remark=""):
+    def scenario(id_, title, outcome):
+        steps = {"given": ["a parcel"], "when": "the courier acts", "then": [outcome]}
+        return {"requirement_ids": [id_], "title": title, "failure": title == "it fails"} | steps
+
+    scenarios = [scenario(id_, "it works", _text(brief, id_)) for id_ in ids]
+    scenarios.append(scenario(ids[0], "it fails", "it is refused"))
+    return _without(_story(brief, ids, remark), "criteria") | {"scenarios": scenarios}
+
+
+def _without(fields, name):
+    return {each: value for each, value in fields.items() if each != name}
 
 
 def _to_revise(group):

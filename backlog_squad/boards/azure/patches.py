@@ -3,13 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
+from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.azure import reading, wire
 from backlog_squad.boards.azure.placement import placed_fields
-from backlog_squad.boards.azure.process import Process
+from backlog_squad.boards.azure.process import Process, WorkItemType
 from backlog_squad.boards.conventions import tags_after
 from backlog_squad.formats.board import Create, Update
 from backlog_squad.formats.marker import Field
 
+_REMAINING = "Microsoft.VSTS.Scheduling.RemainingWork"
+_ACTIVITY_FIELDS = ("Microsoft.VSTS.Common.Activity", "Microsoft.VSTS.Common.Discipline")
+_ACTIVITIES = {
+    "analysis": ("Requirements", "Analysis"),
+    "design": ("Design", "User Experience"),
+    "development": ("Development",),
+    "testing": ("Testing", "Test"),
+    "documentation": ("Documentation", "User Education"),
+    "deployment": ("Deployment", "Development"),
+}
 _NUMBERS = {Field.ESTIMATE: float, Field.PRIORITY: int}
 
 
@@ -20,13 +31,34 @@ def field_patch(write: Create | Update, tags: Sequence[str], process: Process) -
 
 def _creating(create: Create, tags: Sequence[str], process: Process) -> wire.Patch:
     type_ = process.types[create.type]
-    fields: dict[str, object] = {**placed_fields(process, type_, create.placement)}
+    fields: dict[str, object] = {
+        **_planning(create, type_),
+        **placed_fields(process, type_, create.placement),
+    }
     for name, value in create.values.items():
         if value and name in type_.references:
             fields[type_.references[name]] = _typed(name, value)
     if tags:
         fields[reading.TAGS] = "; ".join(tags)
     return [_set(name, value) for name, value in fields.items()]
+
+
+def _planning(create: Create, type_: WorkItemType) -> dict[str, object]:
+    """Set once, since people keep these up to date as they work. Either list may have been customized."""
+    fields: dict[str, object] = {}
+    if (
+        _REMAINING.lower() in type_.fields
+        and create.type is ItemType.TASK
+        and (hours := create.values.get(Field.ESTIMATE))
+    ):
+        fields[_REMAINING] = float(hours)
+    for reference in _ACTIVITY_FIELDS if create.activity else ():
+        allowed = (listed := type_.fields.get(reference.lower())) and listed.allowed_values
+        if name := next(
+            (name for name in _ACTIVITIES[create.activity or ""] if name in (allowed or ())), None
+        ):
+            fields[reference] = name
+    return fields
 
 
 def _updating(update: Update, tags: Sequence[str], process: Process) -> wire.Patch:

@@ -38,5 +38,8 @@ function details(item) {
     prose(item.description),
     block("Acceptance criteria", item.criteria),
     block("Contract", item.contract),
+    block("Files to change", item.files.join("\n")),
+    block("Files to add", item.new_files.join("\n")),
+    block("Definition of done", item.done.join("\n")),
   ];
 }

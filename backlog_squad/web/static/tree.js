@@ -56,7 +56,7 @@ function row(item, hasChildren, flagged) {
     h("span.twisty", { "aria-hidden": "true" }), kind(item.type), h("span.grow.clip", item.title),
     flagged && badge("check", "error"),
     item.change && item.change !== "create" && badge(item.change),
-    item.estimate && badge(`${item.estimate} pt`, ""),
+    item.estimate && badge(`${item.estimate} ${item.type === "task" ? "h" : "pt"}`, ""),
     item.on_board && badge(`#${item.on_board.id}`, "good"));
 }
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 CRITERIA = "Microsoft.VSTS.Common.AcceptanceCriteria"
 PRIORITY = "Microsoft.VSTS.Common.Priority"
+ACTIVITY, DISCIPLINE = "Microsoft.VSTS.Common.Activity", "Microsoft.VSTS.Common.Discipline"
 POINTS, EFFORT, SIZE, ORIGINAL, REMAINING = (
     f"Microsoft.VSTS.Scheduling.{name}"
     for name in ("StoryPoints", "Effort", "Size", "OriginalEstimate", "RemainingWork")
@@ -109,6 +110,12 @@ def _type(name, category, states, *extra, disabled=False):
     fields |= {f"System.{name}": FieldRule(required=True) for name in ("Title", "AreaId", "IterationId")}
     fields["System.State"] = FieldRule(required=True, default=states[0], allowed=states)
     fields[PRIORITY] = FieldRule(default=2, allowed=(1, 2, 3, 4))
+    if category == "Task" and states[0] == "Proposed":
+        kinds = ("Analysis", "Development", "Test", "User Education", "User Experience")
+        fields[DISCIPLINE] = FieldRule(allowed=kinds)
+    elif category == "Task":
+        kinds = ("Deployment", "Design", "Development", "Documentation", "Requirements", "Testing")
+        fields[ACTIVITY] = FieldRule(allowed=kinds)
     if category in ("Feature", "Requirement"):
         fields["Microsoft.VSTS.Common.ValueArea"] = FieldRule(True, "Business", ("Architectural", "Business"))
     return Type(name, category, states, fields, disabled)
