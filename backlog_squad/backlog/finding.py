@@ -11,7 +11,7 @@ class Finding(Value):
     code: str
     """Names the check, such as `lost_fact`."""
     message: str
-    """One sentence that tells a person, or the agent, exactly what to mend."""
+    """What is wrong, for a person to read, and exactly enough for an agent to mend it."""
     keys: tuple[str, ...] = ()
     """The items concerned. The first is the one to mend."""
     requirement_ids: tuple[str, ...] = ()

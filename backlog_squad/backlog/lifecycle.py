@@ -41,6 +41,11 @@ def edited_by_hand(item: Item, *, still_outline: bool) -> Item:
     return item.but(reworded=True, outline=item.outline and still_outline, changed=changed)
 
 
+def to_check_again(story: Item) -> Item:
+    """What the checks find in it gets new rounds of repair."""
+    return story.but(needs_check=True)
+
+
 def checked(story: Item) -> Item:
     return story.but(needs_check=False)
 

@@ -1,12 +1,12 @@
-"""Finds the codes and field names in a requirement: PDF, SHA-256, EM_ANALISE, `orderId`."""
+"""Finds the codes, field names and paths in a requirement: PDF, EM_ANALISE, `orderId`, /orders/{id}."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from backlog_squad.checks.vocabulary import FILLER, content_words, word_set
-from backlog_squad.core.text import fold
+from backlog_squad.checks.vocabulary import FILLER, word_set
+from backlog_squad.core.text import fold, words
 
 _QUOTED = re.compile(r"`([^`]{1,200})`")
 _TOKEN = re.compile(r"\w+(?:-\d\w*)*")
@@ -15,6 +15,8 @@ _PRODUCT = re.compile(r"[a-zA-Z][a-z]*[A-Z][A-Za-z]*")
 # A document's number, as opposed to a standard's: ADR-0029 and UC-3, but not SHA-256 or E1001.
 _REFERENCE = re.compile(r"(?:ADR|UC|CU|US|HU|RF|RNF|RN|FR|NFR|REQ|BR|TC|PR|P|[A-Z]+(?=-0))-?[\d-]+")
 _PARAMETER = re.compile(r"(?<=/)(?:\{[\w.-]+\}|:\w+)|<[\w -]+>")
+_PATH = re.compile(r"(?<![^\s`(\"'])(?:~|\.\.?)?(?:/[A-Za-z.{:][\w.{}:-]*)(?:/[\w.{}:-]+)*")
+_FILE = re.compile(r"[\w.-]+(?:/[\w.-]+)+\.[a-z]{1,5}")
 _EXAMPLE = re.compile(
     r"\b(?:e\.g\.|ex\.?:|ej\.|such as|for example|por (?:exemplo|ejemplo))(?:[^.;)]|\.\w)*", re.IGNORECASE
 )
@@ -29,31 +31,35 @@ _NOT_CODES = word_set("""
 @dataclass(frozen=True)
 class Code:
     text: str
-    kind: Literal["code", "field", "phrase"]
-    """A phrase is quoted but more than a name, such as a command line or a file's path."""
+    kind: Literal["code", "field", "path"]
 
 
 def squeeze(text: str) -> str:
     """Equal for `order_id`, `orderId` and "order id", and for paths whose parameters differ in name."""
-    return re.sub(r"[\W_]+", "", fold(_PARAMETER.sub("", text)))
+    return re.sub(r"[\W_]+", "", fold(_PARAMETER.sub("", text))).replace("jpeg", "jpg")
 
 
 def without_asides(statement: str) -> str:
     """Without the codes that a Story may leave out: examples, and the initials of a name given in full."""
     bare = _EXAMPLE.sub(" ", statement)
     for match in _ABBREVIATED.finditer(statement):
-        name = content_words(statement[max(0, match.start() - 120) : match.start()])
+        name = [w for w in words(statement[max(0, match.start() - 120) : match.start()]) if w not in FILLER]
         if "".join(word[0] for word in name).endswith(match[1].lower()):
             bare = re.sub(rf"\b{match[1]}\b", " ", bare) if match[0] in bare else bare
     return bare
 
 
 def codes(statement: str) -> Iterator[Code]:
+    for path in _PATH.findall(statement):
+        # A lone word after a slash may be a rate or a choice: "10 /day", "yes /no".
+        if path.count("/") > 1 or re.search(rf"(?:`|[A-Z]{{3}} ){re.escape(path)}", statement):
+            yield Code(path.rstrip(".:"), "path")
     for quoted in _QUOTED.findall(statement):
-        if any(map(str.isalpha, squeeze(quoted))) and "¤" not in quoted:
-            named = re.fullmatch(r"[\w-]+", quoted)
-            yield Code(quoted, "phrase" if not named else "code" if quoted.isupper() else "field")
-    plain = _QUOTED.sub(" ", statement)
+        if _FILE.fullmatch(quoted) and not _PATH.match(quoted):
+            yield Code(quoted, "path")
+        elif re.fullmatch(r"[\w-]+", quoted) and any(map(str.isalpha, quoted)):
+            yield Code(quoted, "code" if quoted.isupper() else "field")
+    plain = _PATH.sub(" ", _QUOTED.sub(" ", statement))
     letters = [letter for letter in plain if letter.isalpha()]
     shouted = (
         len(plain.split()) > 3 and sum(map(str.islower, letters)) < len(letters) / 20 and "|" not in plain

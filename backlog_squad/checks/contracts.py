@@ -12,6 +12,8 @@ Event:
 import json
 import math
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -92,6 +94,28 @@ class _Malformed(Exception):
     """Reading stops here, because what follows a broken line cannot be told apart."""
 
 
+def read_contracts(texts: Iterable[str]) -> list[Contract]:
+    """Those of one backlog. One may extend another's operation, and then needs no response of its own."""
+    contracts = [read_contract(text) for text in texts]
+    statuses = statuses_by_operation(contracts)
+    for contract in contracts:
+        contract.problems = contract.problems or [
+            f"{operation.name} has no response, such as `200: {{...}}`, in any Story"
+            for operation in contract.operations
+            if not statuses[operation.method, operation.route]
+        ]
+    return contracts
+
+
+def statuses_by_operation(contracts: Iterable[Contract]) -> dict[tuple[str, str], set[int]]:
+    """By method and route, from all the contracts together."""
+    statuses: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for contract in contracts:
+        for operation in contract.operations:
+            statuses[operation.method, operation.route] |= {each.status for each in operation.responses}
+    return statuses
+
+
 def read_contract(text: str) -> Contract:
     """Lines that are neither an operation, a body nor a response, such as headers, are passed over."""
     reader = _Reader(text)
@@ -101,17 +125,12 @@ def read_contract(text: str) -> Contract:
     except _Malformed as error:
         contract.problems.append(str(error))
         return contract
-    contract.problems += [
-        f"{operation.name} has no response line such as `200: {{...}}`"
-        for operation in contract.operations
-        if not operation.responses
-    ]
     if not (contract.operations or contract.events or contract.problems) and not _NOTHING.fullmatch(
         text[:200]
     ):
         contract.problems.append(
             "it holds neither an operation such as `POST /orders` nor a CloudEvents JSON object "
-            "(leave it empty if the Story has no interface)"
+            "(a Story with no interface has an empty contract)"
         )
     return contract
 
@@ -149,7 +168,7 @@ class _Reader:
 
     def _operation(self, match: re.Match[str]) -> None:
         if match[3]:
-            raise _Malformed(f"{match[3]} is not an HTTP method (use {', '.join(METHODS[:5])})")
+            raise _Malformed(f"{match[3]} is not an HTTP method (such as {', '.join(METHODS[:5])})")
         path, _, query = _COLON_PARAMETER.sub(r"{\1}", match[2].strip("`*,;:.")).partition("?")
         names = PARAMETER.findall(path)
         if not _PATH.fullmatch(path) or len(set(names)) < len(names):

@@ -1,4 +1,4 @@
-"""The numbers, codes, field names and list members of a requirement survive in its Stories."""
+"""The numbers, codes, field names and paths of a requirement survive in its Stories."""
 
 import re
 from collections import Counter
@@ -11,14 +11,13 @@ from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.codes import Code, codes, squeeze, without_asides
-from backlog_squad.checks.enumerations import Enumeration, enumerations
 from backlog_squad.checks.limits import states_limit
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.passages import statements
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
-from backlog_squad.checks.vocabulary import content_words, is_translation, stems, with_synonyms
+from backlog_squad.checks.vocabulary import is_translation
 from backlog_squad.core.spec import Requirement
-from backlog_squad.core.text import fold, shorten, words
+from backlog_squad.core.text import fold, listed, shorten, words
 
 _POINTER = re.compile(
     r"\b(?:sections?|secao|seccao|seccion|chapter|capitulo|clause|clausula|item|items|itens|step|passo|paso"
@@ -27,6 +26,7 @@ _POINTER = re.compile(
     r"|\b(?:figur[ea]|table|tabela|tabla) \d+-$|§ ?$|[a-z¤][-_/]$"
 )
 _JSON_NAME = re.compile(r'"(\w+)"\s*:')
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _LISTED = 12
 
 
@@ -51,15 +51,13 @@ def check_facts(backlog: Backlog) -> Iterator[Finding]:
         for firm in (True, False):
             lost = [f'"{shorten(fact.text, 60)}"' for fact in facts if not fact.kept and fact.firm is firm]
             if lost:
-                listed = ", ".join(lost[:_LISTED]) + (
-                    f" and {len(lost) - _LISTED} more" * (len(lost) > _LISTED)
-                )
-                remedy = "state" if firm else "check whether it was reworded, or else state"
+                whose = "Stories" if stories[1:] else "Story"
+                doubt = "" if firm else " It may only have been worded another way."
                 yield Finding(
                     kind="error" if firm else "warning",
                     code="lost_fact",
-                    message=f"{requirement.id} says {listed}, which its Stories do not: {remedy} "
-                    f"{'each' if lost[1:] else 'it'} in the description or in a scenario.",
+                    message=f"{requirement.id} says {listed(lost, _LISTED)}, which is missing from the "
+                    f"criteria, description and contract of its {whose}.{doubt}",
                     keys=tuple(story.key for story in sorted(stories, key=lambda story: not story.editable)),
                     requirement_ids=(requirement.id,),
                 )
@@ -89,16 +87,16 @@ class _SpecWords:
             requirement.id: statements(self.mentions.removed(requirement.text))
             for requirement in backlog.requirements
         }
-        self.codes = {
-            id_: list(dict.fromkeys(code for statement in said for code in codes(statement)))
-            for id_, said in self.statements.items()
-        }
-        self._uses = Counter(code for found in self.codes.values() for code in found)
+        self._uses = Counter(
+            code
+            for said in self.statements.values()
+            for code in {code for statement in said for code in codes(statement)}
+        )
         self._tokens = {token for r in backlog.requirements for token in re.findall(r"\w+", r.text)}
 
     def names_the_product(self, code: Code) -> bool:
         """As in "The ACME_App shall", which opens one requirement after another."""
-        return self._uses[code] >= max(6, len(self.codes) / 3)
+        return self._uses[code] >= max(6, len(self.statements) / 3)
 
     def may_be_emphasis(self, code: Code) -> bool:
         return code.text.isalpha() and code.text.isupper() and code.text.lower() in self._tokens
@@ -116,12 +114,9 @@ class _StoryText:
         return Quantities("\n".join(dict.fromkeys([*self._text.splitlines(), *statements(self._prose)])))
 
     @cached_property
-    def stems(self) -> set[str]:
-        return with_synonyms(stems(self._text))
-
-    @cached_property
     def _words(self) -> set[str]:
-        return {word.removesuffix("s") for word in (*words(self._text), *content_words(self._text))}
+        apart = _JOINT.sub(" ", self._text)
+        return {squeeze(word).removesuffix("s") for word in {*words(self._text), *words(apart)}}
 
     @cached_property
     def _squeezed(self) -> str:
@@ -137,50 +132,27 @@ class _StoryText:
 def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) -> Iterator[Fact]:
     said = spec.statements[requirement.id]
     for quantity in filter(_is_fact, read_quantities("\n".join(said))):
-        firm = bool(quantity.dimension or quantity.noun or states_limit(quantity))
-        holding = [text.quantities for text in texts if quantity in text.quantities]
-        kept = not all(quantities.only_measures(quantity) for quantities in holding)
-        yield Fact(quantity.text, kept, firm and not holding)
+        counted = quantity.noun and not quantity.spelled
+        firm = bool(quantity.dimension or counted or states_limit(quantity))
+        yield Fact(quantity.text, any(quantity in text.quantities for text in texts), firm)
 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
     in_english = spec.language.startswith("en") and not spec.translated
-    english_fields = 0 if in_english else sum(len(text.contract_fields) for text in texts)
-    binding = {code for statement in said for code in codes(without_asides(statement))}
-    for code in spec.codes[requirement.id]:
-        if not spec.names_the_product(code):
-            renamed = (code.kind == "field" and english_fields) or (spec.translated and len(code.text) > 4)
-            # Two letters are often spelled out: "IA" becomes "inteligência artificial".
-            renamed = renamed or (len(code.text) == 2 and code.text.isalpha())
-            aside = code.kind == "phrase" or spec.may_be_emphasis(code) or code not in binding
-            firm = not (renamed or aside)
-            yield Fact(code.text, any(text.holds(code) for text in texts), firm)
-    for enumeration in () if spec.translated else enumerations(said, spec.language):
-        yield from _members(enumeration, texts, english_fields)
+    fields_translated = not in_english and any(text.contract_fields for text in texts)
+    for code in dict.fromkeys(code for statement in said for code in codes(without_asides(statement))):
+        translated = {"field": fields_translated or spec.translated, "code": spec.translated, "path": False}
+        # Two letters are often spelled out: "IA" becomes "inteligência artificial".
+        reworded = translated[code.kind] or (len(code.text) == 2 and code.text.isalpha())
+        if not (reworded or spec.may_be_emphasis(code) or spec.names_the_product(code)):
+            yield Fact(code.text, any(text.holds(code) for text in texts), firm=True)
 
 
 def _is_fact(quantity: Quantity) -> bool:
+    if quantity.loose:
+        return quantity.dimension not in ("", "clock") and states_limit(quantity)
     if quantity.spelled:
-        # "um", "una" and "dos" are articles more often than numbers.
-        if fold(quantity.text).split()[0] in ("one", "um", "uma", "un", "una", "uno", "dos", "zero"):
-            return bool(quantity.dimension) and states_limit(quantity)
-        return bool(quantity.dimension or states_limit(quantity))
+        counted = quantity.noun and max(quantity.values) > 2
+        return bool(quantity.dimension or counted or states_limit(quantity))
     if quantity.dimension:
         return True
     return not _POINTER.search(quantity.before) and max(quantity.values) > 1
-
-
-def _members(enumeration: Enumeration, texts: list[_StoryText], english_fields: int) -> Iterator[Fact]:
-    members = {
-        member: found
-        for member in enumeration.members
-        if (found := stems(member)) and not any(map(str.isdigit, member)) and not re.search("[¤`]", member)
-    }
-    uses = Counter(stem for found in members.values() for stem in found)
-    kept = {}
-    for member, found in members.items():
-        # "old state" is not kept by "new state".
-        telling = {stem for stem in found if uses[stem] == 1} or found
-        kept[member] = any(not telling.isdisjoint(text.stems) for text in texts)
-    lost = len(kept) - sum(kept.values())
-    firm = enumeration.firm and not len(kept) / 2 < lost <= english_fields
-    return (Fact(member, is_kept, firm) for member, is_kept in kept.items())

@@ -10,11 +10,10 @@ from backlog_squad.checks.interfaces import check_interfaces
 from backlog_squad.checks.limits import check_limits
 from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.objections import check_objections
-from backlog_squad.checks.planning import check_dependencies, check_sizing
+from backlog_squad.checks.planning import check_dependencies, check_repeats, check_sizing
 from backlog_squad.checks.proof import check_criteria, check_proofs
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.vocabulary import is_translation
-from backlog_squad.checks.wording import check_wording
 
 _KINDS = ("error", "warning", "assumption", "question", "not_assessed")
 
@@ -38,10 +37,10 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
     for story in drafted:
         yield from check_criteria(story, criteria[story.key], backlog.language)
         yield from check_sizing(story)
-    yield from check_proofs(backlog, criteria, mentions, compare_words=not translated)
+    yield from check_proofs(backlog, criteria, mentions)
     yield from check_facts(backlog)
     yield from check_limits(backlog, drafted, criteria, mentions)
-    yield from check_wording(drafted, backlog.language)
+    yield from check_repeats(drafted)
     yield from check_interfaces(drafted, criteria)
     yield from check_objections(backlog)
     yield from check_dependencies(backlog)
@@ -51,7 +50,7 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="not_assessed",
             code="outline",
-            message="Scenarios, facts, contracts, estimates, priorities, personas and overlap were not "
+            message="Scenarios, facts, contracts, estimates and priorities were not "
             f"assessed for {len(stories) - len(drafted)} of {len(stories)} Stories, which the outline wrote "
             "in the requirements' own words with no language model.",
         )
@@ -59,8 +58,8 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="not_assessed",
             code="translation",
-            message="The backlog is in another language than its spec, so list members and the wording of "
-            "scenarios were not compared with the requirements.",
+            message="The backlog is in another language than its spec, so codes and field names, which may "
+            "have been translated, were not compared with the requirements.",
         )
 
 

@@ -1,13 +1,12 @@
-"""Contracts are well formed, agree with their scenarios, and do not clash between Stories."""
+"""Contracts are well formed, agree with their scenarios, and do not contradict each other."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
-from backlog_squad.checks.contracts import METHODS, Contract, json_type, read_contract
+from backlog_squad.checks.contracts import METHODS, Contract, json_type, read_contracts, statuses_by_operation
 from backlog_squad.checks.scenarios import Criteria
 from backlog_squad.checks.vocabulary import word_set
 from backlog_squad.core.text import shorten
@@ -19,31 +18,21 @@ _TYPE_NAMES = word_set("string number integer int long decimal float double bool
 
 def check_interfaces(stories: list[Item], criteria: Mapping[str, Criteria]) -> Iterator[Finding]:
     sound: list[tuple[Item, Contract]] = []
-    for story in stories:
-        contract = read_contract(story.contract)
+    for story, contract in zip(stories, read_contracts(story.contract for story in stories), strict=True):
         if contract.problems:
-            yield Finding(
-                kind="error",
-                code="bad_contract",
-                message=f"Mend the contract: {'; '.join(contract.problems[:3])}.",
-                keys=(story.key,),
-            )
+            message = f"The contract is malformed: {'; '.join(contract.problems[:3])}."
+            yield Finding(kind="error", code="bad_contract", message=message, keys=(story.key,))
         else:
             sound.append((story, contract))
     yield from _unlisted_statuses(sound, criteria)
     # The first definition stands, so those that can no longer be edited go first.
-    sound.sort(key=lambda pair: pair[0].editable)
-    yield from _clashing_fields(sound)
-    yield from _clashing_successes(sound)
+    yield from _clashing_fields(sorted(sound, key=lambda pair: pair[0].editable))
 
 
 def _unlisted_statuses(
     contracts: list[tuple[Item, Contract]], criteria: Mapping[str, Criteria]
 ) -> Iterator[Finding]:
-    listed: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for _, contract in contracts:
-        for operation in contract.operations:
-            listed[operation.method, operation.route] |= {response.status for response in operation.responses}
+    listed = statuses_by_operation(contract for _, contract in contracts)
     for story, contract in contracts:
         allowed = {status for op in contract.operations for status in listed[op.method, op.route]}
         unlisted = {
@@ -57,8 +46,7 @@ def _unlisted_statuses(
             yield Finding(
                 kind="error",
                 code="status_not_in_contract",
-                message=f"The scenarios expect status {cases}, which the contract does not list: "
-                "add that response to the contract, or correct the scenario.",
+                message=f"The criteria expect status {cases}, but the contract has no such response.",
                 keys=(story.key,),
             )
 
@@ -105,24 +93,7 @@ def _clashing_fields(contracts: list[tuple[Item, Contract]]) -> Iterator[Finding
                         kind="error",
                         code="contract_clash",
                         message=f"The contract makes {subject} a JSON {kind}, but Story {first.key} "
-                        f'("{first.title}") makes it a JSON {first_kind}: use that type, or another name.',
+                        f'("{first.title}") makes it a JSON {first_kind}.',
                         keys=(story.key, first.key),
                     )
                     break
-
-
-def _clashing_successes(contracts: list[tuple[Item, Contract]]) -> Iterator[Finding]:
-    """Only a warning: one Story may create with 201 and another replay the same call with 200."""
-    defined: dict[tuple[str, str], tuple[set[int], Item]] = {}
-    for story, contract in contracts:
-        for operation in contract.operations:
-            if successes := {response.status for response in operation.responses if response.status < 300}:
-                theirs, first = defined.setdefault((operation.method, operation.route), (successes, story))
-                if first is not story and not successes & theirs:
-                    yield Finding(
-                        kind="warning",
-                        code="contract_clash",
-                        message=f"{operation.name} succeeds with {min(successes)} here and with "
-                        f'{min(theirs)} in Story {first.key} ("{first.title}"): check that both are meant.',
-                        keys=(story.key, first.key),
-                    )

@@ -1,4 +1,4 @@
-"""Stories can be planned: each has an estimate, a priority and dependencies that exist."""
+"""Stories can be planned: each is there once, with an estimate, a priority and dependencies that exist."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from backlog_squad.backlog.capacity import LINK_LIMIT, OUR_LINKS
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
+from backlog_squad.core.text import words
 
 
 def check_sizing(story: Item) -> Iterator[Finding]:
@@ -14,16 +15,29 @@ def check_sizing(story: Item) -> Iterator[Finding]:
         yield Finding(
             kind="error",
             code="no_estimate",
-            message="Give the Story an estimate in points.",
+            message="The Story has no estimate in points.",
             keys=(story.key,),
         )
     if story.priority is None:
         yield Finding(
             kind="error",
             code="no_priority",
-            message="Give the Story a priority from 1 (highest) to 4.",
+            message="The Story has no priority, from 1 (highest) to 4.",
             keys=(story.key,),
         )
+
+
+def check_repeats(stories: list[Item]) -> Iterator[Finding]:
+    first_to_say: dict[tuple[str, ...], Item] = {}
+    for story in stories:
+        said = tuple(words(story.description))
+        if said and (twin := first_to_say.setdefault(said, story)) is not story:
+            yield Finding(
+                kind="warning",
+                code="near_duplicate",
+                message=f'Story {twin.key} ("{twin.title}") has the same description, so the two may be one.',
+                keys=(story.key, twin.key),
+            )
 
 
 def check_dependencies(backlog: Backlog) -> Iterator[Finding]:
@@ -33,8 +47,8 @@ def check_dependencies(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="error",
             code="unknown_dependency",
-            message=f'depends_on names "{reference}", which is neither a Story key nor a requirement id: '
-            "name the requirement that this Story waits for, or remove it.",
+            message=f'The Story depends on "{reference}", which is neither a requirement\'s id nor a '
+            "Story's key.",
             keys=(key,),
         )
     for key, left_out in dependencies.crowded.items():
@@ -55,7 +69,7 @@ def check_dependencies(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="error",
             code="dependency_cycle",
-            message=f"Stories wait for each other in a circle ({' > '.join([*path, keys[0]])}): "
-            f"remove {', '.join(references)} from depends_on.",
+            message=f"Stories wait for each other in a circle ({' > '.join([*path, keys[0]])}), "
+            f"which this Story closes by depending on {', '.join(references)}.",
             keys=keys,
         )

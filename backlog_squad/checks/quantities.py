@@ -1,6 +1,7 @@
-"""Reads numbers and their units, however they are spelled: 1.000, 1,000, "mil", 5 s, "cinco segundos"."""
+"""Reads numbers and their units, however they are spelled: 1.000, 1,000, "mil", 5 s, "meia hora"."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -26,6 +27,32 @@ _NUMBER_WORDS = {
     }.items()
     for word in spellings.split()
 }  # fmt: skip
+_ORDINALS = {
+    word: value
+    for value, spellings in {
+        3: "third terceiro terceira tercer tercera", 4: "fourth quarto quarta cuarto cuarta",
+        5: "fifth quinto quinta", 6: "sixth sexto sexta", 7: "seventh setimo setima septimo septima",
+        8: "eighth oitavo oitava octavo octava", 9: "ninth nono nona noveno novena",
+        10: "tenth decimo decima",
+    }.items()
+    for word in spellings.split()
+}  # fmt: skip
+_FRACTIONS = {"a": 1, "an": 1, "a quarter of an": 0.25, "um quarto de": 0.25, "un cuarto de": 0.25}
+_FRACTIONS |= dict.fromkeys(("half a", "half an", "half", "meia", "meio", "media", "medio"), 0.5)
+_NAMED = {
+    word: amount
+    for amount, spellings in {
+        ("clock", 12): "noon midday meio-dia mediodia",
+        ("clock", 0): "midnight meia-noite medianoche",
+        ("percent", 50): "half metade mitad",
+    }.items()
+    for word in spellings.split()
+}
+_ARTICLES = ("a", "an", "one", "um", "uma", "un", "una", "uno", "dos", "zero")
+_CURRENCIES = {"r$": "brl", "us$": "usd", "$": "usd", "€": "eur", "£": "gbp"}
+_MONEY = ("brl", "usd", "eur", "gbp")
+_DURATIONS = ("time", "workdays", "months")
+_HOUR = 3_600_000
 _MULTIPLIERS = {"hundred": 100, "k": 1000, "mil": 1000, "thousand": 1000} | dict.fromkeys(
     ("million", "millions", "milhao", "milhoes", "millon", "millones"), 10**6
 )
@@ -35,10 +62,13 @@ _UNITS = {
         ("time", 1): "ms,msec,millisecond,milissegundo,milisegundo",
         ("time", 1000): "s,sec,seg,second,segundo",
         ("time", 60_000): "min,minute,minuto",
-        ("time", 3_600_000): "h,hr,hour,hora",
-        ("time", 86_400_000): "day,dia,business day,working day,calendar day,consecutive day",
+        ("time", _HOUR): "h,hr,hour,hora",
+        ("time", 86_400_000): "day,dia",
+        ("workdays", 1): "business day,working day,workday,dia util,dias utei,dia habil,dias habile",
         ("time", 604_800_000): "week,semana",
         ("months", 1): "month,mes,mese",
+        ("months", 3): "trimestre",
+        ("months", 6): "semestre",
         ("months", 12): "year,ano",
         ("bytes", 1): "byte",
         ("bytes", 10**3): "kb,kib,kilobyte",
@@ -46,9 +76,13 @@ _UNITS = {
         ("bytes", 10**9): "gb,gib,gigabyte",
         ("bytes", 10**12): "tb,tib,terabyte",
         ("percent", 1): "%,percent,per cent,por cento,por ciento",
-        ("money", 1): "reais,real,dollar,dolar,dolare,euro,pound,peso,brl,usd,eur,gbp,€",
+        ("brl", 1): "reais,real,brl",
+        ("usd", 1): "dollar,dolar,dolare,peso,usd",
+        ("eur", 1): "euro,eur,€",
+        ("gbp", 1): "pound,libra,gbp",
+        ("cents", 1): "cent,centavo,centimo,pence,p",
         ("length", 1): "cm,centimetre,centimeter,centimetro",
-        ("length", 100): "metre,meter,metro",
+        ("length", 100): "m,metre,meter,metro",
         ("length", 100_000): "km,kilometre,kilometer,quilometro,kilometro",
         ("pixels", 1): "px,pixel,pixei,pixele",
         ("mass", 1): "g,gram,grama,gramo",
@@ -63,16 +97,24 @@ def _any_of(choices: Iterable[str]) -> str:
 
 
 _WORD = _any_of(_NUMBER_WORDS)
+_UNIT = _any_of(_UNITS)
+_AND_A_HALF = " (?:and a half|e mei[ao]|y medi[ao])\\b"
 _QUANTITY = re.compile(
     r"(?:(?P<currency>(?:r|us)?\$|[€£]|\b(?:brl|usd|eur|gbp)) ?|\bp(?=9\d\b)|(?<![\w#§])(?<!\d[.,:]))"
-    r"(?:(?P<hour>[012]?\d)(?:[:h](?P<minute>[0-5]\d)(?::\d\d|h|min)?(?!\d)|(?= ?[ap]m\b))"
+    r"(?:(?P<hour>[012]?\d)(?:(?P<mark>[:h])(?P<minute>[0-5]\d)(?::\d\d|h|min)?(?!\d)|(?= ?[ap]m\b))"
     r" ?(?P<half>[ap]m\b)?"
+    rf"|(?P<named>{_any_of(_NAMED)})\b(?!(?: an?)?[ -](?:{_UNIT})\b)"
     r"|(?:(?P<digits>\d{1,3}(?: \d00)(?: 000)*(?![\d.,])|\d{1,18}(?:[.,]\d{1,18}){0,6}(?!\d))"
+    r"(?:(?:st|nd|rd|th|o|a)\b)?"
+    rf"|(?P<fraction>{_any_of(_FRACTIONS)})(?=[ -](?:{_UNIT})\b)"
+    rf"|(?P<ordinal>{_any_of(_ORDINALS)})(?= \w)"
     rf"|(?P<words>(?:{_WORD})(?:(?:-| e | y | (?!mil))(?:{_WORD})){{0,2}})\b)"
-    r"(?: \([a-z ]{3,30}\))?"
+    rf"(?: \([a-z ]{{3,30}}\))?(?P<half_before>{_AND_A_HALF})?"
     rf"(?: ?(?P<multiplier>{_any_of(_MULTIPLIERS)})\b(?: de\b)?)?"
-    rf"(?:[ -]?(?P<unit>{_any_of(_UNITS)})s?(?![\w$]))?)"
+    r"(?:(?: (?:calendar|consecutive|full|whole|more|further))?"
+    rf"[ -]?(?P<unit>{_UNIT})s?(?![\w$])(?P<half_after>{_AND_A_HALF})?)?)"
 )
+_AT = re.compile(r"\b(?:as|das|las) $")
 _DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d(?:t[\d:.]+z?)?|\d\d?/\d\d?/\d{2,4})\b")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _NOUN = re.compile(r"[ -]([^\W\d_]{2,})")
@@ -87,17 +129,15 @@ class Quantity:
     """Two where the spelling allows it: 99,999 is nearly a hundred or nearly a hundred thousand."""
     dimension: str
     """Empty with no unit. "clock" is a time of day, in hours, and "status" an HTTP status."""
-    scale: int
+    amounts: frozenset[tuple[str, Decimal]]
+    """Shared by 2 minutes and 120 s. Two where it reads two ways: 8h is a duration, or 8:00."""
     noun: str
     """With no unit, the word for what it counts, if one follows."""
     before: str
     """The folded text that leads up to it."""
     spelled: bool
-
-    @property
-    def amounts(self) -> set[tuple[str, Decimal]]:
-        """Equal for 2 minutes and 120 s, or for "3 attempts" and "three attempts"."""
-        return {(self.dimension or self.noun[:4], value * self.scale) for value in self.values}
+    loose: bool
+    """Spelled with a word that is as often no number: "uma", "a second", "quinta", "half"."""
 
 
 class Quantities:
@@ -107,29 +147,41 @@ class Quantities:
         self.amounts: set[tuple[str, Decimal]] = set()
         self.numbers: set[Decimal] = set()
         self._bare: set[Decimal] = set()
-        self._counts: set[Decimal] = set()
-        self._statuses: set[Decimal] = set()
+        self._by_kind: dict[str, set[Decimal]] = defaultdict(set)
+        previous = None
         for quantity in read_quantities(text):
-            self.amounts |= quantity.amounts
-            (self._statuses if quantity.dimension == "status" else self.numbers).update(quantity.values)
-            if not quantity.dimension:
-                self._counts |= quantity.values
+            self.amounts |= quantity.amounts | _added_up(previous, quantity)
+            self._by_kind[_kind(quantity)] |= quantity.values
+            if quantity.dimension != "status":
+                self.numbers |= quantity.values
             if not (quantity.dimension or quantity.noun or quantity.spelled):
                 self._bare |= quantity.values
+            previous = quantity
 
     def __contains__(self, quantity: Quantity) -> bool:
         """ "5 s" is in "5000 ms" and in a table cell that says 5, but not in "5 min" or "5 orders"."""
         if quantity.amounts & self.amounts:
             return True
-        if quantity.dimension not in ("", "clock", "status"):
-            return bool(quantity.values & self._bare)
-        return bool(
-            quantity.values & self.numbers or (not quantity.noun and quantity.values & self._statuses)
-        )
+        if quantity.noun:
+            return bool(quantity.values & self._by_kind[""])
+        if quantity.dimension in ("", "status"):
+            return bool(quantity.values & (self.numbers | self._by_kind["status"]))
+        # A stray 5 does not make up for "5 s" having become "5 min".
+        return bool(quantity.values & self._bare - self._by_kind[_kind(quantity)])
 
-    def only_measures(self, quantity: Quantity) -> bool:
-        """Whether a count is here only as a measure: "5 minutes" hardly keeps "5 photos"."""
-        return bool(quantity.noun) and quantity in self and not quantity.values & self._counts
+
+def _kind(quantity: Quantity) -> str:
+    dimension = quantity.dimension
+    return "duration" if dimension in _DURATIONS else "money" if dimension in _MONEY else dimension
+
+
+def _added_up(first: Quantity | None, second: Quantity) -> set[tuple[str, Decimal]]:
+    """ "1 hour and 30 minutes" is also 90 minutes."""
+    if not first or not second.before.removesuffix("and ").removesuffix("e ").removesuffix("y ").endswith(
+        f"{fold(first.text)} "
+    ):
+        return set()
+    return {(unit, a + b) for unit, a in first.amounts for other, b in second.amounts if unit == other}
 
 
 def read_quantities(text: str) -> Iterator[Quantity]:
@@ -151,7 +203,9 @@ def read_quantities(text: str) -> Iterator[Quantity]:
 def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], written: list[str]) -> Quantity:
     dimension, scale = _UNITS.get(match["unit"], ("", 1))
     if match["currency"]:
-        dimension, scale = "money", 1
+        dimension, scale = _CURRENCIES.get(match["currency"], match["currency"]), 1
+    elif match["named"]:
+        dimension = _NAMED[match["named"]][0]
     elif match["hour"]:
         dimension = "clock"
     elif match[0] in statuses:
@@ -160,18 +214,40 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
     noun = following[1] if following and not dimension and following[1] not in _NOT_COUNTED else ""
     folded = f"{match[0]} {noun}".strip()
     quoted = " ".join(written[: folded.count(" ") + 1]).strip(".,;:()[]`\"'")
+    before = match.string[max(0, match.start() - 48) : match.start()]
+    extra = Decimal("0.5") if match["half_before"] or match["half_after"] else 0
+    values = {(value + extra) * _MULTIPLIERS.get(match["multiplier"], 1) for value in values}
+    readings: list[tuple[str, Decimal | int]] = [(dimension or noun[:4], scale)]
+    if dimension == "cents":
+        readings = [(currency, Decimal("0.01")) for currency in _MONEY]
+    elif match["mark"] == "h":
+        readings.append(("time", _HOUR))
+    elif scale == _HOUR and (match["unit"] == "h" or _AT.search(before)):
+        readings.append(("clock", 1))
+    elif match["unit"] == "m":
+        readings.append(_UNITS["min"])
+    article = (match["fraction"] or match["words"]) in _ARTICLES and not (extra or match["multiplier"])
     return Quantity(
         text=quoted if fold(quoted) == folded else folded,
-        values=frozenset(value * _MULTIPLIERS.get(match["multiplier"], 1) for value in values),
+        values=frozenset(values),
         dimension=dimension,
-        scale=scale,
+        amounts=frozenset((unit, value * factor) for unit, factor in readings for value in values),
         noun=noun,
-        before=match.string[max(0, match.start() - 48) : match.start()],
-        spelled=bool(match["words"]),
+        before=before,
+        spelled=not (match["digits"] or match["hour"]),
+        loose=bool(article or match["ordinal"] or match["named"]),
     )
 
 
 def _values(match: re.Match[str]) -> set[Decimal]:
+    if match["named"]:
+        return {Decimal(_NAMED[match["named"]][1])}
+    if match["fraction"]:
+        return {Decimal(_FRACTIONS[match["fraction"]])}
+    if match["ordinal"]:
+        # "na sexta às 10h" is a Friday.
+        following = _NOUN.match(match.string, match.end("ordinal"))
+        return {Decimal(_ORDINALS[match["ordinal"]])} if following and following[1] not in FILLER else set()
     if match["hour"]:
         hour = int(match["hour"])
         hour = hour % 12 + 12 * (match["half"] == "pm") if match["half"] else hour

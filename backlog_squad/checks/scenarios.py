@@ -1,9 +1,9 @@
-"""Reads a Story's criteria with the official Gherkin parser."""
+"""Reads a Story's criteria: a checklist, or Gherkin with the official parser."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from gherkin.dialect import DIALECTS, Dialect
@@ -11,26 +11,20 @@ from gherkin.errors import CompositeParserException
 from gherkin.parser import Parser
 from gherkin.token_matcher import TokenMatcher
 
-from backlog_squad.checks.slips import mended
 from backlog_squad.checks.statuses import statuses_in_column, statuses_in_step
 from backlog_squad.core.language import dialect_name, gherkin_words
 from backlog_squad.core.text import fold, printable, shorten
 
 _PLACEHOLDER = re.compile(r"<[^<>]+>")
 _FAILURE_TAG = re.compile(r"@(?:fail|falha|fallo|erro|negativ|unhappy|sad)")
-_FAILURE_WORDS = re.compile(
-    r"\b(?:fail|error|errors\b|reject|refus|denied|denies|invalid|forbid|unauthori[sz]ed|unavailable|declin"
-    r"|blocked|not found|not allowed|cannot|times? out|timed out|timeout"
-    r"|falh|erros?\b|rejei|recus|negad|bloquead|impedid|indisponi|nao (?:e |sao )?(?:encontr|autoriz|permit)"
-    r"|fall[oa]|rechaz|denega|deniega|no (?:se |esta )?(?:encontr|encuentr|autoriz|permit|disponible))"
-)
-_DENIED_FAILURE = re.compile(
-    r"\b(?:no|without|sem|sin|nenhuma?|ninguna?) (?:any )?(?:erro|fail|falh|fall)\w*"
-)
+_CHECKLIST_ENTRY = re.compile(r"^[-*] +(?:\[[ xX]\] +)?", re.MULTILINE)
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """Or one line of a checklist, which is its own title, steps and outcome."""
+
     title: str
     tags: tuple[str, ...]
     steps: str
@@ -42,25 +36,51 @@ class Scenario:
 
     @property
     def failure(self) -> bool:
-        """Tagged as a failure, or plainly about one."""
+        """Tagged as a failure, or expecting a status that is one."""
         return bool(
             _FAILURE_TAG.search(fold(" ".join([*self.tags, self.title])))
             or any(status >= 400 for status in self.statuses)
-            or _FAILURE_WORDS.search(_DENIED_FAILURE.sub("", fold(f"{self.title} {self.outcome}")))
         )
 
 
 @dataclass(frozen=True)
 class Criteria:
     source: str
-    """What goes under a Feature line: the text without its wrapping and its slips of layout."""
+    """What goes under a Feature line: the text without the head of a pasted .feature file."""
     scenarios: tuple[Scenario, ...] = ()
     problems: tuple[str, ...] = ()
+    checklist: bool = False
 
 
+@lru_cache(maxsize=4096)
 def read_criteria(text: str, language: str) -> Criteria:
+    """Remembered, since the checks, the summary and the report each read every Story."""
     name = dialect_name(language)
-    source = mended(printable(text), name)
+    source = _unwrapped("\n".join(printable(text).splitlines()), name)
+    return _checklist(source) or _gherkin(source, name)
+
+
+def _unwrapped(text: str, dialect: str) -> str:
+    """People paste a whole .feature file, or a block of Markdown."""
+    fenced = _FENCED.fullmatch(text.strip())
+    feature = "|".join(map(re.escape, [*DIALECTS[dialect]["feature"], "Feature"]))
+    head = rf"\A(?:(?:[ \t]*(?:[#@].*)?\n)*[ \t]*(?:{feature}):.*|\s*# *language *:.*)"
+    return re.sub(head, "", fenced[1] if fenced else text).strip("\n")
+
+
+def _checklist(source: str) -> Criteria | None:
+    lines = [line for line in source.splitlines() if line.strip()]
+    if not lines or not _CHECKLIST_ENTRY.match(lines[0]):
+        return None
+    # An indented line continues its entry.
+    if not all(_CHECKLIST_ENTRY.match(line) or line[0].isspace() for line in lines):
+        return None
+    entries = (" ".join(entry.split()) for entry in _CHECKLIST_ENTRY.split(source)[1:])
+    tests = tuple(Scenario(entry, (), entry, entry, frozenset(statuses_in_step(entry))) for entry in entries)
+    return Criteria(source, tests, checklist=True)
+
+
+def _gherkin(source: str, name: str) -> Criteria:
     lines = source.split("\n")
     document = "\n".join([f"{gherkin_words(name)['feature']}: Story", *lines])
     try:

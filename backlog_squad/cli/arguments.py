@@ -10,6 +10,7 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import printable, shorten
 
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 while the checks still find an error.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Local = Annotated[bool, typer.Option("--local", help="Use the local board, whatever is set.")]
 FlowOption = Annotated[

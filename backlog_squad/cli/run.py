@@ -13,6 +13,7 @@ from backlog_squad.cli.arguments import (
     Local,
     MaxObsolete,
     MaxRequests,
+    Strict,
     confirmed,
     field_values,
     one_line,
@@ -87,6 +88,7 @@ class RunFlags:
     flow: FlowOption = None
     max_requests: MaxRequests = None
     max_obsolete: MaxObsolete = None
+    strict: Strict = False
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only print the expected requests, tokens and time.")
     ] = False
@@ -120,6 +122,7 @@ class RunFlags:
             local=self.local,
             max_requests=self.max_requests,
             max_obsolete=self.max_obsolete,
+            strict=self.strict,
             confirm=confirm if somebody_to_ask else None,
             spec=self.what.read(command),
             background=read_background(self.context or (), show_reading),
@@ -188,6 +191,7 @@ def apply(
     command: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file made by `plan`.")],
     max_obsolete: MaxObsolete = None,
+    strict: Strict = False,
     local: Local = False,
     as_json: Json = False,
 ) -> None:
@@ -198,7 +202,12 @@ def apply(
 
     with session(command) as (context, _):
         result = apply_plan(
-            context, read_plan(file), local=local, folder=file.parent, max_obsolete=max_obsolete
+            context,
+            read_plan(file),
+            local=local,
+            folder=file.parent,
+            max_obsolete=max_obsolete,
+            strict=strict,
         )
     finish(result, as_json)
 

@@ -33,11 +33,12 @@ _WOULD = {
     "obsolete": "to mark obsolete",
 }
 _KINDS = {
-    "error": "unrepaired",
+    "error": "errors",
     "warning": "warnings",
     "assumption": "assumptions",
     "question": "open questions",
 }
+_ERRORS_SHOWN = 3
 
 
 def finish(result: RunResult, as_json: bool, extra: Mapping[str, str] | None = None) -> NoReturn:
@@ -157,6 +158,7 @@ def _undone(result: RunResult) -> list[Text]:
 
 def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
     counts = result.counts()
+    yield from _testing(result)
     yield "Backlog", f"{result.backlog.name}, on {result.board}"
     if result.command == "undo":
         spared = sum(change.action == "spare" for change in result.changes)
@@ -171,7 +173,28 @@ def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
         yield from _spending(result)
     if result.report:
         yield "Report", result.report
-    yield "Run", f"{result.run}, {result.status}"
+    errors = 0 if result.command == "undo" else len(result.errors())
+    yield (
+        "Run",
+        f"{result.run}, {result.status}" + f", with {errors} error{'s' * (errors > 1)}" * bool(errors),
+    )
+
+
+def _testing(result: RunResult) -> Iterator[tuple[str, str]]:
+    """First, because a run can be complete and still test nothing."""
+    if not (testing := result.testing) or result.command == "undo":
+        return
+    names = {found.id: name_of(found) for found in result.backlog.requirements}
+    total = len(testing.tested) + len(testing.in_doubt) + len(testing.untested)
+    yield "Tested", f"{len(testing.tested)} of {total} requirements have an acceptance test and no error"
+    for label, ids in (("Untested", testing.untested), ("In doubt", testing.in_doubt)):
+        if ids:
+            yield label, listed([names[id_] for id_ in ids], 8)
+    errors = result.errors()
+    if errors:
+        shown = [shorten(error.message, 200) for error in errors[:_ERRORS_SHOWN]]
+        rest = len(errors) - len(shown)
+        yield "Errors", f"\n{'':<10}".join(shown + [f"and {rest} more in the report"] * bool(rest))
 
 
 def _quality(result: RunResult) -> Iterator[tuple[str, str]]:

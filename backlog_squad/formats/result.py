@@ -57,6 +57,16 @@ class Usage(Value):
     """US dollars, when every model's price is known."""
 
 
+class Testing(Value):
+    """Every requirement is in one of these, by its id."""
+
+    tested: tuple[str, ...] = ()
+    """A scenario or a line of a checklist names it, and no error concerns it."""
+    in_doubt: tuple[str, ...] = ()
+    """One names it, but the checks find an error."""
+    untested: tuple[str, ...] = ()
+
+
 class RunResult(Value):
     run: str
     command: str
@@ -70,6 +80,8 @@ class RunResult(Value):
     """By key, for the items that are on the board."""
     changes: tuple[Change, ...] = ()
     findings: tuple[Finding, ...] = ()
+    testing: Testing | None = None
+    """None when the run did not get as far as the checks."""
     problems: tuple[str, ...] = ()
     """Why the run is not complete."""
     warnings: tuple[str, ...] = ()
@@ -82,6 +94,9 @@ class RunResult(Value):
     def counts(self) -> dict[str, int]:
         actions = Counter(change.action for change in self.changes)
         return {name: actions[action] for action, name in _COUNTED.items()}
+
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind == "error"]
 
     def summary(self) -> dict[str, Any]:
         """The public JSON of `run`, `plan`, `apply` and `undo`."""
@@ -109,6 +124,7 @@ class RunResult(Value):
             "changes": self.counts(),
             "items": items,
             "coverage": {"total": coverage.total, "covered": coverage.covered, "missing": coverage.missing},
+            "testing": self.testing and self.testing.model_dump(),
             "usage": self.usage.model_dump(),
             "report": self.report,
             "set_aside_by_agent": [{"id": id_, "reason": why} for id_, why in self.backlog.dismissed.items()],

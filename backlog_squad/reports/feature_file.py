@@ -11,7 +11,9 @@ from backlog_squad.reports.view import View
 def feature_file(story: Item, view: View) -> str:
     """Criteria that are not sound scenarios stay in the file as comments, under the reason."""
     language, criteria = dialect_name(view.backlog.language), view.criteria.get(story.key)
-    if criteria and not criteria.problems:
+    if criteria and criteria.checklist:
+        scenarios = _comment(f"{view.labels['criteria']}\n{criteria.source}")
+    elif criteria and not criteria.problems:
         scenarios = criteria.source
     else:
         reason = view.labels["code"]["bad_gherkin"] if criteria else view.labels["outline"]

@@ -21,7 +21,16 @@ def markdown_document(view: View) -> str:
 def _document(view: View) -> Iterator[str]:
     say, backlog, coverage = view.labels, view.backlog, view.coverage
     yield f"# {_inline(backlog.name)}"
-    yield f"{say['status'][view.result.status]} · {say['covered']}: {coverage.covered} / {coverage.total}"
+    testing, errors = view.testing, len(view.result.errors())
+    tested = f"{len(testing.tested)} / {coverage.total}" if view.criteria else say["not_checked"]
+    yield (
+        f"{say['proved']}: {tested} · "
+        + (f"{say['kind']['error']}: {errors} · " if errors else "")
+        + f"{say['status'][view.result.status]} · {say['covered']}: {coverage.covered} / {coverage.total}"
+    )
+    for label, ids in (("untested", testing.untested), ("in_doubt", testing.in_doubt)):
+        if ids and view.criteria:
+            yield f"**{say[label]}**: {_inline(', '.join(map(view.name, ids)))}"
     yield from (f"> **{say[notice]}** {say[f'{notice}_detail']}" for notice in view.notices)
     yield from _listing(say["problems"], map(_inline, view.result.problems))
     yield from _listing(say["warnings"], map(_inline, view.result.warnings))
@@ -63,7 +72,10 @@ def _item(item: Item, depth: int, view: View) -> Iterator[str]:
     if item.criteria.strip():
         yield f"**{say['criteria']}**"
         criteria = view.criteria.get(item.key)
-        yield from [_fenced(criteria.source, "gherkin")] if criteria else _text(item.criteria)
+        if criteria and not criteria.checklist:
+            yield _fenced(criteria.source, "gherkin")
+        else:
+            yield from _text(item.criteria)
     if item.contract.strip():
         yield f"**{say['contract']}**"
         yield _fenced(item.contract.strip())

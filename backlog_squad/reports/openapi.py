@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from backlog_squad.backlog.item import Item
-from backlog_squad.checks.contracts import PARAMETER, Operation, Response, json_type, read_contract
+from backlog_squad.checks.contracts import PARAMETER, Operation, Response, json_type, read_contracts
 from backlog_squad.reports.view import View
 
 Json = dict[str, Any]
@@ -20,8 +20,8 @@ def openapi_document(view: View) -> Json:
     operations: dict[tuple[str, str], list[tuple[Item, Operation]]] = defaultdict(list)
     events: dict[str, list[tuple[Item, Json]]] = defaultdict(list)
     malformed = []
-    for story in view.stories:
-        contract = read_contract(story.contract)
+    contracts = read_contracts(story.contract for story in view.stories)
+    for story, contract in zip(view.stories, contracts, strict=True):
         if contract.problems:
             malformed.append(story.key)
             continue
@@ -70,7 +70,8 @@ def _operation(path: str, described: list[Operation]) -> Json:
         ]
     if request := _content([operation.request for operation in described]):
         found["requestBody"] = request
-    found["responses"] = {str(status): _response(by_status[status]) for status in sorted(by_status)}
+    if by_status:
+        found["responses"] = {str(status): _response(by_status[status]) for status in sorted(by_status)}
     return found
 
 

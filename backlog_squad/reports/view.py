@@ -16,11 +16,11 @@ from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.proof import proofs
 from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
 from backlog_squad.core.spec import Requirement
-from backlog_squad.formats.result import RunResult
+from backlog_squad.formats.result import RunResult, Testing
 from backlog_squad.reports.board_edits import as_on_board, edited_fields
 
 _LANGUAGES = ("en", "pt", "es")
-_FINDING_ORDER = ("question", "assumption", "error", "warning", "not_assessed")
+_FINDING_ORDER = ("error", "question", "assumption", "warning", "not_assessed")
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,21 @@ class View:
         return rows
 
     @cached_property
+    def testing(self) -> Testing:
+        faulted = {id_ for error in self.result.errors() for id_ in error.requirement_ids}
+        groups: dict[str, list[str]] = {"tested": [], "in_doubt": [], "untested": []}
+        for trace in self.matrix:
+            id_ = trace.requirement.id
+            sound = any(tests and not self.criteria[story.key].problems for story, tests in trace.stories)
+            group = (
+                "untested" if not trace.proved else "tested" if sound and id_ not in faulted else "in_doubt"
+            )
+            groups[group].append(id_)
+        return Testing.model_validate(groups)
+
+    @cached_property
     def findings(self) -> dict[str, list[Finding]]:
-        """By kind, starting with those that wait for a person's answer. No kind is empty."""
+        """By kind, errors and then those that wait for a person's answer. No kind is empty."""
         groups = {kind: [f for f in self.result.findings if f.kind == kind] for kind in _FINDING_ORDER}
         return {kind: findings for kind, findings in groups.items() if findings}
 

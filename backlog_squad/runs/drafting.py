@@ -16,6 +16,7 @@ from backlog_squad.drafting.job import Job, Supervisor
 from backlog_squad.runs.frame import LOCAL_BOARD, Run
 from backlog_squad.runs.options import Options
 from backlog_squad.runs.starting import draft_key, starting_point
+from backlog_squad.runs.strictness import with_new_repairs
 from backlog_squad.runs.supervisors import supervisors_for
 from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes, renumbered_under_closed_stories
 from backlog_squad.sync.identity import confirm_identity
@@ -127,6 +128,8 @@ class _Drafting:
         run.backlog = backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
         self._stop_if_drastic()
         unpublished = backlog.content_digest() != run.seen.base
+        if options.strict and not self._crew.is_outline("givaldo"):
+            run.backlog = backlog = with_new_repairs(backlog, run.seen)
         work = any(has_work(backlog, stage, options.flow.rules) for stage in Stage)
         if not (work or backlog.awaiting or (options.checkpoint and unpublished)):
             return False, True

@@ -12,8 +12,11 @@ from backlog_squad.core.errors import BoardError, Interrupted, SquadError, Usage
 from backlog_squad.core.events import Event, ModelCalled, Notice
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.result import Change, RunResult, Status
+from backlog_squad.reports.board_edits import as_on_board, edited_fields
 from backlog_squad.reports.html import render_report
+from backlog_squad.reports.view import View
 from backlog_squad.runs.audit import Audit, audited
+from backlog_squad.runs.strictness import strict_problems
 from backlog_squad.runs.usage import Meter, total
 from backlog_squad.runs.warnings import started_stories
 from backlog_squad.store.database import write_private
@@ -88,6 +91,7 @@ def execute(
     work: Callable[[Run], None],
     *,
     preview: bool = False,
+    strict: bool = False,
 ) -> RunResult:
     """Once the run has started, its errors and interruptions are in the result, and are not raised."""
     meter, scope = Meter(context.setup), scope_of(board.address, name)
@@ -107,7 +111,7 @@ def execute(
             run = Run(id_, replace(context, listener=listener), store, site, scope, empty)
             result = _result(run, command, _attempt(run, work, audit), meter, preview)
             if _is_shown(result.exit_status):
-                result = _with_report(result, context)
+                result = _with_report(_checked(result, strict), context)
             summary = {"changes": result.counts(), "usage": result.usage.model_dump()}
             audit.ending |= {"status": result.status, "exit_status": result.exit_status, **summary}
             audit.ending |= {"preview": preview, "items": _changed_ids(result)}
@@ -152,13 +156,24 @@ def _result(run: Run, command: str, exit_status: int, meter: Meter, preview: boo
         backlog=run.backlog,
         placed=placed(run.backlog, run.seen),
         changes=tuple(run.changes),
-        findings=tuple(findings_of(run.backlog)) if _is_shown(exit_status) else (),
         problems=tuple(dict.fromkeys(map(run.context.setup.scrub, run.problems))),
         warnings=(*run.warnings, *started_stories(run.backlog, run.seen, run.changes, preview)),
         models=tuple(meter.models),
         usage=total(meter.by_agent.values()),
         usage_by_agent=meter.by_agent,
     )
+
+
+def _checked(result: RunResult, strict: bool) -> RunResult:
+    findings = findings_of(result.backlog)
+    if edited_fields(result) and any(finding.kind == "error" for finding in findings):
+        # An error that a person has mended on the board is gone, although our own text still has it.
+        left = {(f.code, f.keys, f.requirement_ids) for f in findings_of(as_on_board(result))}
+        findings = [f for f in findings if f.kind != "error" or (f.code, f.keys, f.requirement_ids) in left]
+    result = result.but(findings=tuple(findings))
+    if strict and (problems := strict_problems(result)):
+        result = result.but(status="incomplete", exit_status=3, problems=(*result.problems, *problems))
+    return result.but(testing=View(result).testing)
 
 
 def _changed_ids(result: RunResult) -> dict[str, list[int]]:

@@ -30,6 +30,8 @@ class Options:
     max_requests: int | None = None
     max_obsolete: float | None = None
     """A percentage of the live Stories."""
+    strict: bool = False
+    """Errors that remain get a new repair, and leave the run incomplete."""
     checkpoint: Checkpoint | None = None
     confirm: Callable[[str], bool] | None = None
     """Asks a person before a drastic change. None where there is nobody to ask."""

@@ -41,6 +41,7 @@ def apply_plan(
     local: bool = False,
     folder: Path | None = None,
     max_obsolete: float | None = None,
+    strict: bool = False,
 ) -> RunResult:
     """Write exactly this plan, or nothing. It needs no model. `folder` is where its file is."""
 
@@ -64,4 +65,4 @@ def apply_plan(
 
     with open_board(context, local) as board:
         validate_plan(plan, board)
-        return execute(context, board, "apply", plan.backlog.name, work)
+        return execute(context, board, "apply", plan.backlog.name, work, strict=strict)

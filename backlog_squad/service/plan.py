@@ -38,7 +38,9 @@ def plan_spec(context: Context, options: Options) -> Planned:
 
     with open_board(context, options.local) as board:
         check_models(context, options, board)
-        result = execute(context, board, "plan", options.backlog_name, work, preview=True)
+        result = execute(
+            context, board, "plan", options.backlog_name, work, preview=True, strict=options.strict
+        )
     return Planned(result, plans[0] if plans else None)
 
 

@@ -14,4 +14,4 @@ def run_spec(context: Context, options: Options) -> RunResult:
 
     with open_board(context, options.local) as board:
         check_models(context, options, board)
-        return execute(context, board, "run", options.backlog_name, work)
+        return execute(context, board, "run", options.backlog_name, work, strict=options.strict)

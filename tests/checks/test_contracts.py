@@ -72,7 +72,6 @@ def test_a_story_may_have_no_interface(text):
         ("FETCH /loans\n200:", "FETCH is not an HTTP method"),
         ("POST loans\n200:", "starts with /"),
         ("GET /a/{id}/b/{id}\n200:", "each parameter once"),
-        ("POST /loans", "no response line"),
         ("POST /loans\n999: {}", "999 in POST /loans is not an HTTP status"),
         ("POST /loans\nRequest: {id: 1}\n200:", "the request of POST /loans is not valid JSON"),
         ('POST /loans\n200: {"a": NaN}', "a number that JSON cannot"),
@@ -108,6 +107,6 @@ PIECES = [
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12))
-def test_a_contract_without_problems_has_a_response_for_every_operation(pieces):
+def test_any_text_gives_sound_operations_or_a_problem(pieces):
     contract = read_contract("".join(pieces))
-    assert contract.problems or all(operation.responses for operation in contract.operations)
+    assert contract.problems or all(operation.path.startswith("/") for operation in contract.operations)

@@ -34,8 +34,15 @@ def messages(backlog, kind="error", code="lost_fact"):
         ("en", EXPORT, "Export 5 files as CSV, XLSX and PDF", "5 s"),
         ("en", "Warn at 1.5 s and stop at 15 s.", "Warn at 1.5 s", "15 s"),
         ("en", "The reply carries `orderId`.", "The reply names the purchase", "orderId"),
-        ("en", "Store the name, address and phone.", "Store the name and the phone", "address"),
-        ("en", "It shows:\n- owner\n- due date\n- balance", "It shows owner and due date", "balance"),
+        ("en", "Call GET /v2/orders/{id} for it.", "It calls GET /orders/{id}", "/v2/orders/{id}"),
+        ("en", "Rules are in `conf/rules.yaml`.", "Rules are in conf/app.yaml", "conf/rules.yaml"),
+        ("en", "A late return costs £15.", "It costs $15", "£15"),
+        ("en", "Wait 30 minutes.", "Wait an hour", "30 minutes"),
+        ("en", "Wait half an hour.", "Wait 20 minutes", "half an hour"),
+        ("en", "It lasts 12 hours.", "It lasts 12 days, from 12:00 in room 12", "12 hours"),
+        ("en", "Attach up to 5 photos.", "Attach photos in 5 minutes", "5 photos"),
+        ("pt", "Paga em 5 dias úteis.", "Paga em 5 dias corridos", "5 dias úteis"),
+        ("pt", "Abre às 8h.", "Abre às 9:00", "8h"),
         ("en", "Export a statement (PDF).", "Export a statement", "PDF"),
         ("en", "Hash it with SHA-256.", "Hash it with SHA-1", "SHA-256"),
         ("pt", "Acima de R$ 2.000,00 há outra aprovação.", "Acima de R$ 200,00", "R$ 2.000,00"),
@@ -76,6 +83,24 @@ def test_a_lost_fact_is_named_as_the_spec_spells_it(language, requirement, writt
         ("en", "Lay it out as Figure 2-2 shows.", "Lay it out"),
         ("pt", "Sugere arquivos (ex.: README, LICENSE).", "Sugere arquivos"),
         ("pt", "Guarda eventos, senhas e outras informações.", "Guarda eventos e senhas"),
+        ("en", "Wait 30 minutes.", "Wait half an hour"),
+        ("en", "Wait 90 minutes.", "Wait an hour and a half"),
+        ("en", "Wait 90 minutes.", "Wait 1 hour and 30 minutes"),
+        ("en", "Wait 150 minutes.", "Wait two and a half hours"),
+        ("en", "It costs £0.25.", "It costs 25p"),
+        ("en", "It closes at 12:00.", "It closes at noon"),
+        ("en", "It locks after 3 attempts.", "The third attempt locks it"),
+        ("en", "It locks after 5 attempts.", "The 5th attempt locks it"),
+        ("en", "Keep it for 30 calendar days.", "It stays for 30 days"),
+        ("en", "Call `/orders/:id/lines` for read/write use.", "It calls /orders/{orderId}/lines"),
+        ("en", "Store the name, address and phone.", "It knows who I am, where I live and my number"),
+        ("pt", "Espera 30 minutos.", "Espera meia hora"),
+        ("pt", "Espera meia hora.", "Espera 30 min"),
+        ("pt", "Espera 90 minutos.", "Espera 1h30"),
+        ("pt", "Abre às 8h.", "Abre às 8:00"),
+        ("pt", "Abre às 8:00.", "Abre às 8 horas"),
+        ("pt", "Paga em 5 dias úteis.", "Paga no 5º dia útil"),
+        ("es", "Espera 30 minutos.", "Espera media hora"),
         ("pt", "Concilia às 06:00.", "Concilia às 6h"),
         ("pt", "O pedido passa a EM_ANALISE.", "O pedido fica em análise"),
         ("pt", "Fora do prazo, o pedido é recusado e a data-limite é informada.", "Nega-se o pedido tardio"),
@@ -88,19 +113,13 @@ def test_a_faithful_rewording_costs_no_repair(language, requirement, written):
 
 
 def test_a_doubtful_loss_is_only_a_warning():
-    backlog = backlog_of("Take media such as photos, films and songs.", "Take photos and songs")
-    assert '"films"' in messages(backlog, "warning")[0]
+    backlog = backlog_of("The bill is due on day 10 of the month.", "The bill is due on day 15")
+    assert '"10"' in messages(backlog, "warning")[0]
 
 
 def test_a_status_in_the_contract_does_not_keep_a_count():
     backlog = backlog_of("It serves 200 users.", "It is quick", contract="GET /rooms\n200: {}")
     assert '"200 users"' in messages(backlog)[0]
-
-
-def test_a_count_that_is_left_only_as_a_measure_is_a_warning():
-    backlog = backlog_of("Attach up to 5 photos.", "Attach photos in 5 minutes")
-    assert messages(backlog) == []
-    assert '"5 photos"' in messages(backlog, "warning")[0]
 
 
 def test_the_stories_of_a_requirement_share_its_facts():
@@ -117,16 +136,27 @@ def test_retention_counts_each_fact_once():
     assert fact_retention(backlog_of(EXPORT)) == (0, 4)
 
 
+def scenario(given, then):
+    return {"criteria": f"Scenario: [RF-12] a\n Given {given}\n Then {then}"}
+
+
 @pytest.mark.parametrize(
-    ("written", "fields", "invented"),
+    ("written", "fields", "kinds"),
     [
-        ("Files of up to 20 MB", {}, True),
-        ("It answers within 5000 ms", {}, False),
-        ("It fails after more than 6 s", {}, False),
-        ("Files of up to 20 MB", {"assumptions": ("20 MB is enough",)}, False),
-        ("Export", {"criteria": "Scenario: a\n Given 250 orders\n Then all are exported"}, False),
+        ("Files of up to 20 MB", {}, ["error"]),
+        ("Export", scenario("a month of orders", "it is done"), []),
+        ("Export", scenario("some orders", "I pay a fee of $20"), ["error"]),
+        ("Export", scenario("orders of $12 and $8", "the total is $20"), []),
+        ("Export", scenario("250 orders", "the link expires in 20 minutes"), ["assumption"]),
+        ("Export", scenario("some orders", "I pay $0.00 and get a second copy, 100% complete"), []),
+        ("Export", {"criteria": "- [RF-12] An order of $20 is exported"}, []),
+        ("Export", {"criteria": "- [RF-12] Files of up to 20 MB are exported"}, ["assumption"]),
+        ("It answers within 5000 ms", {}, []),
+        ("It fails after more than 6 s", {}, []),
+        ("Files of up to 20 MB", {"assumptions": ("20 MB is enough",)}, []),
     ],
 )
-def test_a_limit_that_the_spec_never_gave_is_an_assumption(written, fields, invented):
-    found = messages(backlog_of(EXPORT, written, **fields), "assumption", "invented_limit")
-    assert found == ['The spec gives no such limit: "20 MB".'] * invented
+def test_an_amount_that_the_spec_never_gave_is_an_error_unless_it_may_be_an_example(written, fields, kinds):
+    found = [f for f in findings_of(backlog_of(EXPORT, written, **fields)) if f.code == "invented_limit"]
+    assert [finding.kind for finding in found] == kinds
+    assert all("20" in finding.message for finding in found)

@@ -25,17 +25,12 @@ def test_a_large_sound_backlog_has_no_errors():
 @pytest.mark.parametrize(
     ("change", "code", "remedy"),
     [
-        ({"criteria": BORROW.criteria.replace("[LOAN-1] ", "")}, "no_scenario", '"Scenario: [LOAN-1] ..."'),
-        ({"criteria": BORROW.criteria.replace("LOAN-1", "LOAN-10")}, "no_scenario", "LOAN-1 is cited"),
+        ({"criteria": BORROW.criteria.replace("[LOAN-1] ", "")}, "no_scenario", "marked [LOAN-1]"),
+        ({"criteria": BORROW.criteria.replace("LOAN-1", "LOAN-10")}, "no_scenario", "LOAN-1 is not tested"),
         ({"criteria": BORROW.criteria.replace("When she", "Once she")}, "bad_gherkin", "Once she borrows"),
         ({"criteria": BORROW.criteria.replace("five", "many")}, "lost_fact", '"5 books"'),
         ({"criteria": BORROW.criteria.replace("409", "422")}, "status_not_in_contract", "422"),
-        (
-            {"criteria": BORROW.criteria.replace("@failure\n", "").replace("409", "201")},
-            "no_failure_scenario",
-            "@failure",
-        ),
-        ({"contract": "POST /loans"}, "bad_contract", "no response line"),
+        ({"contract": "POST /loans"}, "bad_contract", "no response"),
         ({"estimate": None}, "no_estimate", "estimate"),
         ({"priority": None}, "no_priority", "from 1"),
         ({"depends_on": ("LOAN-9",)}, "unknown_dependency", '"LOAN-9"'),
@@ -47,17 +42,49 @@ def test_one_fault_gives_one_error_that_says_what_to_mend(change, code, remedy):
     assert remedy in error.message
 
 
-def test_naming_a_requirement_is_not_proving_it():
-    criteria = "@failure\nScenario: [HOLD-1] It works\n  Given things\n  Then success"
-    (error,) = errors(edited(library(), "S-reserve", criteria=criteria))
-    assert (error.code, error.requirement_ids) == ("hollow_scenario", ("HOLD-1",))
+def about_borrowing(**change):
+    found = findings_of(edited(library(), "S-borrow", questions=(), **change))
+    return [(finding.kind, finding.code) for finding in found if "S-borrow" in finding.keys]
+
+
+def test_scenarios_with_no_failure_draw_only_a_warning():
+    criteria = BORROW.criteria.replace("@failure\n", "").replace("409", "201")
+    assert about_borrowing(criteria=criteria) == [("warning", "no_failure_scenario")]
+
+
+@pytest.mark.parametrize(
+    ("criteria", "found"),
+    [
+        ("- [LOAN-1] A member borrows five books for 21 days\n- The shelf is updated", []),
+        ("- [ ] [LOAN-1] A member borrows five books\n  for 21 days", []),
+        ("- [LOAN-1] A member borrows five books for 21 weeks", [("error", "lost_fact")]),
+        ("- A member borrows five books for 21 days", [("error", "no_scenario")]),
+    ],
+)
+def test_a_checklist_is_held_to_its_citations_and_facts_and_needs_no_failure(criteria, found):
+    assert about_borrowing(criteria=criteria) == found
+
+
+def test_a_user_is_a_persona_like_any_other():
+    assert about_borrowing(description="As a user, I want to borrow books and see them for 21 days.") == []
+
+
+def test_a_description_that_is_there_twice_is_a_warning():
+    twice = findings_of(edited(library(), "S-reserve", description=BORROW.description.upper()))
+    assert [set(f.keys) for f in twice if f.code == "near_duplicate"] == [{"S-borrow", "S-reserve"}]
+
+
+@pytest.mark.parametrize("added", ['Request: {"queue": true}', "202:", '409: {"place": 3}'])
+def test_a_story_may_extend_an_operation_with_only_what_it_adds(added):
+    backlog = edited(library(), "S-reserve", contract=f"POST /loans\n{added}")
+    assert [finding for finding in findings_of(backlog) if "S-reserve" in finding.keys] == []
 
 
 def test_a_cycle_names_the_link_to_remove_from_a_story_that_can_be_edited():
     backlog = edited(library(), "S-borrow", depends_on=("HOLD-1",))
     (error,) = errors(edited(backlog, "S-reserve", standing="closed"))
     assert (error.code, error.keys) == ("dependency_cycle", ("S-borrow", "S-reserve"))
-    assert "remove HOLD-1 from depends_on" in error.message
+    assert "by depending on HOLD-1" in error.message
 
 
 def test_two_stories_may_add_to_an_operation_but_not_give_a_field_two_types():

@@ -21,17 +21,9 @@ Cenário: [RF01] Fora do prazo
         f"```\n{CLEAN}\n```",
         f"# language: pt\n@loja\nFuncionalidade: Estorno\n{CLEAN}",
         f"Feature: Refund\n\n{CLEAN}",
-        CLEAN.replace("@failure\n", "@failure "),
-        CLEAN.replace("@failure\n", "").replace("  Dado", "  @failure\n  Dado"),
-        CLEAN.replace("Cenário:", "Cenário 2:"),
-        CLEAN.replace("Cenário:", "**Cenário:**"),
-        CLEAN.replace("Cenário:", "### Cenário:"),
-        CLEAN.replace("Cenário:", "**Cenário:").replace("prazo", "prazo**"),
-        CLEAN.replace("Dado", "DADO").replace("Então", "ENTÃO"),
-        CLEAN.replace("Dado", "- **Dado**").replace("Quando", "Quando:"),
     ],
 )
-def test_slips_of_layout_read_as_the_clean_text(written):
+def test_a_pasted_feature_file_reads_as_its_scenarios(written):
     criteria = read_criteria(written, "pt-BR")
     assert criteria.problems == ()
     assert criteria.source == CLEAN
@@ -57,6 +49,7 @@ def test_a_doc_string_is_left_alone():
         ("The refund must be quick.", "no scenario"),
         ("Scenario: a\n  Given x\n  Then y", "free text"),
         ("Cenário: a", "no steps"),
+        ("**Cenário:** a\n- **Dado** x\n- **Então** y", "free text"),
         ("Cenário: a\n  Dado x\n  Quando y", "no Então step"),
         ("Cenário: a\n  Dado x\n  que continua\n  Então y", '"que continua" does not parse'),
         ("Cenário: a\n  Dado x\n  | a | b |\n  | 1 |\n  Então y", "equally long"),
@@ -75,11 +68,10 @@ def test_broken_criteria_name_their_cause(text, cause):
         ("Pay", "the order is paid", False),
         ("Pay", "it is paid with no errors", False),
         ("Pay @failure", "nothing happens", True),
-        ("Pay", "the payment is declined", True),
         ("Pay", "the response is 404", True),
     ],
 )
-def test_a_failure_case_is_known_without_its_tag(title, outcome, failure):
+def test_a_failure_case_is_known_by_its_tag_or_status(title, outcome, failure):
     (scenario,) = read_criteria(f"Scenario: {title}\n When x\n Then {outcome}", "en").scenarios
     assert scenario.failure is failure
 
@@ -107,6 +99,7 @@ def test_statuses_are_read_from_examples():
 PIECES = [
     *CLEAN.splitlines(),
     "```",
+    "- [RF01] a",
     '"""',
     "| a |",
     "Exemplos:",

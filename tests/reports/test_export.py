@@ -127,7 +127,7 @@ def scenario_titles(content):
 
 
 def test_each_story_is_a_feature_file_in_its_language():
-    criteria = "```gherkin\n@failure Cenário: [LOAN-1] Ação\n  Dado um livro\n  Então nada\n```"
+    criteria = "```gherkin\n@failure\nCenário: [LOAN-1] Ação\n  Dado um livro\n  Então nada\n```"
     backlog = edited(library().but(language="pt-BR"), "S-borrow", title="Empréstimo", criteria=criteria)
     files = exported(backlog, "gherkin")
     assert len(files) == 4
@@ -163,6 +163,15 @@ def test_openapi_joins_the_stories_of_one_operation():
     ]
     assert operation["x-requirements"] == ["LOAN-2", "HOLD-1"]
     assert list(document["webhooks"]) == ["book.returned"]
+
+
+def test_a_checklist_is_a_list_in_markdown_and_no_fault_in_a_feature_file():
+    backlog = edited(library(), "S-borrow", criteria="- [LOAN-1] Five books for 21 days\n- Not six")
+    (document,) = exported(backlog, "markdown").values()
+    assert b"**Acceptance criteria**\n\n- \\[LOAN-1] Five books for 21 days\n- Not six" in document
+    content = exported(backlog, "gherkin")["borrow-a-book_S-borrow.feature"]
+    assert scenario_titles(content) == []
+    assert b"# - Not six" in content and b"Malformed" not in content
 
 
 def test_openapi_names_the_contracts_that_it_left_out():

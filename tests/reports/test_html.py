@@ -46,7 +46,7 @@ def test_the_matrix_joins_source_story_and_scenario():
 def test_a_cited_requirement_with_no_scenario_is_not_shown_as_proved():
     result = run_of(edited(library(), "S-borrow", criteria=""))
     assert "No scenario names it" in text_of(result, 'id="requirement.1"', "</tr>")
-    assert "Named by a scenario 3 / 5" in text_of(result)
+    assert "Tested, with no error 3 / 5" in text_of(result)
 
 
 def test_passages_set_aside_show_their_reasons():
@@ -86,7 +86,7 @@ def test_what_people_did_on_the_board_shows():
 def test_an_outline_says_that_no_model_was_used():
     outline = library().but(items=tuple(item.but(outline=True) for item in library().items))
     assert "No language model was used." in text_of(run_of(outline))
-    assert "Named by a scenario Not assessed" in text_of(run_of(outline))
+    assert "Tested, with no error Not assessed" in text_of(run_of(outline))
     assert "Part of this backlog" in text_of(run_of(edited(library(), "S-renew", outline=True)))
     assert "language model" not in text_of(run_of(library()))
 

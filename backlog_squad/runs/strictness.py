@@ -1,0 +1,48 @@
+"""What `--strict` does about the errors that outlived their repairs."""
+
+from backlog_squad.backlog import lifecycle
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.checks.findings import findings_of
+from backlog_squad.core.text import listed, shorten
+from backlog_squad.formats.result import Placed, RunResult
+from backlog_squad.sync.edits import placed
+from backlog_squad.sync.render import HTML
+from backlog_squad.sync.survey import Survey
+
+
+def with_new_repairs(backlog: Backlog, seen: Survey) -> Backlog:
+    """Each Story that has an error gets its repair rounds again, unless it is closed or a person's."""
+    faulty = {finding.keys[0] for finding in findings_of(backlog) if finding.kind == "error"}
+    if not faulty:
+        return backlog
+    again = faulty & _repairable(backlog, placed(backlog, seen))
+    items = (lifecycle.to_check_again(item) if item.key in again else item for item in backlog.items)
+    return backlog.but(items=tuple(items))
+
+
+def strict_problems(result: RunResult) -> tuple[str, ...]:
+    """Why the run is not complete under `--strict`. Empty when no error remains."""
+    errors = result.errors()
+    if not errors:
+        return ()
+    found = f"The checks still find {len(errors)} error{'s' * (len(errors) > 1)}, and --strict allows none."
+    if result.command == "apply":
+        return (
+            f"{found} apply uses no model, so the same command will not help: run the spec with --strict.",
+        )
+    faulty = {finding.keys[0] for finding in errors}
+    ours = faulty & _repairable(result.backlog, result.placed)
+    titles = [f'"{shorten(item.title, 50)}"' for item in result.backlog.items if item.key in faulty - ours]
+    problems = [f"{found} Give the same command for a new repair." if ours else found]
+    if titles:
+        problems.append(
+            f"A person edited or closed {listed(titles, 5)}, so the same command leaves that text alone. "
+            "Mend it by hand."
+        )
+    return tuple(problems)
+
+
+def _repairable(backlog: Backlog, on_board: dict[str, Placed]) -> set[str]:
+    # A new title or estimate is no obstacle: publishing keeps those as the person wrote them.
+    edited = {key for key, found in on_board.items() if not found.edited.keys().isdisjoint(HTML)}
+    return {item.key for item in backlog.items if item.editable and not item.reworded} - edited
