@@ -213,14 +213,8 @@ def apply(
 
 
 def _estimate(context: "Context", options: "Options", as_json: bool) -> NoReturn:
-    from backlog_squad.cli.summary import print_json, usage_text
+    from backlog_squad.cli.estimate import show_estimate
     from backlog_squad.service.estimate import estimate_run
 
-    found = estimate_run(context, options)
-    minutes = round(found.seconds / 60, 1)
-    if as_json:
-        print_json({"models": found.models, "estimate": found.usage.model_dump() | {"minutes": minutes}})
-    else:
-        typer.echo(f"Expect {usage_text(found.usage)}, in {minutes:g} minutes on {', '.join(found.models)}.")
-        typer.echo("That is for items of a usual size. Repairs, retries and review steps come on top.")
+    show_estimate(estimate_run(context, options), as_json)
     raise typer.Exit

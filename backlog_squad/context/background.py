@@ -25,6 +25,7 @@ _LONGEST = 1200
 @dataclass
 class Background:
     passages: list[Passage] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -43,6 +44,7 @@ def read_background(paths: Sequence[Path], listener: Listener) -> Background:
             document = read_document(source, allowance, listener)
             background.passages += _passages(document)
             background.warnings += [f"{source.name}: {what}." for what in document.unread]
+        background.files.append(source.name)
 
     for path in paths:
         if not path.is_dir():

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from backlog_squad.core.text import stems
@@ -50,11 +50,14 @@ class Library:
         return self.passages if fits else self.about(subjects, characters)
 
     def _ranked(self, subject: str, most: int = 8) -> list[int]:
+        telling = (stem for stem in self._terms(subject) if len(stem) > 3 or stem.isdigit())
+        return self.ranked(dict.fromkeys(telling, 1), most)
+
+    def ranked(self, weights: Mapping[str, float], most: int) -> list[int]:
+        """The positions of the passages that best fit these terms."""
         scores: dict[int, float] = defaultdict(float)
         total = len(self.passages)
-        for stem in {
-            stem for stem in self._terms(subject) if len(stem) > 3 or stem.isdigit()
-        } & self._having.keys():
+        for stem in weights.keys() & self._having.keys():
             having = self._having[stem]
             # In a large library, a word that half of it has says nothing and takes long to count.
             if len(having) > max(total / 2, 20):
@@ -62,8 +65,6 @@ class Library:
             rarity = math.log(1 + (total - len(having) + 0.5) / (len(having) + 0.5))
             for number, count in having:
                 length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * self._lengths[number] / self._usual_length
-                scores[number] += rarity * count / (count + _SATURATION * length)
+                scores[number] += weights[stem] * rarity * count / (count + _SATURATION * length)
         best = sorted(scores, key=lambda number: (-round(scores[number], 9), number))[:most]
         return [number for number in best if scores[number] >= _SHARE_OF_THE_BEST * scores[best[0]]]
-
-    ranked = _ranked

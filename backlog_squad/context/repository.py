@@ -83,7 +83,9 @@ class Repository:
 
     def files_about(self, text: str, most: int) -> list[Passage]:
         """The likeliest first, each followed by its test."""
-        best = (self._code[number] for number in self._file_index.best(text, most))
+        ranked = [self._code[number] for number in self._file_index.best(text, 3 * most)]
+        # A migration that has run is never edited. The overview names one, for a new one to follow.
+        best = (path for path in ranked if not paths.is_migration(path))
         found = dict.fromkeys(each for path in best for each in (path, *self._test_of(path)))
         return [Passage(path, self._summary(path)) for path in list(found)[:most]]
 
@@ -97,7 +99,8 @@ class Repository:
     def _searched_as(self, path: str) -> str:
         """The file's own name counts twice: it says what the file is about."""
         declared = self._declared.get(path)
-        names = declared.names[:_NAMES_A_FILE] if declared else []
+        fields = (member for entity in declared.entities for member in entity.members) if declared else ()
+        names = [*declared.names, *fields][:_NAMES_A_FILE] if declared else []
         return " ".join([path.rpartition(".")[0], paths.subject(path)[0], *names])
 
     def _test_of(self, path: str) -> list[str]:

@@ -17,7 +17,7 @@ from backlog_squad.backlog.rules import Rules
 from backlog_squad.drafting.loads import REPEATED_INPUT, Load, first_draft
 from backlog_squad.llm.window import SPAN, Pace
 
-_TOKENS_PER_SECOND = 200
+TOKENS_PER_SECOND = 200
 _SECONDS_PER_REQUEST = 1
 _CAP_USED = 0.6
 """Sizes are guesses, and a reply that is cut off is wasted whole."""
@@ -52,6 +52,16 @@ def cuts(loads: Sequence[Load], pace: Pace) -> tuple[list[int], float]:
     good = [timeline for timeline in timelines if timeline.seconds <= fastest * _AS_GOOD]
     best = min(good, key=lambda timeline: (sum(timeline.cuts), timeline.seconds))
     return best.cuts, best.seconds
+
+
+def duration(
+    loads: Sequence[Load], counts: Sequence[int], pace: Pace, speeds: Sequence[float | None]
+) -> float:
+    """The seconds that these cuts take, given the tokens a second that each load's model showed."""
+    timeline = _Timeline([], 0.0, sorted(pace.slots)[: sum(counts)], sorted(pace.spent))
+    for load, n, speed in zip(loads, counts, speeds, strict=True):
+        timeline = _play(timeline, load, n, pace, speed)
+    return timeline.seconds
 
 
 def groups_first(work: Assignment, rules: Rules, pace: Pace, before: Sequence[Load] = ()) -> bool:
@@ -97,9 +107,10 @@ def _choices(load: Load, pace: Pace) -> range:
     return range(least, (max(least, most) if least < 4 * pace.parallel else least) + 1)
 
 
-def _play(timeline: _Timeline, load: Load, n: int, pace: Pace) -> _Timeline:
+def _play(timeline: _Timeline, load: Load, n: int, pace: Pace, speed: float | None = None) -> _Timeline:
     largest = math.ceil(load.pieces / n) / load.pieces if n <= load.pieces else 1 / n
-    seconds = _SECONDS_PER_REQUEST + load.tokens * largest / _TOKENS_PER_SECOND
+    tokens = load.tokens * largest
+    seconds = tokens / speed if speed else _SECONDS_PER_REQUEST + tokens / TOKENS_PER_SECOND
     size = load.input_tokens(n) // n
     held = int(size * _HELD_BACK)
     start, slots, spent = timeline.seconds, list(timeline.slots), list(timeline.spent)

@@ -20,10 +20,23 @@ from backlog_squad.wiring import DEFAULT_MODEL, Context
 
 
 @dataclass(frozen=True)
+class Sent:
+    """Something that would leave the machine for a model."""
+
+    what: str
+    sources: tuple[str, ...]
+    text: str = ""
+    """Where it is made by us, so that the user has not seen it."""
+
+
+@dataclass(frozen=True)
 class Estimate:
     models: tuple[str, ...]
     usage: Usage
     seconds: float
+    speeds: dict[str, float | None]
+    """The output tokens a second that each model last showed. None for one that has not answered here."""
+    sends: tuple[Sent, ...]
 
 
 def estimate_run(context: Context, options: Options) -> Estimate:
@@ -41,13 +54,30 @@ def estimate_run(context: Context, options: Options) -> Estimate:
             backlog = starting_point(
                 options, crew, site, seen, store.drafts, draft_key(options, crew, scope, seen)
             )
+        models = {agent: str(crew.models(agent)[0]) for agent in AGENT.values()}
+        speeds = {
+            model: store.runs.speed(model) for agent, model in models.items() if not crew.is_outline(agent)
+        }
 
     pace = crew.pace("givaldo")
     ahead = loads_left(backlog, options.spec, options.flow.rules, pace)
     loads = [load for load in ahead if not crew.is_outline(AGENT[load.stage])]
-    cuts, seconds = schedule.cuts(loads, pace)
+    cuts, _ = schedule.cuts(loads, pace)
+    seconds = schedule.duration(loads, cuts, pace, [speeds[models[AGENT[load.stage]]] for load in loads])
     usage = total(
         priced(context.setup, crew.models(AGENT[load.stage])[0], n, load.input_tokens(n), load.tokens)
         for load, n in zip(loads, cuts, strict=True)
     )
-    return Estimate(tuple(dict.fromkeys(str(crew.models(a)[0]) for a in AGENT.values())), usage, seconds)
+    return Estimate(
+        tuple(dict.fromkeys(models.values())), usage, seconds, speeds, _sends(options) if loads else ()
+    )
+
+
+def _sends(options: Options) -> tuple[Sent, ...]:
+    spec = dict.fromkeys(each.source for each in (*options.spec.requirements, *options.spec.set_aside))
+    sends = [Sent("spec", tuple(filter(None, spec)))]
+    if options.background.files:
+        sends.append(Sent("context", tuple(options.background.files)))
+    if repository := options.repository:
+        sends.append(Sent("repository", (str(repository.root),), repository.overview))
+    return tuple(sends)

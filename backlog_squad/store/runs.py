@@ -13,6 +13,7 @@ from backlog_squad.formats.result import RunResult
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.database import Database
 
+_REQUESTS_TIMED = 10
 _RUNS = """SELECT id, started, command, board, name, status, summary, undone_by,
     EXISTS (SELECT 1 FROM writes WHERE writes.run = runs.id AND state != 'failed') AS wrote FROM runs"""
 
@@ -105,6 +106,16 @@ class Runs:
             )
             for row in self._database.rows("SELECT * FROM requests WHERE run = ? ORDER BY number", run)
         ]
+
+    def speed(self, model: str) -> float | None:
+        """Output tokens a second over the model's last replies, the time that it spent reading included."""
+        [row] = self._database.rows(
+            "SELECT sum(output_tokens) / sum(seconds) AS speed FROM (SELECT output_tokens, seconds "
+            "FROM requests WHERE model IN (?1, 'json:' || ?1) AND error = '' AND output_tokens > 0 "
+            "ORDER BY number DESC LIMIT ?2)",
+            *(model, _REQUESTS_TIMED),
+        )
+        return float(row["speed"]) if row["speed"] else None
 
     def clear(self) -> int:
         """Erase every run's text. The ids and fingerprints of what was created stay, for sync."""

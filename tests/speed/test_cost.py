@@ -1,11 +1,14 @@
 """What a run spends, what it says that it will spend, and stopping at a budget."""
 
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
 from backlog_squad.backlog.item import AGENT
+from backlog_squad.core.events import ModelCalled
 from backlog_squad.drafting.brief import Brief
+from backlog_squad.store.store import Store
 from tests.support.azure.server import AzureStandIn
 from tests.support.squad import rule_text, spec_text
 
@@ -115,3 +118,28 @@ def test_a_model_of_unknown_price_gets_tokens_and_no_money(program, serve):
     gemini = serve(4)
     usage = program("spec.md", "--json", LLM_MODEL="gemini-unpriced").json["usage"]
     assert usage == spent(gemini.requests) | {"cost": None}
+
+
+def test_the_estimate_uses_the_speed_that_the_model_last_showed(program):
+    """The figures are a 2B model's on two cores: 3,322 tokens in six requests and 25 minutes."""
+    program.write("spec.md", spec_text(4))
+    settings = {"LLM_MODEL": "ollama:small"}
+    assert "has not been timed here" in program("spec.md", "--estimate", **settings).out
+    with closing(Store(program.home)) as store:
+        run = store.runs.start("run", "local", "Another backlog")
+        for model, seconds, error in [("ollama:small", 250, "")] * 6 + [("ollama:small", 9999, "timed out")]:
+            store.runs.add_request(run, ModelCalled("", "bic", model, "", "", seconds, 2818, 554, error))
+    found = program("spec.md", "--estimate", "--json", **settings).json
+    assert found["speeds"] == {"ollama:small": pytest.approx(3322 / 1500, rel=0.01)}
+    assert found["estimate"]["minutes"] == pytest.approx(
+        found["estimate"]["output_tokens"] * 25 / 3322, rel=0.02
+    )
+    assert (
+        program("spec.md", "--estimate", "--json", LLM_MODEL="ollama:other").json["estimate"]["minutes"] < 1
+    )
+
+
+def test_a_run_times_its_model_for_the_next_estimate(program, serve):
+    serve(4)
+    program("spec.md")
+    assert "last wrote" in program("spec.md", "--estimate", "--name", "Another").out

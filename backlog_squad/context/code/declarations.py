@@ -12,7 +12,7 @@ from backlog_squad.context.code.routes import routes_in
 from backlog_squad.context.code.source import Source
 from backlog_squad.core.text import shorten
 
-_MOST_FILES, _MOST_CHARACTERS = 8_000, 16_000_000
+_MOST_FILES, _MOST_CHARACTERS = 6_000, 10_000_000
 _LONGEST_LINE = 2_000
 _SUMMARY_CHARACTERS = 200
 _TELLING = re.compile(

@@ -8,6 +8,10 @@ from backlog_squad.context.code.source import Source
 
 _MOST_MEMBERS = 30
 _ID = r"[A-Za-z_]\w{0,60}+"
+_MACHINERY = re.compile(r"\B(?:Controller|Handler|Repository|Service|Props|Endpoint|Formatter|Impl)$")
+"""Their fields are what they work with, and say nothing of the business."""
+_SECRETS = re.compile(r"(?i)(?:key|token|secret|password|credential)s?$")
+"""Constants of such a type look like an enum, and may be the secrets themselves."""
 _BRACED = re.compile(
     r"(?P<kind>class|interface|struct|record|enum|model|message|type)(?: class)? (?P<name>[A-Z]\w{0,60}+)"
     r"(?:<[^>\n]{0,80}>)?(?P<rest>[^{(;\n]{0,200}+)(?:\n[ \t]*+(?=\{))?(?P<open>[{(])"
@@ -62,12 +66,19 @@ def entities_in(source: Source) -> list[Entity]:
     readers = {"sql": [_tables], "py": [_indented], "rb": [_indented, _built_tables]}.get(
         source.suffix, [_braced, _literal_enums, _built_tables]
     )
-    return [entity for read in readers for entity in read(source) if entity.members]
+    found = (entity for read in readers for entity in read(source))
+    return [entity for entity in found if entity.members and not _is_left_out(entity)]
 
 
 def symbols_in(source: Source) -> list[str]:
     """Its types and functions, by name."""
-    return list(dict.fromkeys(_SYMBOL.findall(source.bare)))
+    names = _SYMBOL.findall(source.bare)
+    # Java's accessors repeat the fields, and would crowd out the methods that do something.
+    return list(dict.fromkeys(n for n in names if source.suffix != "java" or not re.match("[gs]et[A-Z]", n)))
+
+
+def _is_left_out(entity: Entity) -> bool:
+    return bool(_MACHINERY.search(entity.name) or (entity.is_enum and _SECRETS.search(entity.name)))
 
 
 def _entity(name: str, members: Iterable[str], is_enum: bool = False) -> Entity:

@@ -10,9 +10,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from pathspec import GitIgnoreSpec
-
 from backlog_squad.context.code import paths
+from backlog_squad.context.code.ignoring import IgnoreFile
 from backlog_squad.context.privacy import holds_a_key, is_private
 from backlog_squad.core.errors import UsageError
 
@@ -27,7 +26,7 @@ _PIPELINE = re.compile(r"(?:\.github/workflows/[^/.][^/]*|\.circleci/config|\.gi
 _SECRETS_IN_CODE = re.compile(r"(?i)(?:^|/)(?:\.|secrets?[/.]|credentials\.\w+$)|\.env\.")
 _ENVIRONMENT = ("PATH", "HOME", "XDG_CONFIG_HOME", "USERPROFILE", "SYSTEMROOT")
 
-_Rules = list[tuple[Path, GitIgnoreSpec]]
+_Rules = list[tuple[Path, IgnoreFile]]
 
 
 def list_files(root: Path) -> list[str]:
@@ -134,21 +133,13 @@ def _from_git(root: Path, top: Path) -> list[str] | None:
 
 
 def _rules(folder: Path, name: str = ".gitignore") -> _Rules:
-    if not stat.S_ISREG(_mode(folder / name)):
-        return []
-    spec = GitIgnoreSpec([])
-    for line in read_text(folder, name).splitlines():
-        try:
-            spec += GitIgnoreSpec.from_lines([line])
-        except (ValueError, re.error):
-            continue  # Git too passes over a line that it cannot read.
-    return [(folder, spec)]
+    return [(folder, IgnoreFile(read_text(folder, name)))] if stat.S_ISREG(_mode(folder / name)) else []
 
 
 def _walk(folder: Path, prefix: str, rules: _Rules) -> Iterator[str]:
     rules = [*rules, *_rules(folder)]
     nearest_first = [
-        (f"{folder.relative_to(base).as_posix()}/".removeprefix("./"), spec) for base, spec in rules[::-1]
+        (f"{folder.relative_to(base).as_posix()}/".removeprefix("./"), file) for base, file in rules[::-1]
     ]
     try:
         entries = list(os.scandir(folder))
@@ -156,7 +147,7 @@ def _walk(folder: Path, prefix: str, rules: _Rules) -> Iterator[str]:
         return
     for entry in entries:
         name = entry.name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-        verdicts = (spec.check_file(within + name).include for within, spec in nearest_first)
+        verdicts = (file.ignores(within + name) for within, file in nearest_first)
         if next((ignored for ignored in verdicts if ignored is not None), False):
             continue
         if not name.endswith("/"):

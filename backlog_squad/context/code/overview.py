@@ -9,11 +9,11 @@ from backlog_squad.context.code import paths
 from backlog_squad.context.code.declarations import Declarations
 from backlog_squad.core.text import shorten
 
-_MOST_FOLDERS = 20
+_MOST_FOLDERS = 30
 _DELIVERY = re.compile(
     r"^\.|(?:^|/)(?:Dockerfile|Jenkinsfile|(?:azure-pipelines|[\w-]*compose|openapi)\.(?:ya?ml|json))$"
 )
-_DOMAIN = re.compile(r"(?i)model|entit|entidade|domain|dominio|schema")
+_DOMAIN = re.compile(r"(?i)(?<!view)model|entit|entidade|domain|dominio|schema")
 
 
 def overview(
@@ -23,11 +23,11 @@ def overview(
     tests = [path for path in sources if paths.is_test(path)]
     migrations = [path for path in sources if paths.is_migration(path)]
     lines = [
-        f"Stack: {shorten(stack, 400) or 'unknown'}. {len(files):,} files.",
+        f"Stack: {shorten(stack, 380) or 'unknown'}. {len(files):,} files.",
         _line("Folders (source files)", _folders(sources, _MOST_FOLDERS), 750),
         _line("Tests", _folders(tests, 5), 220),
         _line("A test", tests[len(tests) // 2 :][:1], 120),
-        _line("Last migration", migrations[-1:], 160),
+        _line("A migration", sorted(migrations, key=lambda path: bool(re.search(r"\d", path)))[-1:], 160),
         _line("Build and API files", sorted(filter(_DELIVERY.search, files), key=len), 130),
         _line("Routes", _routes(declared), 700),
         _line("Entities", _entities(declared), 450),
@@ -38,9 +38,9 @@ def overview(
 def _line(label: str, entries: Sequence[str], characters: int) -> str:
     shown, room = [], characters - len(f"{label}:  and 999,999 more")
     for entry in entries:
-        if (room := room - len(entry) - 2) < 0:
-            break
-        shown.append(entry)
+        if len(entry) + 2 <= room:
+            shown.append(entry)
+            room -= len(entry) + 2
     more = f" and {len(entries) - len(shown):,} more" if len(shown) < len(entries) else ""
     return f"{label}: {', '.join(shown)}{more}" if shown else ""
 
@@ -58,8 +58,14 @@ def _folders(files: Sequence[str], most: int) -> list[str]:
         if len(shown) + len(inside) - 1 <= most or len(shown) == 1:
             del shown[folder]
             shown |= inside
-    fullest = sorted(shown, key=lambda each: (-len(shown[each]), each))
-    return [f"{folder or './'} {len(shown[folder]):,}" for folder in fullest]
+    families = defaultdict(list)
+    for folder in sorted(shown, key=lambda each: (-len(shown[each]), each))[:most]:
+        parent, slash, name = folder.rstrip("/").rpartition("/")
+        families[parent + slash].append(f"{name or '.'}/ {len(shown[folder]):,}")
+    return [
+        f"{parent}{{{', '.join(names)}}}" if parent and names[1:] else parent + ", ".join(names)
+        for parent, names in families.items()
+    ]
 
 
 def _in_turn(groups: Iterable[Sequence[str]]) -> list[str]:
@@ -76,7 +82,8 @@ def _routes(declared: Mapping[str, Declarations]) -> list[str]:
 
 def _entities(declared: Mapping[str, Declarations]) -> list[str]:
     """Those of the domain first, and among them the ones that most files are named after."""
-    stored, named = Counter[str](), Counter(word for path in declared for word in _name_parts(path))
+    stored = Counter[str]()
+    named = Counter(word for path in declared for word in _name_parts(path))
     for path, each in declared.items():
         for entity in each.entities:
             if "." not in entity.name:

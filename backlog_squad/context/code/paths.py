@@ -15,8 +15,8 @@ SCHEMAS = {"sql", "prisma", "graphql", "proto"}
 _PAGES = {"html", "css", "scss", "less", "twig", "hbs", "ejs", "haml", "slim", "xaml", "aspx", "feature"}
 
 _TEST_FOLDER = re.compile(r"(?i)(?:^|[/.])(?:tests?|testes|spec|__tests__|e2e|cypress|\w+[_-]tests?)/")
-_TEST_MARK = re.compile(r"^tests?_|[._-](?:tests?|spec|cy|e2e-spec)$|(?<=[a-z0-9])Tests?$|^tests?$")
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|flyway|liquibase|changelog)/")
+_TEST_MARK = re.compile(r"^test_|[._-](?:tests?|spec|cy|e2e-spec)$|(?<=[a-z0-9])Tests?$|^tests?$")
+_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|db/migrate|db/changelog|alembic|flyway|liquibase)/")
 _GENERATED = re.compile(r"(?i)[.-](?:min|bundle|pb|g|gen|generated|designer|freezed)\.\w+$|_pb2\.py$")
 
 
@@ -29,7 +29,8 @@ def folder(path: str) -> str:
 
 
 def suffix(path: str) -> str:
-    return name(path).rpartition(".")[2].lower() if "." in name(path) else ""
+    _, dot, ending = name(path).rpartition(".")
+    return ending.lower() if dot else ""
 
 
 def is_source(path: str) -> bool:

@@ -13,6 +13,9 @@ _CALL = re.compile(
     rf"[.:>](?:Map)?(?P<verb>(?i:{_VERB}|route|handle|handlefunc|(?:api)?resource))\(\s*{_PATH}(?=\s*(?P<next>.))"
 )
 _GROUP = re.compile(rf"[.:>](?:Route|Group|MapGroup|PathPrefix|prefix|group|scope|nest)\(\s*{_PATH}")
+_MOUNT = re.compile(
+    rf"\.(?:(?:use|Mount)\(\s*|(?:include_router|register_blueprint)\([^)]{{0,120}}?prefix=){_PATH}"
+)
 _CHAINED_GROUP = re.compile(r"\)\s*->group\(")
 _HOLDER = re.compile(r"(\w+)\s*:?=\s*(\w*)$")
 _RECEIVER = re.compile(r"(@?)(\w+)(?:\.\w+\(.*\))?[:-]?$")
@@ -34,13 +37,18 @@ _SERVER = re.compile(r"(?i)app|server|fastify|route|.*(?:router|routes|rotas)")
 
 def routes_in(source: Source) -> list[str]:
     """Such as "POST /loans/{id}/return". A screen's address starts with "page"."""
-    found = [*_by_convention(source), *_annotated(source), *_registered(source)]
+    found = [*_by_convention(source), *_annotated(source), *_registered(source), *_mounted(source)]
     return list(dict.fromkeys(found))
 
 
 def _route(verb: str, *parts: str) -> str:
     path = "/".join(filter(None, (part.strip("/^$") for part in parts)))
     return f"{verb} /{path}".strip()
+
+
+def _mounted(source: Source) -> Iterator[str]:
+    """A prefix for the routes of another file, which are listed there without it."""
+    return (_route("prefix", found["path"]) for found in source.in_code(_MOUNT) if found["path"][:1] == "/")
 
 
 def _by_convention(source: Source) -> Iterator[str]:
@@ -76,8 +84,7 @@ def _annotated(source: Source) -> Iterator[str]:
     marks = list(source.in_code(_ANNOTATION))
     classes = list(_CLASS.finditer(source.bare)) if marks else []
     prefix = controller = ""
-    for mark in marks:
-        verb, path = mark["verb"].upper(), mark["path"] or ""
+    for mark, (verb, path) in _paired(source, marks):
         is_verb = verb.lower() in _VERB.split("|")
         while classes and classes[0].start() < mark.start():
             controller = classes.pop(0)[1].removesuffix("Controller")
@@ -90,6 +97,20 @@ def _annotated(source: Source) -> Iterator[str]:
             if source.suffix == "cs" and not (prefix or path):
                 route = _route(verb, "[controller]/[action]")
             yield route.replace("[controller]", controller).replace("[action]", method[1] if method else "")
+
+
+def _paired(source: Source, marks: list[re.Match[str]]) -> list[tuple[re.Match[str], tuple[str, str]]]:
+    """`[HttpPost]` next to `[Route("renew")]` is one route, whichever comes first."""
+    paired: list[tuple[re.Match[str], tuple[str, str]]] = []
+    for mark in marks:
+        verb, path = mark["verb"].upper(), mark["path"] or ""
+        if paired and "{" not in source.bare[paired[-1][0].end() : mark.start()]:
+            other_verb, other_path = paired[-1][1]
+            if {verb, other_verb} & {"ROUTE", "PATH"} and not (path and other_path):
+                paired.pop()
+                verb, path = other_verb if verb in ("ROUTE", "PATH") else verb, path or other_path
+        paired.append((mark, (verb, path)))
+    return paired
 
 
 def _registered(source: Source) -> Iterator[str]:
@@ -126,7 +147,8 @@ def _is_served(source: Source, call: re.Match[str], receiver: str, decorates: bo
         return call[0].startswith(".Map")
     if paths.LANGUAGES.get(source.suffix) == "PHP" and receiver == "Route":
         return True
-    return bool(_SERVER.fullmatch(receiver)) and call["path"].startswith("/")
+    is_router = _SERVER.fullmatch(receiver) or f"{receiver} = express" in source.bare
+    return bool(is_router) and call["path"].startswith("/")
 
 
 def _groups(source: Source) -> tuple[dict[str, str], list[tuple[int, int, str]]]:

@@ -7,13 +7,17 @@ from functools import cached_property
 from backlog_squad.context.code import paths
 
 _QUOTED = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'"""
+_QUOTED_LINES = r""""(?:[^"\\]|\\[\s\S])*+"?|'(?:[^'\\]|\\[\s\S])*+'"""
+_HEREDOC = r"""<<[<~-]?["']?([A-Z_]++)[\s\S]*?(?:\n[ \t]*+\1\b|\Z)"""
 _BLOCK = r'"""[\s\S]*?(?:"""|\Z)|' + r"'''[\s\S]*?(?:'''|\Z)"
 _SLASH_STAR = r"/\*[\s\S]*?(?:\*/|\Z)"
 _WITH_SLASHES = re.compile(rf"{_BLOCK}|{_QUOTED}|`[^`]*+`|//.*|{_SLASH_STAR}")
 _WITH_HASHES = re.compile(rf"{_BLOCK}|{_QUOTED}|#.*")
 _SYNTAX = {
-    **dict.fromkeys(("py", "rb", "ex", "exs", "r", "pl", "graphql"), _WITH_HASHES),
-    "php": re.compile(rf"{_QUOTED}|//.*|#(?!\[).*|{_SLASH_STAR}"),
+    **dict.fromkeys(("py", "ex", "exs", "r", "pl", "graphql"), _WITH_HASHES),
+    "cs": re.compile(rf'{_BLOCK}|@\$?"(?:[^"]|"")*+"?|{_QUOTED}|//.*|{_SLASH_STAR}'),
+    "rb": re.compile(rf"{_HEREDOC}|{_QUOTED_LINES}|#.*|\n=begin[\s\S]*?(?:\n=end|\Z)"),
+    "php": re.compile(rf"{_HEREDOC}|{_QUOTED_LINES}|//.*|#(?!\[).*|{_SLASH_STAR}"),
     "rs": re.compile(rf""""(?:[^"\\]|\\[\s\S])*+"?|'\\?.'|//.*|{_SLASH_STAR}"""),
     "sql": re.compile(rf"'[^']*+'|--.*|{_SLASH_STAR}"),
 }

@@ -21,6 +21,8 @@ _TEST_TOOLS = (
     "pytest, Vitest, Jest, Mocha, Jasmine, Playwright, Cypress, JUnit, Mockito, xUnit, NUnit, MSTest, Moq, "
     "PHPUnit, Pest, RSpec, Minitest, Capybara, testify, ginkgo, Testing Library, Testcontainers, supertest"
 )
+_ADD_ON = re.compile(r"eslint|babel|plugin|^@types/|^next-|-next$|^(?:react|vue)-(?!native$)")
+"""`next-themes` does not make a Next application."""
 _BUILT_IN_TESTS = {"Go": "go test", "Rust": "cargo test", "Elixir": "ExUnit", "Dart": "dart test"}
 _SHARED_MANIFEST = {"TypeScript": "JavaScript", "Vue": "JavaScript", "Svelte": "JavaScript", "Kotlin": "Java"}
 
@@ -47,6 +49,10 @@ def stack_line(languages: Counter[str], tested: Counter[str], dependencies: Sequ
         libraries = _libraries(declared[family])
         parts.append(f"{language} ({', '.join(libraries)})" if libraries else language)
         tools += [_BUILT_IN_TESTS[language]] if language in _BUILT_IN_TESTS and tested[language] else []
+        # Spring's test starters bring JUnit without naming it.
+        tools += [
+            "JUnit" for each in declared[family] if re.fullmatch("spring-boot-starter.*-test", each.name)
+        ]
         tools += _known(_TEST_TOOLS, declared[family]) or [
             each.name for each in declared[family] if re.search(r"(?i)(?<![a-z])test", each.name)
         ]
@@ -63,20 +69,8 @@ def _libraries(declared: Sequence[Dependency]) -> list[str]:
 
 
 def _known(names: str, declared: Sequence[Dependency]) -> list[str]:
-    packages = {each.name for each in declared}
-    # Dotted and Maven names put the product anywhere. Elsewhere `eslint-plugin-react` is not React.
-    return [
-        name
-        for name in names.split(", ")
-        if any(
-            _is(name, package)
-            and (
-                package.lower().lstrip("@").startswith(name.lower()[:3])
-                or re.search(r"[./]|starter", package)
-            )
-            for package in packages
-        )
-    ]
+    packages = {each.name for each in declared if not _ADD_ON.search(each.name)}
+    return [name for name in names.split(", ") if any(_is(name, package) for package in packages)]
 
 
 def _is(name: str, package: str) -> bool:
