@@ -12,9 +12,10 @@ import time
 from pathlib import Path
 
 from backlog_squad.context.repository import Repository
-from backlog_squad.drafting.briefing import CODE_CHARACTERS, FILES_A_STORY
+from backlog_squad.drafting.briefing import CODE_CHARACTERS
 
 TARGET_SECONDS = 10
+FILES_A_STORY = 8
 NOUNS = "order invoice customer payment refund parcel voucher stock supplier report ticket contract".split()  # noqa: SIM905
 STORIES = [f"A clerk can cancel the {noun} of a customer and see its status" for noun in NOUNS]
 GO = """

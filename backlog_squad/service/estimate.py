@@ -74,8 +74,9 @@ def estimate_run(context: Context, options: Options) -> Estimate:
 
 
 def _sends(options: Options) -> tuple[Sent, ...]:
-    spec = dict.fromkeys(each.source for each in (*options.spec.requirements, *options.spec.set_aside))
-    sends = [Sent("spec", tuple(filter(None, spec)))]
+    sources = [each.source for each in options.spec.requirements]
+    sources += [each.source for each in options.spec.set_aside]
+    sends = [Sent("spec", tuple(filter(None, dict.fromkeys(sources))))]
     if options.background.files:
         sends.append(Sent("context", tuple(options.background.files)))
     if repository := options.repository:

@@ -80,6 +80,10 @@ ENTITIES = {
         "create type state as enum ('open', 'closed');\nALTER TABLE loans ADD COLUMN renewals int;",
         ["Loans(Id, fee)", "state: open | closed", "loans(renewals)"],
     ),
+    "mysql.sql": (
+        "CREATE TABLE setting (key varchar(20), note text, KEY by_note (note, key));",
+        ["setting(key, note)"],
+    ),
     "schema.rb": ('create_table "loans" do |t|\n  t.date "due_on"\n  t.index "x"\nend', ["loans(due_on)"]),
     "schema.prisma": (
         "model Loan {\n  id Int @id\n  state State\n}\nenum State {\n  OPEN\n  CLOSED\n}",

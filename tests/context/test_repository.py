@@ -31,7 +31,8 @@ def test_the_overview_tells_a_newcomer_where_things_are():
         (
             {
                 "a.py": "",
-                "pyproject.toml": '[project]\ndependencies = ["Django>=5"]\n[dependency-groups]\nci = ["pytest", "ruff"]',
+                "pyproject.toml": '[project]\ndependencies = ["Django>=5"]\n'
+                '[dependency-groups]\nci = ["pytest", "ruff"]',
             },
             "Python (Django); tests: pytest",
         ),

@@ -22,6 +22,8 @@ _SCHEMA_CALL = re.compile(
 _MODIFIERS = r"(?:(?:public|private|protected|readonly|pub|val|var|let|final|override|lateinit) ++)*+"
 _NAME_FIRST = re.compile(rf"(?m)(?:^|[,;])[ \t]*+(?:@\w++(?:\(\))? *+)*+{_MODIFIERS}({_ID})[?!]? *+:(?!:)")
 _TYPE_FIRST = re.compile(rf"(?<=[\w>\]?] )\$?({_ID})\s*+(?:[;,]|=(?![>=])|\{{|\Z)")
+_ANNOTATION = re.compile(r"@[\w.]++(?:\(\))?")
+_NO_FIELD = re.compile(r"(?:\)|\b(?:class|enum|use|const)\b)[^;{\n]*+")
 _LINE_START = re.compile(rf"(?m)^[ \t]*+({_ID})[ \t]++[\w*\[]")
 _ENUM_MEMBER = re.compile(rf"(?:\A|,|\bcase )\s*+(?:\[\]\s*+)?(?:case )?({_ID})")
 _JSON_TAG = re.compile(rf"""(?m)^[ \t]*+({_ID})[ \t][^`\n]*+`[^`\n]*?json:"({_ID})""")
@@ -37,7 +39,10 @@ _RUBY_FIELD = re.compile(rf"(?:belongs_to|has_many|has_one|attribute|field|enum)
 _SQL_NAME = rf"""(?:[\w"`\[\]]{{1,60}}\.)?["`\[]?({_ID})["`\]]?"""
 _CREATE = re.compile(rf"(?i)create (?:table|type) (?:if not exists )?{_SQL_NAME}\s*+(as enum\s*+)?\(")
 _ALTER = re.compile(rf"(?i)alter table (?:if exists |only )?{_SQL_NAME}([^;]{{0,2000}})")
-_NO_COLUMN = r"(?!(?:constraint|primary|foreign|unique|check|key|index|exclude)\b)"
+_NO_COLUMN = (
+    r"(?!(?:constraint|primary|foreign|unique|check|exclude)\b|(?:key|index)\b\s*+[\w`]*+\s*+\((?!\d))"
+)
+"""`KEY by_member (member_id)` is an index, and `key varchar(20)` a column."""
 _COLUMN = re.compile(rf"(?i)(?:\A|,)\s*+{_NO_COLUMN}{_SQL_NAME}")
 _ADDED = re.compile(rf"(?i)\badd (?:column )?+(?:if not exists )?+{_NO_COLUMN}{_SQL_NAME}")
 _ALLOWED = re.compile(rf"(?i)check\s*+\(\s*+{_SQL_NAME}\s++in\s*+\(([^)]{{0,600}})\)")
@@ -101,7 +106,7 @@ def _braced(source: Source) -> Iterator[Entity]:
                 )
                 yield _entity(found["name"], (tags.get(name, name) for name in fields))
         elif source.suffix in ("java", "cs", "php", "dart", "proto", "groovy", "c", "h", "cpp", "hpp"):
-            names = _TYPE_FIRST.findall(re.sub(r"(?:\)|\b(?:class|enum|use|const)\b)[^;{@\n]*+", ")", body))
+            names = _TYPE_FIRST.findall(_NO_FIELD.sub(")", _ANNOTATION.sub("", body)))
             yield _entity(found["name"], (name for name in names if name[0] != "_" and not name.isupper()))
         else:
             yield _entity(found["name"], _NAME_FIRST.findall(body))
@@ -134,7 +139,7 @@ def _tables(source: Source) -> Iterator[Entity]:
             yield _entity(found[1], _WORD_LITERAL.findall(written), is_enum=True)
             continue
         # The brackets of SQL Server's [names] are not nesting, so only round ones are emptied.
-        body = re.sub(r"\([^()]*+\)", "", source.bare[opening + 1 : source.end_of(opening)])
+        body = re.sub(r"\((\d?)[^()]*+\)", r"(\1)", source.bare[opening + 1 : source.end_of(opening)])
         yield _entity(found[1], _COLUMN.findall(body))
         for column, values in _ALLOWED.findall(written):
             yield _entity(f"{found[1]}.{column}", _WORD_LITERAL.findall(values), is_enum=True)
