@@ -38,7 +38,9 @@ class Deliveries:
         old, new, renumbered = dict(self._delivered.get(story.key, {})), {}, {}
         for id_ in story.requirement_ids:
             version = self.versions.get(id_, "")
-            was = next((was for was in (id_, *old) if was in old and self._same(old[was], version)), None)
+            # Where the spec is known to have changed, a different id in its words may be the change.
+            same = same_version if id_ in story.changed else self._same_but_for_ids
+            was = next((was for was in (id_, *old) if was in old and same(old[was], version)), None)
             if was is None:
                 new[id_] = version
                 continue
@@ -56,7 +58,7 @@ class Deliveries:
             if meaning(version) not in story.confirmed
         }
 
-    def _same(self, delivered: str, version: str) -> bool:
+    def _same_but_for_ids(self, delivered: str, version: str) -> bool:
         """A requirement that cites another has not changed when only that one's number has."""
         return same_version(delivered, version) or same_version(*map(self._without_ids, (delivered, version)))
 

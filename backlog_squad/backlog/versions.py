@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside
 from backlog_squad.core.text import digest, stems
@@ -17,23 +18,46 @@ _SECTION, _ENTRY = "§ ", "\n† "
 _RAISED = re.compile("[²³¹\u2070-\u209f]")
 _QUOTES = str.maketrans("‘’“”–—−", "''\"\"---")
 _TABLE_RULE = re.compile(r"^[ \t|:]*-{3}[-| \t:]*$", re.MULTILINE)
-_BULLET = re.compile(r"^[ \t]*[-+*•] +", re.MULTILINE)
+_BULLET = re.compile(r"^([ \t]*)[-+*•] +", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![^\W_])(\*{1,3}|_{1,3})(?=[^\s*_])([^*_]{1,500})(?<=\S)\1(?![^\W_])")
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)|`")
 _SPACING = re.compile(r"(?<!\d)\s+|\s+(?![\s\d])")
 
 _SURELY_NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*|[A-Z]|[IVX]+)[.)]\s+")
 _PERHAPS_NUMBERED = re.compile(r"\d+(?:\.\d+)*\s+(?:-\s+)?")
-_TERM = re.compile(r"[|\s]*(?:- )?([^|:\n]{1,80}?)\s*(?:[|:]|\s[-–—=]\s)")
+_UNIT = re.compile(
+    r"(?:second|minute|hour|day|week|month|year|percent|segundo|minuto|hora|d[ií]a|semana|m[eê]s|mese|a[nñ]o"
+    r"|por ci?ento)s?\b",
+    re.IGNORECASE,
+)
+_TERM = re.compile(r"[|\s]*(?:- |\d[\d.]*[|\s]+)?([^|:\n]{1,80}?)\s*(?:[|:]|\s[-–—=]\s)")
+_TERM_IN_A_SENTENCE = re.compile(
+    r"(?:- |\d[\d.]* )?(?:(?:An?|The|Uma?|Una?|[OA]s?|El|La) )?([^|:\n]{1,80}?)"
+    r" (?:shall mean|means|is|are|refers|significa|é|são|es|son)\b"
+)
 
 
 def meaning(text: str) -> str:
-    """A fingerprint that leaves out only what is surely layout. Signs and a table's columns count."""
+    """A fingerprint that leaves out only what is surely layout. Case, signs, columns and nesting count."""
     # NFKC would turn 10⁶ into 106.
     text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text)).translate(_QUOTES)
-    text = _BULLET.sub("", _TABLE_RULE.sub("", text))
+    text = _with_levels(_TABLE_RULE.sub("", text))
     text = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", _ESCAPE.sub("", text)))
     return digest(" ".join(_SPACING.sub("", text).split()))
+
+
+def _with_levels(text: str) -> str:
+    """Which point stands under which is meaning. The bullet and the width of its indent are not."""
+    indents: list[int] = []
+
+    def level(bullet: re.Match[str]) -> str:
+        indent = len(bullet[1].expandtabs(4))
+        while indents and indents[-1] >= indent:
+            indents.pop()
+        indents.append(indent)
+        return "↳" * (len(indents) - 1)
+
+    return _BULLET.sub(level, text)
 
 
 def versions_of(requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> dict[str, str]:
@@ -64,12 +88,14 @@ def spec_version(versions: dict[str, str]) -> str:
 
 
 def without_number(heading: str, *, in_a_series: bool = True) -> str:
-    """In "30 days to refund" the number is a fact. It is layout only in a series, and before a capital."""
+    """A bare number is layout only in a series, before a capital. In "30 Day Refunds" it is a fact."""
     if number := _SURELY_NUMBERED.match(heading):
         return heading[number.end() :]
-    number = _PERHAPS_NUMBERED.match(heading)
-    layout = number and (in_a_series or "." in number[0]) and heading[number.end() :][:1].isupper()
-    return heading[number.end() :] if number and layout else heading
+    if not (number := _PERHAPS_NUMBERED.match(heading)):
+        return heading
+    rest = heading[number.end() :]
+    layout = (in_a_series or "." in number[0]) and rest[:1].isupper() and not _UNIT.match(rest)
+    return rest if layout else heading
 
 
 def unnumbered(sections: set[str]) -> dict[str, str]:
@@ -86,24 +112,28 @@ class _Glossary:
             # As in "Service level agreement (SLA)".
             for name in filter(None, map(stems, re.split("[(/,]", term))):
                 self._by_first_word[name[0]].append((name, " ".join(entry.split())))
+        self._used_by_entry = cache(self._used_by)
 
     def entries(self, text: str) -> list[str]:
+        """For its terms, and for those in their definitions. Going further would reach most of a glossary."""
+        used = self._used_by(text)
+        return sorted(used.union(*map(self._used_by_entry, used)))
+
+    def _used_by(self, text: str) -> set[str]:
         found = stems(text) if self._by_first_word else []
-        return sorted(
-            {
-                entry
-                for at, stem in enumerate(found)
-                for name, entry in self._by_first_word.get(stem, ())
-                if found[at : at + len(name)] == name
-            }
-        )
+        return {
+            entry
+            for at, stem in enumerate(found)
+            for name, entry in self._by_first_word.get(stem, ())
+            if found[at : at + len(name)] == name
+        }
 
 
 def _defined(aside: SetAside) -> Iterator[tuple[str, str]]:
-    """A term opens a line or a table's row, or is the heading above its definition."""
+    """A term opens a line, a sentence or a table's row, or is the heading above its definition."""
     entries: list[tuple[str, str]] = []
     for line in _TABLE_RULE.sub("", aside.text).splitlines():
-        if term := _TERM.match(line):
+        if term := _TERM.match(line) or (None if entries else _TERM_IN_A_SENTENCE.match(line)):
             entries.append((term[1], line))
         elif entries:
             entries[-1] = entries[-1][0], f"{entries[-1][1]} {line}"

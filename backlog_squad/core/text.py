@@ -9,7 +9,13 @@ _WORD = re.compile(r"\w+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]+)(?<=\S)\*\*(?![\w*])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PLURALS = (("oes", "ao"), ("aes", "ao"), ("ies", "y"), ("ais", "al"), ("es", ""), ("s", ""), ("e", ""))
+_PLURALS = (
+    *(("oes", "ao"), ("aes", "ao"), ("ies", "y"), ("ais", "al"), ("fis", "fil"), ("teis", "til")),
+    *(("eis", "el"), ("ss", "ss")),
+    # "Itens" cannot be told from "tokens", so "item" and "items" take its stem.
+    *(("em", "en"), ("ems", "en")),
+    *(("es", ""), ("s", ""), ("e", "")),
+)
 
 
 def digest(*parts: str, length: int = 12) -> str:
@@ -26,7 +32,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(text: str) -> list[str]:
-    """Its words, with the common plurals of English, Portuguese and Spanish made singular."""
+    """Its words, cut so that a singular and its plural agree in English, Portuguese and Spanish."""
     return [
         next((word[: -len(end)] + stem for end, stem in _PLURALS if word.endswith(end)), word)
         for word in words(text)

@@ -125,8 +125,9 @@ class _Drafting:
         """Whether the squad had anything to do, and whether it got to its end."""
         run, options, drafts = self._run, self._options, self._run.store.drafts
         key = draft_key(options, self._crew, run.scope, run.seen)
-        run.backlog = backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
-        self._stop_if_drastic()
+        backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
+        self._stop_if_drastic(backlog)
+        run.backlog = backlog
         unpublished = backlog.content_digest() != run.seen.base
         if options.strict and not self._crew.is_outline("givaldo"):
             run.backlog = backlog = with_new_repairs(backlog, run.seen)
@@ -137,10 +138,13 @@ class _Drafting:
         draft = Draft(backlog, drafts.start(key, backlog))
         return True, run_squad(run, options, self._crew, draft, self._supervisors)
 
-    def _stop_if_drastic(self) -> None:
+    def _stop_if_drastic(self, backlog: Backlog) -> None:
         run, options = self._run, self._options
-        check_obsolete_limit(run.backlog, run.seen, options.max_obsolete)
-        signs = [sign for sign in drastic_changes(run.backlog, run.seen) if sign not in run.warnings]
+        if run.seen.record:
+            # If the run stops here, its summary, report and export must show the board as it stays.
+            run.backlog = run.seen.observed(run.seen.record.backlog)
+        check_obsolete_limit(backlog, run.seen, options.max_obsolete)
+        signs = [sign for sign in drastic_changes(backlog, run.seen) if sign not in run.warnings]
         for sign in signs:
             run.warn(sign)
         if signs and options.confirm and not options.confirm("Go on with this spec?"):

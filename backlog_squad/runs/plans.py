@@ -91,9 +91,9 @@ def spec_files(paths: Sequence[Path], folder: Path) -> tuple[SpecFile, ...]:
 
 
 def changed_specs(plan: Plan, folder: Path) -> list[str]:
-    """A plan may be applied where its spec is not."""
-    present = (file for file in plan.spec_files if (folder / file.path).is_file())
-    return [file.path for file in present if _content(folder / file.path) != file.content]
+    """A spec that is missing does not count, since a plan may be applied on another machine."""
+    paths = ((folder / file.path, file.content) for file in plan.spec_files)
+    return [os.path.normpath(path) for path, was in paths if path.is_file() and _content(path) != was]
 
 
 def _content(path: Path) -> str:

@@ -125,6 +125,73 @@ def test_a_change_around_a_rule_rewrites_its_story_and_no_other(team, what):
     assert team.is_idle(spec)
 
 
+def test_a_point_that_moves_to_another_level_of_a_list_is_a_change(local):
+    def spec(*indents):
+        points = ("a clerk may", "view", "a manager may", "refund")
+        lines = "".join(f"\n  {' ' * n}- {point}" for n, point in zip(indents, points, strict=True))
+        return spec_text(2, changes={2: f"The system shall enforce that:{lines}"})
+
+    local.run(spec(0, 2, 0, 2))
+    assert local.is_idle(spec(0, 4, 0, 4))
+    assert local.run(spec(0, 2, 0, 0)).exit_status == 0 and local.requests > 0
+
+
+@pytest.mark.parametrize("heading", ["{} Day Refunds", "{} Dias para devolver", "2.{} Percent Fee"])
+def test_a_quantity_that_opens_a_heading_is_not_its_number(local, heading):
+    before, after = (SHOP.replace("1. Refunds within 30 days", heading.format(n)) for n in (30, 14))
+    local.squad = Squad(spelling_out)
+    local.run(before)
+    local.run(after)
+    assert heading.format(14) in local.squad.asked(Stage.STORIES)[-1].as_text()
+
+
+@pytest.mark.parametrize(
+    ("glossary", "used"),
+    [
+        ("- **Dia útil**: vai até as {} horas.", "dias úteis"),
+        ("- **Item**: pesa até {} quilos.", "itens"),
+        ("- **Perfil**: vale por {} dias.", "perfis"),
+        ("- **Valores**: até {} reais.", "valor"),
+        ("- **Class**: up to {} pupils.", "classes"),
+        ("Dia útil é o que vai até as {} horas.", "dia útil"),
+        ('1.1 "Working day" means any day until {}.', "working day"),
+        ("| # | Termo | Definição |\n|---|---|---|\n| 1 | Prazo | {} dias |", "prazo"),
+        ("- Elegível: o que está no prazo.\n- Prazo: {} dias.", "elegível"),
+    ],
+)
+def test_a_term_is_followed_however_it_is_defined_and_used(local, glossary, used):
+    def spec(n):
+        return spec_text(2, changes={2: f"O sistema deve listar {used}."}) + (
+            f"\n## Glossário\n\n{glossary.format(n)}\n"
+        )
+
+    local.run(spec(17))
+    local.squad = Squad()
+    assert local.run(spec(12)).exit_status == 0
+    revised = [key for b in local.squad.asked(Stage.STORIES) for group in b.groups for key in group.revise]
+    assert revised == [local.story("RF02").key]
+
+
+@pytest.mark.parametrize("previewed", [False, True])
+def test_a_closed_story_does_not_cover_a_rule_that_now_refers_to_another(local, previewed):
+    before, after = (spec_text(3, changes={3: f"Late parcels shall follow RF0{n}."}) for n in (1, 2))
+    local.run(before)
+    local.people.close(local.story("RF03").id)
+    if previewed:
+        local.plan(after)
+    assert local.run(after).counts()["created"] == 5
+    assert "shall follow RF02" in plain(local.story("RF03").criteria)
+    local.change_machine()
+    assert local.is_idle(after)
+
+
+def test_a_closed_story_still_covers_a_rule_whose_reference_was_only_renumbered(local):
+    spec = spec_text(3, changes={3: "Late parcels shall follow RF01."})
+    local.run(spec)
+    local.people.close(local.story("RF03").id)
+    assert (local.run(spec.replace("RF01", "RF07")).counts()["created"], local.requests) == (0, 0)
+
+
 @pytest.mark.parametrize(
     "how", ["headings renumbered", "sections reordered", "rules reordered", "unused term"]
 )
@@ -300,6 +367,12 @@ def test_a_terminal_is_asked_before_anything_is_spent_or_written(team, risk, ans
         assert (result.exit_status, team.requests, team.writes, team.board()) == (3, 0, 0, before)
 
 
+def test_after_a_no_the_result_shows_the_board_and_not_the_spec_that_was_turned_down(local):
+    local.run(spec_text(6))
+    backlog = local.run(spec_text(2), confirm=lambda question: False).backlog
+    assert {item.status for item in backlog.items} == {"active"} and backlog.coverage().covered == 6
+
+
 @pytest.mark.parametrize(
     "old", [SPEC.replace(" at the ", "\n  at the "), SPEC.replace("\n", "\r\n")], ids=["reflowed", "CRLF"]
 )
@@ -359,3 +432,11 @@ def test_apply_warns_when_the_spec_file_changed_after_the_plan(program, since):
     applied = program("apply", "plan.json", "--json")
     assert applied.status == 0 and applied.json["changes"]["created"] > 0
     assert ["spec.md" in warning for warning in applied.json["warnings"]] == [True] * (since == "edited")
+
+
+def test_apply_names_the_changed_spec_from_where_the_user_is(program):
+    (program.folder / "plans").mkdir()
+    program("plan", program.write("spec.md", SPEC), "-o", "plans/plan.json")
+    program.write("spec.md", CHANGED)
+    [warning] = program("apply", "plans/plan.json", "--json").json["warnings"]
+    assert warning.startswith("spec.md has changed")
