@@ -88,7 +88,7 @@ class Assignment:
         return replace(self, count=(min(least, max(1, least * left // len(self.cover))), most))
 
     def after(self, saved: Staged, dismissed: Collection[str], *, faultless: bool) -> "Assignment":
-        """What is left once a reply has been saved. A request stands until a reply has no mistake."""
+        """What is left once a reply has been saved. `request` is cleared only by a reply with no mistake."""
         changes, children = saved.changes_under(self.parent_key), saved.children(self.parent_key)
         held = accounted_for(children)
         # A requirement that a revision let go of needs another child to take it.

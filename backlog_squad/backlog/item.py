@@ -90,7 +90,7 @@ class Item(Value):
     rendering: int = 1
     """The way of showing items that was current when it was written, so that an upgrade rewrites none."""
 
-    # Only `lifecycle` sets what follows.
+    # Only `lifecycle` changes what follows, apart from the ids in it when a spec is renumbered.
     status: Literal["active", "obsolete", "superseded"] = "active"
     """Obsolete: no longer wanted. Superseded: closed, and other Stories have all its requirements now."""
     standing: Standing = "open"

@@ -1,4 +1,4 @@
-"""All that can happen to an item, a function each. No other module sets the fields of its life.
+"""All that can happen to an item, a function each. No other module moves it between these states.
 
 docs/design.md has the same as a table.
 """
@@ -103,7 +103,7 @@ def requirements_changed(item: Item, earlier: Mapping[str, str], versions: Mappi
 
 
 def requirements_removed(item: Item, gone: Sequence[Requirement]) -> Item:
-    """With none left, it is obsolete. It remembers them, in case they come back."""
+    """An item with no requirement left is obsolete. `lost` keeps those that went, in case they return."""
     ids = {requirement.id for requirement in gone}
     if ids & item.changed.keys():
         item = sent_back(item, "A requirement changed before it left the spec.")
@@ -117,7 +117,10 @@ def requirements_removed(item: Item, gone: Sequence[Requirement]) -> Item:
 
 
 def requirements_returned(item: Item, back: Mapping[str, Requirement]) -> Item:
-    """`back` maps today's id to what the item had lost, or to nothing that it remembers."""
+    """`back` has each returning requirement as it was when it left, by the id that it has today.
+
+    The item goes back to its agent if the id is new, or if its text no longer states that requirement.
+    """
     known = {id_: gone for id_, gone in back.items() if gone in item.lost}
     if ids := [id_ for id_, gone in back.items() if id_ not in known or id_ != gone.id]:
         item = sent_back(item, f"{', '.join(ids)} came back into the spec.")
@@ -168,7 +171,7 @@ def left_stale(tasks: Iterable[Item], before: Item, after: Item) -> list[Item]:
 
 
 def following(task: Item, story: Item) -> Item:
-    """A Task shares its Story's fate. One that was dropped on its own has lost nothing, and stays so."""
+    """A Task takes its Story's status. One that was dropped on its own has an empty `lost`: it stays out."""
     if task.status == "active" and story.status != "active":
         task = task.but(status=story.status, lost=story.lost)
     elif task.lost and story.status == "active":

@@ -43,7 +43,7 @@ def _without_unwanted(backlog: Backlog, published: Collection[str]) -> Backlog:
     gone = {item.key for item in backlog.items} - needed
     if not gone:
         return backlog
-    # A Story that is revived must get again the Tasks that left with it.
+    # If an obsolete Story is revived later, its unpublished Tasks must be written again.
     bare = {item.parent_key for item in backlog.items if item.key in gone and item.lost}
     kept = (lifecycle.owing_tasks(i, True) if i.key in bare else i for i in backlog.items if i.key in needed)
     return backlog.but(

@@ -11,7 +11,7 @@ from backlog_squad.core.text import fold
 
 
 class Staged:
-    """Its user holds the draft's lock from start to `save`."""
+    """The caller must hold the draft's lock from creating this until `save`."""
 
     def __init__(self, draft: Draft) -> None:
         self.items: dict[str, Item] = {}
@@ -62,7 +62,7 @@ class Staged:
         return items
 
     def _resolve_dependencies(self) -> None:
-        """A Story may name another of the same reply by title. What names nothing is a finding later."""
+        """A Story may name another of the same reply by title. The checks report an unknown name."""
         by_title = {fold(item.title): key for key, item in self.items.items()}
         for key, item in self.items.items():
             if item.depends_on:

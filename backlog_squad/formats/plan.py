@@ -51,7 +51,7 @@ def listing(changes: Iterable[Change]) -> dict[str, str]:
 
 
 def misplaced_edits(plan: Plan) -> list[str]:
-    """Edits made only in `changes`. It is the first place where a title shows, and it is not written."""
+    """Edits made only in `changes`. People meet a title there first, but `apply` reads only `backlog`."""
     if "changes" not in plan.model_fields_set:
         return []
     items, changes = plan.backlog.by_key(), {change.key: change for change in plan.changes}

@@ -54,14 +54,14 @@ class Record(Value):
     specs: tuple[FollowedSpec, ...] = ()
     """The versions of the spec that the backlog has followed, ending with this one."""
     undone: tuple[int, ...] = ()
-    """The ids that an undo let go. If one is still there, or is restored, it is ours and not a copy."""
+    """Items that an undo set out to delete. If one is still there, or is restored, it is not a copy."""
     plan: str = ""
     """The fingerprint of the plan file that was applied, if one was."""
     earlier: tuple[str, ...] = ()
     """The file ids of the records that led to this one."""
     floor: int = 0
-    """The generation in which the note or the set of Features last changed. Every Feature gets that one
-    or a later one, so that when a Feature is deleted with all it holds, another knows that it existed."""
+    """The oldest generation that a Feature may hold: that in which the note or the set of Features last
+    changed. If a person deletes one Feature, the record on any other then still lists it."""
 
     def pack(self) -> bytes:
         return gzip.compress(self.model_dump_json(exclude_defaults=True).encode(), compresslevel=5, mtime=0)

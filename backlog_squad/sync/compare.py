@@ -104,7 +104,7 @@ class Comparison:
         values, conflicts = {}, {}
         for name, value in self.wanted(item, linkable).items():
             wanted = fingerprint(name, value)
-            # We would write what we wrote before, and no comment of ours still says something else.
+            # Our side has not changed, and no comment about a conflict offers another value for this field.
             if wanted == marker.written.get(name, "") and marker.told.get(name) in (
                 None,
                 wanted or _NO_VALUE,

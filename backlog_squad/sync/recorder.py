@@ -19,7 +19,7 @@ class Recorder:
     def __init__(self, site: Site, seen: Survey) -> None:
         self._site = site
         self._seen = seen
-        # What the survey worked out needs no new record: any machine would work it out again.
+        # Any machine can work these two out from the board, so they alone are no reason to upload.
         self._record = seen.record and seen.record.but(delivered=seen.delivered, conflicts=seen.conflicts)
         self._file_id = seen.file_id
         self._uploaded = False

@@ -89,7 +89,7 @@ def fingerprint(name: Field, value: str) -> str:
 
 
 def live_fingerprint(item: BoardItem, name: Field, keys: Mapping[str, str], lost: Iterable[str] = ()) -> str:
-    """Links are fingerprinted by key, with those to the `lost` keys put back. `keys` is by id."""
+    """`keys` maps a board id to its key. Links count by key, as if those to `lost` keys were still there."""
     value = item.values.get(name, "")
     if name in LINKS:
         value = ",".join(sorted({*(keys.get(id_, id_) for id_ in value.split(",") if id_), *lost}))

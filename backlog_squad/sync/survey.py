@@ -53,7 +53,7 @@ class Survey:
         return item.marker if item and item.in_project and not item.closed else None
 
     def update(self, later: "Survey") -> None:
-        """In place, since those who write all hold this one."""
+        """In place, because the publisher, its writer and the recorder share this object."""
         vars(self).update(vars(later))
 
     def note(self, key: str, item: BoardItem) -> None:
@@ -138,7 +138,7 @@ def _look(site: Site) -> Survey:
     parents = {int(item.values.get(Field.PARENT) or 0) for items in holders.values() for item in items}
     unmarked = site.board.read(parents - found.keys() - {0})
     newest = max(markers, key=lambda marker: (marker.generation, marker.record), default=None)
-    # The stored record outlives the Feature that held it, but never overrules one that it has not heard of.
+    # This machine's copy wins if it is the board's record or a later one, whose Feature may be deleted.
     if newest and not (record and newest.record in (file_id, *record.earlier)):
         file_id, record = newest.record, fetch_record(site.board, newest)
     if not record:
@@ -150,7 +150,8 @@ def _look(site: Site) -> Survey:
     seen = _recognised(site.journal, record, file_id, found, holders)
     features = {seen.ids.get(item.key) for item in record.backlog.children()[None]}
     if not seen.items and features.isdisjoint(created):
-        # Only the machine that made a backlog knows that its absence is not the work of an undo.
+        # With no item left, an undo looks the same as a person deleting them all. Only the machine that
+        # created the Features can tell which it was, so any other starts afresh.
         return Survey(generation=newest.generation if newest else 0)
     seen.delivered = facts.deliveries(record.backlog, seen.items, record.delivered, site.board.layout())
     seen.conflicts = facts.conflicts(seen.items, record.conflicts)

@@ -89,7 +89,8 @@ class Undo:
             self._site.journal.forget_record()
 
     def _restore(self, ids: dict[str, int]) -> None:
-        """With no earlier backlog, or with a later one, the record stays and what was undone is owed."""
+        """Records the backlog from before the run. After a first run, or when a later run has changed the
+        backlog, the record stays as it is, so the next run writes again what was undone."""
         reverted = {entry.marker.key for entry in self._updated.values()}
         if not self._before or self._backlog.content_digest() != self._published:
             self._seal(self._backlog, ids, reverted)
