@@ -9,6 +9,7 @@ from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.citations import renumbering
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.known_names import as_known
 from backlog_squad.backlog.matching import match
 from backlog_squad.backlog.reclaiming import still_reclaimed
 from backlog_squad.backlog.tidy import tidy
@@ -18,6 +19,7 @@ from backlog_squad.core.text import digest
 
 
 def follow(backlog: Backlog, requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> Backlog:
+    requirements = as_known(backlog.requirements, requirements)
     reclaimed = still_reclaimed(backlog, requirements, set_aside)
     change = _SpecChange(backlog, [*requirements, *(passage for passage, _ in reclaimed)], set_aside)
     items = {item.key: change.carry(item) for item in backlog.items}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from backlog_squad.core.text import digest
 
@@ -44,6 +44,8 @@ class Requirement(Value):
     """Whether the id is the document's own."""
     source: str = ""
     """The file's name or the page's path. It is no part of the version, so a requirement may move."""
+    shared_id: str = Field("", exclude=True)
+    """RF01 for both RF01 and RF01-2, where the documents give two requirements one id. Never stored."""
 
 
 class SetAside(Value):
@@ -82,7 +84,7 @@ class Spec(Value):
     language: str
     """A Gherkin language code such as en, pt or es."""
     text: str
-    """The whole document as Markdown."""
+    """The whole document as Markdown, but for hidden text and what --role ignores."""
     requirements: tuple[Requirement, ...]
     set_aside: tuple[SetAside, ...] = ()
     sections: tuple[SectionRole, ...] = ()

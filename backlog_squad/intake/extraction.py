@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, Role, SectionRole, SetAside, Spec
 from backlog_squad.intake.bodies import bodies, gather, take_asides
 from backlog_squad.intake.ids import find_ids, lift_ids
-from backlog_squad.intake.naming import name_bodies, name_passages
+from backlog_squad.intake.naming import name_bodies, name_passages, shared_ids, sharing_warnings
 from backlog_squad.intake.outline import Branch, Piece, descend, lines
 from backlog_squad.intake.passages import mitigations, passages
 from backlog_squad.intake.roles import Roles, role_of
@@ -20,28 +20,30 @@ from backlog_squad.intake.vocabulary import BUILT, Part, language_of, obliges, p
 def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
     sections = Roles(roles)
     roots: list[Branch] = []
-    titles, markdown = [], []
+    titles: list[str] = []
+    markdown: list[str] = []
     for document in documents:
         branches = branches_of(document.nodes)
-        markdown += [f"# {document.title}"] * bool(document.title) + list(_as_markdown(branches))
+        _number(branches)
         branches = tidy(branches)
         titles.append(take_title(branches, document.title, is_first=not roots))
         root = nest(branches)
         root.text = document.title if roots else ""
         sections.assign(root, document.source, titles[-1])
         roots.append(root)
+        markdown += _as_markdown(document, root)
     sections.check()
-    blocks = list(descend(roots))
-    for order, block in enumerate(blocks):
-        block.order = order
-    language = language_of("\n".join(block.text for block in blocks if block.kind != "code"))
+    _number(roots)
+    prose = (block for block in descend(roots) if block.kind != "code" and not block.section.is_ignored)
+    language = language_of("\n".join(block.text for block in prose))
     title = titles[0] if titles else ""
 
     find_ids(roots)
     labelled, others = _cut(roots)
     if not labelled:
         _keep_only_mentions(others, roots)
-    names, warnings = name_bodies(labelled)
+    names = name_bodies(labelled)
+    shared = shared_ids(names)
     names |= name_passages(others)
     pieces = sorted([*labelled, *others], key=lambda piece: piece.head.order)
     return Spec(
@@ -55,6 +57,7 @@ def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
                 section=piece.section,
                 labelled=bool(piece.head.label),
                 source=piece.head.section.source,
+                shared_id=shared.get(piece, ""),
             )
             for piece in pieces
             if not piece.aside
@@ -66,18 +69,38 @@ def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
                 section=piece.section,
                 source=piece.head.section.source,
                 id=names.get(piece, ""),
-                is_context=role_of(piece.aside) == "context" and piece.head.section.given != "ignore",
+                is_context=role_of(piece.aside) == "context" and not piece.head.section.is_ignored,
             )
             for piece in pieces
             if piece.aside and (piece.aside, piece.text, piece.section) != (Part.TITLE_BLOCK, title, "")
         ),
         sections=tuple(dict.fromkeys(_section_roles(roots, language))),
-        warnings=tuple(warnings),
+        warnings=tuple(sharing_warnings(shared, names)),
     )
 
 
-def _as_markdown(branches: list[Branch]) -> Iterator[str]:
-    for branch in branches:
+def _number(branches: list[Branch]) -> None:
+    for order, block in enumerate(descend(branches), 1):
+        block.order = order
+
+
+def _as_markdown(document: Document, root: Branch) -> Iterator[str]:
+    """As it was written, without what is hidden or what the user said to ignore.
+
+    The tree has been rearranged, so its blocks are found in the document by the numbers that they had there.
+    """
+    ignored = {block.order for block in descend(root.children) if block.section.is_ignored} - {0}
+
+    def shown(branches: list[Branch]) -> list[Branch]:
+        for branch in branches:
+            branch.children = shown(branch.children)
+        return [one for one in branches if one.order not in ignored and (one.text or one.children)]
+
+    written = branches_of(document.nodes)
+    _number(written)
+    if document.title and not root.section.is_ignored:
+        yield f"# {document.title}"
+    for branch in shown(written):
         if branch.aside is not Part.HIDDEN:
             yield f"{'#' * branch.level} ".lstrip() + "\n".join(lines([branch]))
 

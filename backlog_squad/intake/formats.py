@@ -8,12 +8,13 @@ import re
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener
 from backlog_squad.intake.encoding import decoded
+from backlog_squad.intake.inline import IMAGE
 from backlog_squad.intake.limits import Allowance
 from backlog_squad.intake.markdown import read_markdown
 from backlog_squad.intake.readers.package import holds_several_files
 from backlog_squad.intake.readers.reading import Reading, several_files
 from backlog_squad.intake.source import Source
-from backlog_squad.intake.tree import Document, Node
+from backlog_squad.intake.tree import Document, Node, walk
 
 _SAVE_AS = "Save it as .docx, PDF, HTML, Markdown or plain text."
 _ZIP = b"PK\x03\x04"
@@ -70,7 +71,23 @@ def _read(data: bytes, reading: Reading, depth: int = 0) -> list[Node] | None:
     if _PAGE.match(text) or (_FRAGMENT.match(text) and not _MARKDOWN_LINE.search(text)):
         return _read_page(text, reading)
     reading.spend("text", len(text))
-    return read_markdown(text, lambda table: _read_page(table, reading))
+    return _read_typed(text, reading)
+
+
+def _read_typed(text: str, reading: Reading) -> list[Node]:
+    from_html: set[Node] = set()
+
+    def read_table(html: str) -> list[Node]:
+        from_html.update(walk(nodes := _read_page(html, reading)))
+        return nodes
+
+    nodes = read_markdown(text, read_table)
+    for node in walk(nodes):
+        shown = "" if node in from_html or node.kind == "code" else " ".join([node.text, *node.cells])
+        for _ in IMAGE.finditer(shown):
+            reading.skip("picture")
+        reading.passed([] if node in from_html else [node])
+    return nodes
 
 
 def _read_page(html: str, reading: Reading) -> list[Node]:

@@ -1,11 +1,12 @@
 """Gives each requirement an id that is unique in its spec, without losing any of them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import count
 
 from backlog_squad.backlog.versions import meaning
 from backlog_squad.core.spec import wording
-from backlog_squad.core.text import digest, words
+from backlog_squad.core.text import digest, listed, words
 from backlog_squad.intake.inline import is_struck
 from backlog_squad.intake.labels import without_ids
 from backlog_squad.intake.outline import Piece
@@ -14,16 +15,16 @@ from backlog_squad.intake.vocabulary import Part, obliges
 _DIGITS = 6
 
 
-def name_bodies(bodies: list[Piece]) -> tuple[dict[Piece, str], list[str]]:
-    """Ids and warnings. An id defined twice is a repeat, a summary with its detail, or another rule."""
+def name_bodies(bodies: list[Piece]) -> dict[Piece, str]:
+    """An id defined twice is a repeat, a summary with its detail, or another rule."""
     places: dict[str, list[Piece]] = defaultdict(list)
     for body in bodies:
-        id_ = body.head.label.id if body.head.label else ""
+        id_ = _own_id(body)
         if is_struck(body.text):
             _set_aside(body, id_, Part.STRUCK)
         else:
             places[id_].append(body)
-    names, warnings = {}, []
+    names = {}
     for id_, same in places.items():
         kept = _without_repeats(same) if len(same) > 1 else same if same[0].text else []
         for body in set(same).difference(kept):
@@ -43,10 +44,32 @@ def name_bodies(bodies: list[Piece]) -> tuple[dict[Piece, str], list[str]]:
         spare = (name for number in count(2) if (name := f"{id_}-{number}") not in places)
         for body in kept:
             names[body] = id_ if body is kept[0] else next(spare)
-            first, source = kept[0].head.section.source, body.head.section.source
-            if source != first:
-                warnings.append(f"{source}: {id_} is also defined in {first}, so this one is {names[body]}.")
-    return names, warnings
+    return names
+
+
+def shared_ids(names: dict[Piece, str]) -> dict[Piece, str]:
+    """The documents' own id, for each requirement that has it in common with another."""
+    uses = Counter(map(_own_id, names))
+    return {body: _own_id(body) for body in names if uses[_own_id(body)] > 1}
+
+
+def sharing_warnings(shared: dict[Piece, str], names: dict[Piece, str]) -> Iterator[str]:
+    """One for each pair of documents, since two that both count from RF01 share most of their ids."""
+    first: dict[str, str] = {}
+    between: dict[tuple[str, str], list[Piece]] = defaultdict(list)
+    for body, id_ in shared.items():
+        if (source := body.head.section.source) != first.setdefault(id_, source):
+            between[source, first[id_]].append(body)
+    for (source, other), bodies in between.items():
+        ids = listed([shared[body] for body in bodies], 5)
+        yield (
+            f"{other} and {source} both define {ids}. They are kept apart, as in "
+            f"{shared[bodies[0]]} and {names[bodies[0]]}."
+        )
+
+
+def _own_id(body: Piece) -> str:
+    return body.head.label.id if body.head.label else ""
 
 
 def _set_aside(body: Piece, id_: str, part: Part) -> None:
@@ -62,12 +85,15 @@ def _without_repeats(same: list[Piece]) -> list[Piece]:
         same, key=lambda body: (obliges(body.text), bool(body.text), not _is_matrix_row(body), len(body.text))
     )
     said = " ".join(words(main.text))
+    main_name = " ".join(words(without_ids(main.text.partition("\n")[0])))
     seen = {meaning(main.text)}
     kept = []
     for body in same if main.text else ():
         # Only a name can be a repeat by being part of the main text: a shorter rule is another rule.
         name = " ".join(words(without_ids(body.text)))
         cites = not obliges(body.text) and f"{said} ".startswith(f"{name} ".lstrip())
+        # In another document, "Register customer" is not short for "Register customer company".
+        cites = cites and (body.head.section.source == main.head.section.source or name in ("", main_name))
         traces = _is_matrix_row(body) and _form(body) != _form(main) and without_ids(body.text) != body.text
         if body is main or not (meaning(body.text) in seen or cites or traces):
             kept.append(body)

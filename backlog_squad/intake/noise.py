@@ -30,10 +30,11 @@ def aside_for(text: str, unit: list[Branch], section: Section) -> Part | None:
 
 
 def is_answered(text: str) -> bool:
-    """As in "Q: How large? A: 25 MB", or a row whose "Decision" is filled in."""
+    """As in "Q: How large? A: 25 MB", or a row whose "Decision" is filled in. Options are no answer."""
     return any(
-        (arrow and "?" in text) or (reads("<answer>", name) and not opens("<blank>", value))
-        for arrow, name, value in _ANSWER.findall(text)
+        (found[1] and "?" in text and not opens("<option>", text[found.end() - 1 : found.end() + 30]))
+        or (found[2] and reads("<answer>", found[2]) and not opens("<blank>", found[3]))
+        for found in _ANSWER.finditer(text)
     )
 
 

@@ -32,6 +32,11 @@ class Section:
         """Whether the user said that nothing in it is to be built."""
         return self.given in ("context", "ignore")
 
+    @property
+    def is_ignored(self) -> bool:
+        """Whether the user said that no agent is to see it."""
+        return self.given == "ignore"
+
 
 @dataclass(slots=True, eq=False)
 class Branch:

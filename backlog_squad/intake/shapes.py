@@ -93,7 +93,8 @@ def only_presents(text: str) -> bool:
         return False
     about = "." not in text[:-1] and opens(r"<this_document>(?:\w+ ){0,6}<describes>", text)
     _, number, after = [*text.split(maxsplit=2), "", "", ""][:3]
-    caption = opens(r"<caption>\d", text) and (number[-1:] in ".:" or after[:1] in "-–—")
+    by_chapter = bool({".", "-"} & set(number)) and after[:1].isupper() and text[-1] != "."
+    caption = opens(r"<caption>\d", text) and (number[-1:] in ".:" or after[:1] in "-–—" or by_chapter)
     return (about or caption) and not obliges(text, firmly=True)
 
 

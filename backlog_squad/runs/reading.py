@@ -1,8 +1,10 @@
 """From what a user names to one spec."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from backlog_squad.boards.board import Board
@@ -27,12 +29,18 @@ def read_named(
     if twice := next((name for n, name in enumerate(names) if places[n] in places[:n]), None):
         raise UsageError(f"{twice} is given twice.")
 
+    file_names = Counter(Path(name).name for name in names)
+
     def sources() -> Iterator[Source]:
         for name in names:
             if is_url(name):
                 with closing(connect()) as board:
                     yield from board.sources(name)
+            elif name == PIPE:
+                yield from_stream(sys.stdin.buffer)
             else:
-                yield from_stream(sys.stdin.buffer) if name == PIPE else from_file(Path(name))
+                source = from_file(Path(name))
+                # Each feature's folder may have its own spec.md.
+                yield replace(source, name=Path(name).as_posix()) if file_names[source.name] > 1 else source
 
     return read_sources(sources(), roles, listener)

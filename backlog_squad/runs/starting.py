@@ -5,7 +5,7 @@ from backlog_squad.backlog.backlog import Backlog, requirements_digest
 from backlog_squad.backlog.following import follow
 from backlog_squad.backlog.item import AGENT, STAGE_OF
 from backlog_squad.backlog.publishing import reopened
-from backlog_squad.backlog.versions import spec_version, versions_of
+from backlog_squad.backlog.versions import spec_version
 from backlog_squad.core.events import Notice
 from backlog_squad.core.text import digest
 from backlog_squad.drafting.crew import Crew
@@ -40,7 +40,7 @@ def starting_point(
     backlog = drafts.find(key)
     # The key leaves out signs, headings and the glossary, so it can name a draft of another version.
     if backlog and spec_version(backlog.versions()) != spec_version(
-        versions_of(spec.requirements, spec.set_aside)
+        follow(backlog, spec.requirements, spec.set_aside).versions()
     ):
         backlog = None
     if not backlog and not seen.record:

@@ -122,7 +122,7 @@ def test_the_same_id_in_two_documents_stays_apart():
         ("RF01", "Pay.", "Till", "1.md"),
         ("RF01-2", "Deliver.", "Van", "2.md"),
     ]
-    assert spec.warnings == ("2.md: RF01 is also defined in 1.md, so this one is RF01-2.",)
+    assert spec.warnings == ("1.md and 2.md both define RF01. They are kept apart, as in RF01 and RF01-2.",)
     assert "# Shop" in spec.text
     assert "### RF01\n\nDeliver." in spec.text
 
