@@ -30,6 +30,7 @@ class Score:
     planted: Counter[str]
     caught: Counter[str]
     """Both by the kind of fault."""
+    missed: list[dict[str, str]]
 
 
 def score(spec_path: Path) -> Score:
@@ -51,21 +52,23 @@ def score(spec_path: Path) -> Score:
         return found
 
     false_alarms = by_requirement(stories)
-    caught: Counter[str] = Counter()
+    missed = []
     for fault in labelled["faults"]:
         spoiled = [s.but(criteria=s.criteria.replace(fault["find"], fault["replace"])) for s in stories]
         before, after = (
             each.get(fault["requirement"], []) for each in (false_alarms, by_requirement(spoiled))
         )
-        caught[fault["kind"]] += any(found.requirement_ids and found not in before for found in after)
+        if not any(found.requirement_ids and found not in before for found in after):
+            missed.append(fault)
     planted = Counter(fault["kind"] for fault in labelled["faults"])
-    return Score(len(spec.requirements), false_alarms, planted, caught)
+    caught = planted - Counter(fault["kind"] for fault in missed)
+    return Score(len(spec.requirements), false_alarms, planted, caught, missed)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, nargs="?", default=SETS)
-    parser.add_argument("--show", action="store_true", help="also print each false alarm")
+    parser.add_argument("--show", action="store_true", help="also print each false alarm and missed fault")
     given = parser.parse_args()
     specs = [path for path in sorted(given.folder.glob("*.md")) if path.with_suffix(".json").exists()]
     scores = {path.stem: score(path) for path in specs}
@@ -80,6 +83,8 @@ def main() -> None:
     for each in scores.values() if given.show else ():
         for id_, findings in each.false_alarms.items():
             print(*(f"{id_} {found.kind}: {found.message}" for found in findings), sep="\n")
+        for fault in each.missed:
+            print("{requirement} missed, {kind}: {find!r} became {replace!r}".format(**fault))
 
 
 if __name__ == "__main__":

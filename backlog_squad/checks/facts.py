@@ -132,9 +132,7 @@ class _StoryText:
 def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) -> Iterator[Fact]:
     said = spec.statements[requirement.id]
     for quantity in filter(_is_fact, read_quantities("\n".join(said))):
-        counted = quantity.noun and not quantity.spelled
-        firm = bool(quantity.dimension or counted or states_limit(quantity))
-        yield Fact(quantity.text, any(quantity in text.quantities for text in texts), firm)
+        yield Fact(quantity.text, any(quantity in text.quantities for text in texts), _is_firm(quantity))
 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
     in_english = spec.language.startswith("en") and not spec.translated
@@ -147,9 +145,16 @@ def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) 
             yield Fact(code.text, any(text.holds(code) for text in texts), firm=True)
 
 
+def _is_firm(quantity: Quantity) -> bool:
+    # A Story may say "the end of the day" for midnight, and 2026-03-31 for 31 March.
+    if quantity.dimension == "date" or (quantity.dimension == "clock" and quantity.loose):
+        return False
+    return bool(quantity.dimension or (quantity.noun and not quantity.spelled) or states_limit(quantity))
+
+
 def _is_fact(quantity: Quantity) -> bool:
     if quantity.loose:
-        return quantity.dimension not in ("", "clock") and states_limit(quantity)
+        return quantity.dimension == "clock" or bool(quantity.dimension and states_limit(quantity))
     if quantity.spelled:
         counted = quantity.noun and max(quantity.values) > 2
         return bool(quantity.dimension or counted or states_limit(quantity))

@@ -113,7 +113,7 @@ def _amounts(text: str, mentions: Mentions) -> list[Quantity]:
 
 def _is_measure(amount: Quantity) -> bool:
     """Nothing and everything, as in "R$ 0,00" and "100%", are ways to say "free" and "in full"."""
-    if amount.loose or amount.dimension in ("", "clock"):
+    if amount.loose or amount.dimension in ("", "clock", "date"):
         return False
     return any(amount.values) and ("percent", Decimal(100)) not in amount.amounts
 

@@ -2,31 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from backlog_squad.checks.number_words import IN_WORDS, any_of, values_of
 from backlog_squad.checks.statuses import statuses_in_step
 from backlog_squad.checks.vocabulary import FILLER
 from backlog_squad.core.text import fold
 
-_NUMBER_WORDS = {
-    word: value
-    for value, spellings in {
-        0: "zero cero", 1: "one um uma un una uno", 2: "two dois duas dos twice", 3: "three tres",
-        4: "four quatro cuatro", 5: "five cinco", 6: "six seis", 7: "seven sete siete",
-        8: "eight oito ocho", 9: "nine nove nueve", 10: "ten dez diez", 11: "eleven onze",
-        12: "twelve doze doce", 13: "thirteen treze trece", 14: "fourteen catorze quatorze catorce",
-        15: "fifteen quinze quince", 16: "sixteen dezesseis dieciseis", 17: "seventeen dezessete diecisiete",
-        18: "eighteen dezoito dieciocho", 19: "nineteen dezenove diecinueve", 20: "twenty vinte veinte",
-        24: "veinticuatro", 25: "veinticinco", 30: "thirty trinta treinta", 40: "forty quarenta cuarenta",
-        50: "fifty cinquenta cincuenta", 60: "sixty sessenta sesenta", 70: "seventy setenta",
-        80: "eighty oitenta ochenta", 90: "ninety noventa", 100: "cem cien cento ciento",
-        200: "duzentos duzentas doscientos", 300: "trezentos trezentas trescientos",
-        500: "quinhentos quinhentas quinientos", 1000: "mil",
-    }.items()
-    for word in spellings.split()
-}  # fmt: skip
 _ORDINALS = {
     word: value
     for value, spellings in {
@@ -39,6 +23,7 @@ _ORDINALS = {
 }  # fmt: skip
 _FRACTIONS = {"a": 1, "an": 1, "a quarter of an": 0.25, "um quarto de": 0.25, "un cuarto de": 0.25}
 _FRACTIONS |= dict.fromkeys(("half a", "half an", "half", "meia", "meio", "media", "medio"), 0.5)
+_FRACTIONS |= dict.fromkeys(("three quarters of an", "tres quartos de", "tres cuartos de"), 0.75)
 _NAMED = {
     word: amount
     for amount, spellings in {
@@ -51,11 +36,20 @@ _NAMED = {
 _ARTICLES = ("a", "an", "one", "um", "uma", "un", "una", "uno", "dos", "zero")
 _CURRENCIES = {"r$": "brl", "us$": "usd", "$": "usd", "€": "eur", "£": "gbp"}
 _MONEY = ("brl", "usd", "eur", "gbp")
-_DURATIONS = ("time", "workdays", "months")
+_KINDS = {
+    dimension: kind
+    for kind, dimensions in {
+        "money": _MONEY,
+        "duration": ("time", "workdays", "months"),
+        "length": ("miles",),
+        "degrees": ("celsius", "fahrenheit"),
+    }.items()
+    for dimension in dimensions
+}
+"""Dimensions that measure the same thing, but do not convert."""
 _HOUR = 3_600_000
-_MULTIPLIERS = {"hundred": 100, "k": 1000, "mil": 1000, "thousand": 1000} | dict.fromkeys(
-    ("million", "millions", "milhao", "milhoes", "millon", "millones"), 10**6
-)
+_MILLIONS = ("million", "millions", "milhao", "milhoes", "millon", "millones")
+_MULTIPLIERS = {"hundred": 100, "k": 1000, "mil": 1000, "thousand": 1000} | dict.fromkeys(_MILLIONS, 10**6)
 _UNITS = {
     name: (dimension, scale)
     for (dimension, scale), names in {
@@ -66,6 +60,7 @@ _UNITS = {
         ("time", 86_400_000): "day,dia",
         ("workdays", 1): "business day,working day,workday,dia util,dias utei,dia habil,dias habile",
         ("time", 604_800_000): "week,semana",
+        ("time", 1_209_600_000): "fortnight",
         ("months", 1): "month,mes,mese",
         ("months", 3): "trimestre",
         ("months", 6): "semestre",
@@ -81,41 +76,52 @@ _UNITS = {
         ("eur", 1): "euro,eur,€",
         ("gbp", 1): "pound,libra,gbp",
         ("cents", 1): "cent,centavo,centimo,pence,p",
-        ("length", 1): "cm,centimetre,centimeter,centimetro",
-        ("length", 100): "m,metre,meter,metro",
-        ("length", 100_000): "km,kilometre,kilometer,quilometro,kilometro",
+        ("length", 1): "mm,millimetre,millimeter,milimetro",
+        ("length", 10): "cm,centimetre,centimeter,centimetro",
+        ("length", 1000): "m,metre,meter,metro",
+        ("length", 10**6): "km,kilometre,kilometer,quilometro,kilometro",
+        ("miles", 1): "mile,milha,milla",
         ("pixels", 1): "px,pixel,pixei,pixele",
-        ("mass", 1): "g,gram,grama,gramo",
-        ("mass", 1000): "kg,kilogram,quilo,kilo",
+        ("mass", 1): "mg,milligram,miligrama,miligramo",
+        ("mass", 1000): "g,gram,grama,gramo",
+        ("mass", 10**6): "kg,kilogram,quilograma,kilogramo,quilo,kilo",
+        ("mass", 10**9): "tonne,ton,tonelada",
+        ("volume", 1): "ml,millilitre,milliliter,mililitro",
+        ("volume", 1000): "l,litre,liter,litro",
+        ("celsius", 1): "°c,° c,oc,celsiu,degrees celsiu,graus celsiu,grados celsiu",
+        ("fahrenheit", 1): "°f,° f,fahrenheit,degrees fahrenheit",
+        ("degrees", 1): "degree,graus,grados",
     }.items()
     for name in names.split(",")
 }
 
 
-def _any_of(choices: Iterable[str]) -> str:
-    return "|".join(sorted(choices, key=len, reverse=True))
-
-
-_WORD = _any_of(_NUMBER_WORDS)
-_UNIT = _any_of(_UNITS)
+_UNIT = any_of(_UNITS)
+_MEASURE = any_of([*_UNITS, *_MILLIONS])
 _AND_A_HALF = " (?:and a half|e mei[ao]|y medi[ao])\\b"
 _QUANTITY = re.compile(
     r"(?:(?P<currency>(?:r|us)?\$|[€£]|\b(?:brl|usd|eur|gbp)) ?|\bp(?=9\d\b)|(?<![\w#§])(?<!\d[.,:]))"
     r"(?:(?P<hour>[012]?\d)(?:(?P<mark>[:h])(?P<minute>[0-5]\d)(?::\d\d|h|min)?(?!\d)|(?= ?[ap]m\b))"
     r" ?(?P<half>[ap]m\b)?"
-    rf"|(?P<named>{_any_of(_NAMED)})\b(?!(?: an?)?[ -](?:{_UNIT})\b)"
+    rf"|(?P<named>{any_of(_NAMED)})\b(?!(?: an?)?[ -](?:{_MEASURE})\b)"
     r"|(?:(?P<digits>\d{1,3}(?: \d00)(?: 000)*(?![\d.,])|\d{1,18}(?:[.,]\d{1,18}){0,6}(?!\d))"
-    r"(?:(?:st|nd|rd|th|o|a)\b)?"
-    rf"|(?P<fraction>{_any_of(_FRACTIONS)})(?=[ -](?:{_UNIT})\b)"
-    rf"|(?P<ordinal>{_any_of(_ORDINALS)})(?= \w)"
-    rf"|(?P<words>(?:{_WORD})(?:(?:-| e | y | (?!mil))(?:{_WORD})){{0,2}})\b)"
+    r"(?:(?:st|nd|rd|th|o|a)\b|°(?! ?[cf]\b))?"
+    rf"|(?P<fraction>{any_of(_FRACTIONS)})(?=[ -](?:{_MEASURE})\b)"
+    rf"|(?P<ordinal>{any_of(_ORDINALS)})(?= \w)"
+    rf"|(?P<words>{IN_WORDS}))"
     rf"(?: \([a-z ]{{3,30}}\))?(?P<half_before>{_AND_A_HALF})?"
-    rf"(?: ?(?P<multiplier>{_any_of(_MULTIPLIERS)})\b(?: de\b)?)?"
+    rf"(?: ?(?P<multiplier>{any_of(_MULTIPLIERS)})\b(?: de\b)?)?"
     r"(?:(?: (?:calendar|consecutive|full|whole|more|further))?"
     rf"[ -]?(?P<unit>{_UNIT})s?(?![\w$])(?P<half_after>{_AND_A_HALF})?)?)"
 )
 _AT = re.compile(r"\b(?:as|das|las) $")
 _DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d(?:t[\d:.]+z?)?|\d\d?/\d\d?/\d{2,4})\b")
+# Without "may", which after a number is more often the verb.
+_MONTH = re.compile(
+    r" (?:de |of )?(?:january|february|march|april|june|july|august|september|october|november|december"
+    r"|janeiro|fevereiro|marco|abril|maio|junho|julho|agosto|setembro|outubro|novembro|dezembro"
+    r"|enero|febrero|marzo|mayo|junio|julio|septiembre|octubre|noviembre|diciembre)\b"
+)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _NOUN = re.compile(r"[ -]([^\W\d_]{2,})")
 _NOT_COUNTED = FILLER - {"user", "users", "usuario", "usuarios"}
@@ -128,7 +134,7 @@ class Quantity:
     values: frozenset[Decimal]
     """Two where the spelling allows it: 99,999 is nearly a hundred or nearly a hundred thousand."""
     dimension: str
-    """Empty with no unit. "clock" is a time of day, in hours, and "status" an HTTP status."""
+    """Empty with no unit. "clock" is a time of day, "date" a day of a month, "status" an HTTP status."""
     amounts: frozenset[tuple[str, Decimal]]
     """Shared by 2 minutes and 120 s. Two where it reads two ways: 8h is a duration, or 8:00."""
     noun: str
@@ -164,15 +170,14 @@ class Quantities:
             return True
         if quantity.noun:
             return bool(quantity.values & self._by_kind[""])
-        if quantity.dimension in ("", "status"):
+        if quantity.dimension in ("", "status", "date"):
             return bool(quantity.values & (self.numbers | self._by_kind["status"]))
         # A stray 5 does not make up for "5 s" having become "5 min".
         return bool(quantity.values & self._bare - self._by_kind[_kind(quantity)])
 
 
 def _kind(quantity: Quantity) -> str:
-    dimension = quantity.dimension
-    return "duration" if dimension in _DURATIONS else "money" if dimension in _MONEY else dimension
+    return _KINDS.get(quantity.dimension, quantity.dimension)
 
 
 def _added_up(first: Quantity | None, second: Quantity) -> set[tuple[str, Decimal]]:
@@ -210,6 +215,8 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
         dimension = "clock"
     elif match[0] in statuses:
         dimension = "status"
+    elif not dimension and _MONTH.match(match.string, match.end()):
+        dimension = "date"
     following = _NOUN.match(match.string, match.end())
     noun = following[1] if following and not dimension and following[1] not in _NOT_COUNTED else ""
     folded = f"{match[0]} {noun}".strip()
@@ -226,6 +233,8 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
         readings.append(("clock", 1))
     elif match["unit"] == "m":
         readings.append(_UNITS["min"])
+    elif dimension == "degrees":
+        readings += [("celsius", 1), ("fahrenheit", 1)]
     article = (match["fraction"] or match["words"]) in _ARTICLES and not (extra or match["multiplier"])
     return Quantity(
         text=quoted if fold(quoted) == folded else folded,
@@ -253,9 +262,7 @@ def _values(match: re.Match[str]) -> set[Decimal]:
         hour = hour % 12 + 12 * (match["half"] == "pm") if match["half"] else hour
         return {hour + Decimal(match["minute"] or 0) / 60}
     if match["words"]:
-        parts = [_NUMBER_WORDS[word] for word in re.split("[ -]", match["words"]) if word in _NUMBER_WORDS]
-        # "twenty-four" is one number, while "dois e três" is two.
-        return {Decimal(sum(parts))} if parts[0] >= 20 else set(map(Decimal, parts))
+        return set(map(Decimal, values_of(match["words"])))
     digits, values = match["digits"], set()
     if grouped := _GROUPED.fullmatch(digits):
         values.add(Decimal(digits.replace(grouped[1], "").replace(",", ".")))

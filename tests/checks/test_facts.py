@@ -50,6 +50,13 @@ def messages(backlog, kind="error", code="lost_fact"):
         ("pt", "Usa até 2 estágios.", "Usa estágios", "2 estágios"),
         ("pt", "O pedido passa a EM_ANALISE.", "O pedido muda de estado", "EM_ANALISE"),
         ("en", "It fits screens from 360 px.", "It fits 360 rooms", "360 px"),
+        ("en", "Keep it below 7 °C.", "It stays below 7°F", "7 °C"),
+        ("pt", "Guarda a até 8 ºC.", "Guarda a até 10 ºC por 8 dias", "8 ºC"),
+        ("en", "It takes 2 tonnes.", "It takes 2 kg", "2 tonnes"),
+        ("en", "Deliver within 5 km.", "Deliver within 5 miles of depot 5", "5 km"),
+        ("en", "Probe 3 pallets.", "Probe two pallets on 3 September", "3 pallets"),
+        ("en", "It lasts 100 days.", "It lasts a hundred and twenty days", "100 days"),
+        ("pt", "Custa R$ 500,00.", "Custa dois mil e quinhentos reais", "R$ 500,00"),
         ("es", "Se bloquea tras 3 intentos.", "Se bloquea tras varios intentos", "3 intentos"),
     ],
 )
@@ -87,6 +94,24 @@ def test_a_lost_fact_is_named_as_the_spec_spells_it(language, requirement, writt
         ("en", "Wait 90 minutes.", "Wait an hour and a half"),
         ("en", "Wait 90 minutes.", "Wait 1 hour and 30 minutes"),
         ("en", "Wait 150 minutes.", "Wait two and a half hours"),
+        ("en", "Wait 45 minutes.", "Wait three quarters of an hour"),
+        ("en", "Wait 120 days.", "Wait one hundred and twenty days"),
+        ("en", "Wait 14 days.", "Wait a fortnight"),
+        ("en", "Over 1,000 pallets.", "More than a thousand pallets"),
+        ("en", "From 100 to 200 seats.", "Between one hundred and two hundred seats"),
+        ("en", "Up to 500,000 rows.", "Up to half a million rows"),
+        ("en", "It takes 1.2 tonnes.", "It takes 1,200 kg"),
+        ("en", "Keep it below 7 °C.", "It stays below seven degrees"),
+        ("en", "Keep it below 7 degrees.", "It stays below 7°C"),
+        ("en", "File it by 31 March.", "It is due on 2026-03-31"),
+        ("pt", "Custa R$ 2.500,00.", "Custa dois mil e quinhentos reais"),
+        ("pt", "Guarda por 365 dias.", "Guarda por trezentos e sessenta e cinco dias"),
+        ("pt", "Leva de 2 dias a 3 dias.", "Leva entre dois e três dias"),
+        ("pt", "Paga até o 5° dia útil.", "Paga em 5 dias úteis"),
+        ("pt", "Inclui parentes de 1º grau.", "Inclui parentes de primeiro grau"),
+        ("pt", "Cabem 1,5 litros.", "Cabem 1500 ml"),
+        ("pt", "Fecha à meia-noite.", "Fecha no fim do dia"),
+        ("es", "Espera 28 días.", "Espera veintiocho días"),
         ("en", "It costs £0.25.", "It costs 25p"),
         ("en", "It closes at 12:00.", "It closes at noon"),
         ("en", "It locks after 3 attempts.", "The third attempt locks it"),
@@ -112,9 +137,17 @@ def test_a_faithful_rewording_costs_no_repair(language, requirement, written):
     assert messages(backlog_of(requirement, written, language=language)) == []
 
 
-def test_a_doubtful_loss_is_only_a_warning():
-    backlog = backlog_of("The bill is due on day 10 of the month.", "The bill is due on day 15")
-    assert '"10"' in messages(backlog, "warning")[0]
+@pytest.mark.parametrize(
+    ("requirement", "written", "lost"),
+    [
+        ("The bill is due on day 10 of the month.", "The bill is due on day 15", "10"),
+        ("The bill is due on 10 March.", "The bill is due on 15 March", "10"),
+        ("Order before noon.", "Order before 14:00", "noon"),
+    ],
+)
+def test_a_doubtful_loss_is_only_a_warning(requirement, written, lost):
+    (message,) = messages(backlog_of(requirement, written), "warning")
+    assert f'"{lost}"' in message
 
 
 def test_a_status_in_the_contract_does_not_keep_a_count():
