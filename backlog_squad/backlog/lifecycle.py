@@ -46,6 +46,11 @@ def to_check_again(story: Item) -> Item:
     return story.but(needs_check=True)
 
 
+def to_judge_again(story: Item, objections: Sequence[str]) -> Item:
+    """The objections buy another repair. It is judged again even if it is kept, as they may be wrong."""
+    return sent_back(story, "\n".join(objections)).but(needs_judging=True)
+
+
 def checked(story: Item) -> Item:
     return story.but(needs_check=False)
 

@@ -1,7 +1,11 @@
 """What `--strict` does about the errors that outlived their repairs."""
 
+from collections import defaultdict
+
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.finding import Finding
+from backlog_squad.backlog.item import Item
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.text import listed, shorten
 from backlog_squad.formats.result import Placed, RunResult
@@ -12,12 +16,21 @@ from backlog_squad.sync.survey import Survey
 
 def with_new_repairs(backlog: Backlog, seen: Survey) -> Backlog:
     """Each Story that has an error gets its repair rounds again, unless it is closed or a person's."""
-    faulty = {finding.keys[0] for finding in findings_of(backlog) if finding.kind == "error"}
-    if not faulty:
+    errors: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings_of(backlog):
+        if finding.kind == "error":
+            errors[finding.keys[0]].append(finding)
+    if not errors:
         return backlog
-    again = faulty & _repairable(backlog, placed(backlog, seen))
-    items = (lifecycle.to_check_again(item) if item.key in again else item for item in backlog.items)
+    again = errors.keys() & _repairable(backlog, placed(backlog, seen))
+    items = (_for_repair(item, errors[item.key]) if item.key in again else item for item in backlog.items)
     return backlog.but(items=tuple(items))
+
+
+def _for_repair(story: Item, errors: list[Finding]) -> Item:
+    if objections := [error.message for error in errors if error.code == "mismatch"]:
+        story = lifecycle.to_judge_again(story, objections)
+    return lifecycle.to_check_again(story)
 
 
 def strict_problems(result: RunResult) -> tuple[str, ...]:

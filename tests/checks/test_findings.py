@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from backlog_squad.checks.findings import findings_of
@@ -23,7 +25,7 @@ def test_a_large_sound_backlog_has_no_errors():
 
 
 @pytest.mark.parametrize(
-    ("change", "code", "remedy"),
+    ("change", "code", "named"),
     [
         ({"criteria": BORROW.criteria.replace("[LOAN-1] ", "")}, "no_scenario", "marked [LOAN-1]"),
         ({"criteria": BORROW.criteria.replace("LOAN-1", "LOAN-10")}, "no_scenario", "LOAN-1 is not tested"),
@@ -36,10 +38,12 @@ def test_a_large_sound_backlog_has_no_errors():
         ({"depends_on": ("LOAN-9",)}, "unknown_dependency", '"LOAN-9"'),
     ],
 )
-def test_one_fault_gives_one_error_that_says_what_to_mend(change, code, remedy):
+def test_one_fault_gives_one_error_that_states_it_and_gives_no_order(change, code, named):
     (error,) = errors(edited(library(), "S-borrow", **change))
     assert (error.code, error.keys[0]) == (code, "S-borrow")
-    assert remedy in error.message
+    assert named in error.message
+    sentences = re.split(r"(?<=\.) ", error.message)
+    assert all(sentence.startswith(("The ", "A ", "LOAN-1 ")) for sentence in sentences)
 
 
 def about_borrowing(**change):

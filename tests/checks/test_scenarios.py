@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.statuses import statuses_in_step
+from tools import WorkItemInput
 
 CLEAN = """@failure
 Cenário: [RF01] Fora do prazo
@@ -33,6 +34,13 @@ def test_a_pasted_feature_file_reads_as_its_scenarios(written):
         ("@failure",),
         {422},
     )
+
+
+def test_the_agents_input_still_takes_criteria_as_text():
+    text = "Scenario: [RF01] Late\n  Given a loan\n  Then it is refused"
+    item = WorkItemInput.model_validate({"criteria": text, "contract": "GET /loans\n200:"})
+    assert [scenario.title for scenario in read_criteria(item.criteria, "en").scenarios] == ["[RF01] Late"]
+    assert item.contract == "GET /loans\n200:"
 
 
 def test_a_doc_string_is_left_alone():

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from backlog_squad.backlog.item import Stage
+from tests.squad import test_judging as judging
 from tests.support.gemini import GeminiStandIn
 from tests.support.people import BOARDS
 from tests.support.squad import Squad, spec_text
@@ -53,6 +54,18 @@ def test_the_summary_leads_with_what_is_tested(program):
     assert "Tested, but with an error" in Path(again["report"]).read_text(encoding="utf-8")
     markdown = program("export", "--format", "markdown").out
     assert markdown.split("\n\n")[1].startswith("Tested, with no error: 1 / 3 · Not repaired: 2")
+
+
+def test_a_run_that_tests_nothing_says_so_first(program):
+    def unmarked(brief, reply, attempt):
+        for story in reply["items"] if brief.stage is Stage.STORIES else ():
+            story["criteria"] = "This document describes the lockers."
+        return reply
+
+    lines = run(program, change=unmarked)[0].out.split("\n\n")[-1].splitlines()
+    assert lines[0].startswith("Tested    0 of 3 requirements")
+    assert lines[1] == "Untested  RF01, RF02, RF03"
+    assert re.search(r"complete, with \d+ errors$", lines[-1])
 
 
 def test_strict_repairs_a_published_story_and_no_other(program):
@@ -111,6 +124,36 @@ def test_strict_leaves_a_persons_text_alone_and_ends_when_they_mend_it(team):
     team.people.edit(story.id, "criteria", "<ul><li>[RF02] It is handed over within 3 hours</li></ul>")
     result = team.rerun(SPEC, strict=True)
     assert (result.exit_status, team.requests, result.testing.tested) == (0, 0, ("RF01", "RF02", "RF03"))
+
+
+@pytest.mark.parametrize("new_machine", [False, True])
+def test_strict_repairs_a_mismatch_again(team, new_machine):
+    team.squad = Squad(judging.flipping(stubborn=True))
+    for _ in range(2):
+        result = team.run(judging.SPEC, strict=True)
+        assert (result.exit_status, [error.code for error in result.errors()]) == (3, ["mismatch"])
+        assert result.testing.in_doubt == ("RF02",)
+    assert len(team.squad.asked(Stage.STORIES)) == 3
+    team.squad = Squad()
+    if new_machine:
+        team.change_machine()
+    assert team.run(judging.SPEC, strict=True).exit_status == 0
+    assert judging.RULE in team.story("RF02").criteria
+    (repair,) = team.squad.asked(Stage.STORIES)
+    assert "may not open" in str(repair.groups[0].revise)
+
+
+def test_an_objection_that_is_not_raised_again_ends(team):
+    team.squad = Squad(judging.flipping(stubborn=True))
+    team.run(judging.SPEC)
+    team.squad = Squad(
+        lambda brief, reply, attempt: (
+            judging.flipping(stubborn=True)(brief, reply, attempt) if brief.stage is Stage.STORIES else reply
+        )
+    )
+    result = team.rerun(judging.SPEC, strict=True)
+    assert (result.exit_status, result.findings, team.requests) == (0, (), 2)
+    assert judging.FLIPPED in team.story("RF02").criteria
 
 
 def test_a_checklist_is_a_list_on_the_board_and_costs_no_repair(team):

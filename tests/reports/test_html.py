@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import Objection
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import Change, Placed
 from backlog_squad.reports.html import render_report
@@ -113,6 +114,21 @@ def test_only_web_addresses_become_board_links(url):
 )
 def test_the_report_speaks_the_language_of_the_backlog(language, words):
     assert words in text_of(run_of(library().but(language=language)))
+
+
+@pytest.mark.parametrize(
+    ("language", "heading"),
+    [
+        ("en", "Story and requirement disagree"),
+        ("pt", "A História diverge do requisito"),
+        ("es", "La Historia difiere del requisito"),
+    ],
+)
+def test_a_mismatch_shows_both_sides_under_a_heading_in_that_language(language, heading):
+    objection = Objection(requirement_id="LOAN-1", requirement_says="21 days", story_says="she borrows")
+    text = text_of(run_of(edited(library().but(language=language), "S-borrow", objections=(objection,))))
+    assert heading in text
+    assert 'LOAN-1 says "21 days", but the Story says "she borrows".' in text
 
 
 def test_every_language_has_every_label():
