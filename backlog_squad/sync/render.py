@@ -24,6 +24,7 @@ _TARGET = re.compile(r"""\b(?:href|src)\s*=\s*["']?([^"'\s]*)""")
 _FENCE = re.compile(r"^[ \t]*```[\w+-]*[ \t]*$\n?", re.MULTILINE)
 _QUOTATION = re.compile(r"<(?:p|div)\b[^<>]*>\s*\[([^\[\]<>]+)\]", re.IGNORECASE)
 _HEADING = re.compile("</h3>", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"<(p|div|br|li|pre)\b[^<>]*>", re.IGNORECASE)
 _SPACES = re.compile(r"^ +| {2,}")
 
 
@@ -103,8 +104,15 @@ def quoted(description: str) -> dict[str, str]:
     words: dict[str, str] = {}
     for label, markup in zip(map(html.unescape, parts[::2]), parts[1::2], strict=True):
         # Passages of one section share a label.
-        words[f"{label} {len(words)}" if label in words else label] = _plain(markup)
+        words[f"{label} {len(words)}" if label in words else label] = _as_lines(markup)
     return words
+
+
+def _as_lines(markup: str) -> str:
+    """Takes back `text_html`. A list's levels and a table's rows can be compared only as lines."""
+    broken = _LINE_BREAK.sub(lambda tag: "\n- " if tag[1].lower() == "li" else "\n", markup)
+    lines = html.unescape(_TAG.sub(_visible, broken)).replace("\xa0", " ").splitlines()
+    return "\n".join(line.rstrip() for line in lines if line.strip()).strip()
 
 
 def _with_names(item: Item, requirements: Mapping[str, Requirement]) -> Item:
