@@ -20,10 +20,11 @@ def drastic_changes(backlog: Backlog, seen: Survey) -> Iterator[str]:
     version = spec_version(backlog.versions())
     for spec, successor in pairwise(seen.record.specs if seen.record else ()):
         if spec.version == version:
-            since = f"of {spec.since} " if spec.since else ""
+            # After somebody has run an old copy, the current spec is itself a version that was left.
+            since = f"from {spec.since} " if spec.since else ""
             yield (
-                f"This is an old copy of the spec: the version {since}that was replaced on "
-                f"{successor.since}. It takes the board back."
+                f"This may be an old copy of the spec: the board followed this version {since}until "
+                f"{successor.since}. Running it takes the board back to that version."
             )
     going, live = _obsolete_stories(backlog, seen)
     if going > live * _DRASTIC_SHARE:
