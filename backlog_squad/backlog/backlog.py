@@ -34,7 +34,7 @@ class Review(Value):
     """How far one of a flow's steps has got."""
 
     seen: dict[str, str] | None = None
-    """By key, fingerprints of the work that it need not read. None once it has read everything."""
+    """By key, fingerprints of the work that its reviewer has read or may skip. None when nothing is due."""
     remarks: tuple[Remark, ...] = ()
 
 

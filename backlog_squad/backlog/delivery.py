@@ -38,7 +38,7 @@ class Deliveries:
         old, new, renumbered = dict(self._delivered.get(story.key, {})), {}, {}
         for id_ in story.requirement_ids:
             version = self.versions.get(id_, "")
-            # Where the spec is known to have changed, a different id in its words may be the change.
+            # Ids are ignored only in a requirement that has not changed: citing RF02 for RF01 is a change.
             same = same_version if id_ in story.changed else self._same_but_for_ids
             was = next((was for was in (id_, *old) if was in old and same(old[was], version)), None)
             if was is None:

@@ -77,7 +77,7 @@ class _SpecChange:
         """By new id, the versions that have been replaced."""
 
     def carry(self, item: Item) -> Item:
-        # A person who deleted an item turned down its rules, and not whatever comes to have their ids.
+        # Deleting an item turns down its rules. A different rule that gets one of their ids is new work.
         ids = self._recognised if item.standing == "deleted" else self.ids
         gone = [self._old[id_] for id_ in item.requirement_ids if id_ not in ids and id_ in self._old]
         if gone and item.status == "active" and item.type is not ItemType.TASK:

@@ -39,6 +39,6 @@ def _telling_words(question: str) -> frozenset[str]:
 
 
 def _alike(first: frozenset[str], second: frozenset[str]) -> bool:
-    """One word for another may be the whole difference, as with "refund" and "exchange"."""
+    """One must hold all the other's words: "refund" in place of "exchange" makes a different question."""
     shorter, longer = sorted((first, second), key=len)
     return shorter <= longer and len(shorter) >= _ALIKE * len(longer)

@@ -38,7 +38,7 @@ def starting_point(
     """The saved draft, else what is on the board, else nothing; carried over to today's spec and board."""
     spec, rules = options.spec, options.flow.rules
     backlog = drafts.find(key)
-    # The key leaves out signs, headings and the glossary, so it can name a draft of another version.
+    # The key ignores signs, headings and the glossary, so the draft may be of another version of the spec.
     if backlog and spec_version(backlog.versions()) != spec_version(
         follow(backlog, spec.requirements, spec.set_aside).versions()
     ):

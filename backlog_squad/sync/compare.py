@@ -17,7 +17,7 @@ from backlog_squad.sync.render import LINKS, TEXT, fingerprint, live_fingerprint
 from backlog_squad.sync.survey import Survey
 
 _NO_VALUE = "-"
-"""In `Marker.told`, where an empty fingerprint could not be stored."""
+"""Stands for an empty value in `Marker.told`, which cannot store an empty fingerprint."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ Conflicts = dict[str, dict[Field, Conflict]]
 def deliveries(
     backlog: Backlog, items: Mapping[str, BoardItem], known: Mapping[str, Delivered], layout: Layout
 ) -> dict[str, Delivered]:
-    """For each Story on the board. `known` is what was recorded, which a run that died may have outdated."""
+    """What each Story on the board delivers. `known` is from the record, which lags if a run died."""
     versions, requirements = backlog.versions(), {each.id: each for each in backlog.requirements}
     delivered = {}
     for story in backlog.items:
@@ -23,7 +23,7 @@ def deliveries(
             continue
         text, recorded = _text_fingerprint(found), known.get(story.key)
         if found.marker and found.marker.obsolete:
-            # If it is closed like this, it was dropped and not done.
+            # People close an obsolete Story to put it away, so it must not count as delivering anything.
             stated = {}
         elif _has_arrived(render(story, requirements, backlog.language, layout), found):
             stated = story.written_for(versions)

@@ -155,7 +155,7 @@ class Publisher:
         )
 
     def _update(self, items: list[Item]) -> None:
-        """Whatever became of an attempt, reading the item and comparing again says what is left."""
+        """Each try reads and compares again, so it does not matter whether the one before was saved."""
         steps = self._comparison.steps(self.seen, preview=False, only=items) if self._total else {}
         items = [item for item in items if item.key in steps and steps[item.key].marker]
         for attempt in range(ROUNDS):

@@ -54,7 +54,7 @@ class Recognition:
     def _was_created_as(self, item: Item, holder: BoardItem, parent: BoardItem | None) -> bool:
         if holder.id in self._surely_ours:
             return True
-        # A run that died before it could record the ids. People may have worked on its items since.
+        # Another machine's run may have died before it recorded the id, and people may have edited it since.
         if not holder.marker or holder.marker.record != self._file_id or item.key in self._made_here:
             return False
         in_place = bool(parent and holder.id in parent.children) or item.type is ItemType.FEATURE

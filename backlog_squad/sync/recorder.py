@@ -100,7 +100,7 @@ class Recorder:
     def holders_due(self, touched: Collection[str]) -> list[Item]:
         """The Features above what was touched, and those whose files are too old or were deleted.
 
-        Failing those, any open item will do, because a server may discard a file that is not attached.
+        If none would hold the record, one open item does: a server may discard an unattached file.
         """
         record = self._latest
         items, roots = record.backlog.by_key(), set()

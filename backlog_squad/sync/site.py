@@ -22,5 +22,5 @@ class Site:
             self.clock.sleep(seconds)
 
     def let_queries_catch_up(self, since: float) -> None:
-        """Afterwards, a query shows whatever anybody had written by that time."""
+        """Waits until a query can be trusted to show all that anybody had written by that time."""
         self.clock.sleep(since + self.board.settle_seconds - self.clock.now())

@@ -37,14 +37,14 @@ class Survey:
     delivered: dict[str, Delivered] = field(default_factory=dict)
     conflicts: facts.Conflicts = field(default_factory=dict)
     generation: int = 0
-    """The highest in any marker. A copy can outlive its backlog, and a new one must count on from there."""
+    """The highest in any marker. A copied item can outlive an undo, and a new record must outrank it."""
 
     @property
     def base(self) -> str:
         return self.record.backlog.content_digest() if self.record else ""
 
     def keys(self) -> dict[str, str]:
-        """By id, spelled as in a link."""
+        """Each key by its board id, as a string because link fields hold ids that way."""
         return {str(id_): key for key, id_ in self.ids.items()}
 
     def marker(self, key: str) -> Marker | None:
