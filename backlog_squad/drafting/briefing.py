@@ -18,7 +18,7 @@ from backlog_squad.drafting.brief import Brief, Group, in_full, in_short
 CONTEXT_CHARACTERS = 8_000
 CODE_CHARACTERS = 6_000
 _AGREED_CHARACTERS = 3_000
-_FILES_A_STORY = 8
+_FILES_A_STORY = 12
 _BACKGROUND_CHARACTERS = 16_000
 _NEIGHBOURS = 40
 """Of other requirements on each side, as possible dependencies; and of siblings not being revised."""
@@ -150,7 +150,9 @@ class Briefing:
         story = work.parent
         cited = (self._draft.requirements[id_].text for id_ in story.requirement_ids if id_ in self._position)
         return tuple(
-            self._repository.files_about(" ".join([story.title, story.contract, *cited]), _FILES_A_STORY)
+            self._repository.files_about(
+                " ".join([story.title, story.contract, story.criteria, *cited]), _FILES_A_STORY
+            )
         )
 
     def _frozen(self, item: Item) -> dict[str, Any]:

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 
 from backlog_squad.core.language import DIALECTS, dialect_name, gherkin_words
 from backlog_squad.drafting.arguments import as_entries, as_ids, as_text
 
 _CITATION = re.compile(r"^\[[^\[\]]*\]\s*")
+_LIST_MARK = re.compile(r"\[0?\]$")
 _DEEPEST_NAME = 6
 
 
@@ -52,8 +54,12 @@ def _titled(fields: dict[str, Any], name: str, only_requirement: tuple[str, ...]
 
 def _operation(fields: dict[str, Any]) -> Iterator[str]:
     path = _line(fields.get("path", "")).rpartition(" ")[2]
-    yield f"{_line(fields.get('method', '')).upper()} /{path.removeprefix('/')}"
-    if request := _body(fields.get("request")):
+    method, request = _line(fields.get("method", "")).upper(), _body(fields.get("request"))
+    if method == "GET" and request and isinstance(request, dict):
+        query = urlencode({name: _line(value) for name, value in request.items()}, safe=":,")
+        path, request = f"{path}{'&' if '?' in path else '?'}{query}", None
+    yield f"{method} /{path.removeprefix('/')}"
+    if request:
         yield f"Request: {_json(request)}"
     for response in _objects(fields.get("responses")):
         body = _body(response.get("body"))
@@ -69,7 +75,7 @@ def _event(fields: dict[str, Any]) -> str:
 
 
 def _body(value: Any) -> Any:
-    """From lines such as "amount: 12.5" and "customer.id: c-1", or from JSON itself."""
+    """From lines such as "amount: 12.5", "customer.id: c-1" and "items[].id: 7", or from JSON itself."""
     body: dict[str, Any] = {}
     for entry in as_entries(value):
         if isinstance(whole := entry if isinstance(entry, dict) else _value(as_text(entry)), dict):
@@ -83,7 +89,16 @@ def _body(value: Any) -> Any:
                 holder[part] = {}
             holder = holder[part]
         holder[inner] = _value(example.strip())
-    return body
+    return _with_lists(body)
+
+
+def _with_lists(body: dict[str, Any], depth: int = _DEEPEST_NAME) -> Any:
+    fields = {}
+    for name, value in body.items():
+        value = _with_lists(value, depth - 1) if depth and isinstance(value, dict) else value
+        bare = _LIST_MARK.sub("", name)
+        fields[bare] = value if bare == name or isinstance(value, list) else [value]
+    return fields.get("", fields)
 
 
 def _value(text: str) -> Any:

@@ -90,16 +90,16 @@ def _story_fields(order: Order) -> Schema:
         scenario = tested | {
             "title": _field("string", "A few words."),
             "failure": _field("boolean", "Whether something is refused or goes wrong."),
-            "given": _texts("The starting state: one to three steps, without the keyword."),
+            "given": _texts("The starting state: one or two steps, without the keyword."),
             "when": _field("string", "One action, without the keyword."),
-            "then": _texts("What can be observed: one to three steps, without the keyword."),
+            "then": _texts("What can be observed: one or two steps, without the keyword."),
         }
-    example = 'One "name: example value" for each field.'
+    example = 'One "name: example value" for each field. For a list of objects, as in "items[].id: 7".'
     response = {"status": _field("integer", "The HTTP status."), "body": _texts(example)}
     operation = {
         "method": _field("string", "The HTTP method.", ("GET", "POST", "PUT", "PATCH", "DELETE")),
         "path": _field("string", "Such as /orders/{orderId}/notes."),
-        "request": _texts(example),
+        "request": _texts(f"{example} Those of a GET go in its query."),
         "responses": _objects("Each status that a scenario meets.", response, ["body"]),
     }
     event = {"type": _field("string", "Such as order.note.added."), "data": _texts(example)}

@@ -84,3 +84,14 @@ def test_operations_and_events_make_a_contract_that_reads_back():
 def test_the_text_form_is_left_as_it_is():
     item = {"criteria": "Scenario: a\n  Given b", "contract": "GET /x\n200:"}
     assert with_text_forms(item, "en") == item
+
+
+def test_a_get_takes_its_fields_in_the_query_and_a_list_is_an_array():
+    listing = {"status": 200, "body": ["[].id: 7", "[].lines[].sku: A1", "[].tags[]: new"]}
+    operation = {"method": "GET", "path": "/orders", "request": ["format: csv"], "responses": [listing]}
+    contract = with_text_forms({"operations": [operation]}, "en")["contract"]
+    assert contract.splitlines() == [
+        "GET /orders?format=csv",
+        '200: [{"id": 7, "lines": [{"sku": "A1"}], "tags": ["new"]}]',
+    ]
+    assert not read_contract(contract).problems
