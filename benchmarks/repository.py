@@ -15,7 +15,7 @@ from backlog_squad.context.repository import Repository
 from backlog_squad.drafting.briefing import CODE_CHARACTERS
 
 TARGET_SECONDS = 10
-FILES_A_STORY = 8
+MOST_CHARACTERS = (3_000, CODE_CHARACTERS, 3_000)
 NOUNS = "order invoice customer payment refund parcel voucher stock supplier report ticket contract".split()  # noqa: SIM905
 STORIES = [f"A clerk can cancel the {noun} of a customer and see its status" for noun in NOUNS]
 GO = """
@@ -69,18 +69,23 @@ def processor_seconds() -> float:
 
 
 def measure(label: str, root: Path) -> float:
-    start = processor_seconds()
+    start, began = processor_seconds(), time.perf_counter()
     repository = Repository(root)
+    wall = time.perf_counter() - began
     seconds, start = processor_seconds() - start, time.process_time()
-    files = [repository.files_about(story, FILES_A_STORY) for story in STORIES]
+    files = [repository.files_about(story) for story in STORIES]
     repository.nearest("services/orders/order_handler.go")
     look_up = (time.process_time() - start) / (len(STORIES) + 1)
     sizes = [
         sum(len(p.source + p.text) for p in each)
         for each in (repository.about(STORIES, CODE_CHARACTERS), *files)
     ]
-    tokens = " | ".join(f"{size // 4:,}" for size in (len(repository.overview), sizes[0], max(sizes[1:])))
-    print(f"| {label} | {len(repository.files):,} | {seconds:.1f} | {look_up * 1000:.0f} | {tokens} |")
+    characters = (len(repository.overview), sizes[0], max(sizes[1:]))
+    tokens = " | ".join(f"{size // 4:,}" for size in characters)
+    times = f"{seconds:.1f}, {wall:.1f} | {look_up * 1000:.0f}"
+    print(f"| {label} | {len(repository.files):,} | {times} | {tokens} |")
+    if any(size > most for size, most in zip(characters, MOST_CHARACTERS, strict=True)):
+        raise SystemExit(f"Over the bounds of {MOST_CHARACTERS} characters.")
     return seconds
 
 
@@ -89,9 +94,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=50_000)
     parser.add_argument("folders", nargs="*", type=Path)
     arguments = parser.parse_args()
-    print(
-        "| Repository | Files | Map, s | A look-up, ms | Overview | Routes and entities | A Story's files |"
-    )
+    print("| Repository | Files | CPU s, wall s | A look-up, ms | Overview | Facts | A Story's files |")
     print("|---" * 7 + "|")
     for folder in arguments.folders:
         measure(folder.name, folder)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from backlog_squad.context.code import paths
 from backlog_squad.context.code.declarations import declarations_in, read_declarations
+from backlog_squad.context.code.finder import Finder
 from backlog_squad.context.code.listing import list_files, read_text
 from backlog_squad.context.code.manifests import dependencies_in, is_manifest
 from backlog_squad.context.code.overview import overview
@@ -16,8 +17,8 @@ from backlog_squad.context.code.stack import languages_of, stack_line
 from backlog_squad.context.library import Passage
 from backlog_squad.core.errors import UsageError
 
+FILES_A_STORY = 8
 _MOST_MANIFESTS = 200
-_NAMES_A_FILE = 40
 _FACTS_A_SUBJECT = 12
 _NEAREST = 5
 
@@ -33,19 +34,24 @@ class Repository:
             raise UsageError(f"--repo {folder} has no files, other than hidden, ignored or secret ones.")
         self._listed = set(self.files)
         self._tests: dict[tuple[str, str], list[str]] = defaultdict(list)
-        self._code: list[str] = []
+        code: list[str] = []
         for path in sources:
-            (self._tests[paths.subject(path)] if paths.is_test(path) else self._code).append(path)
-        self._declared = read_declarations(self.root, self._code)
+            (self._tests[paths.subject(path)] if paths.is_test(path) else code).append(path)
+        self._declared = read_declarations(self.root, code)
+        generated = {path for path, declared in self._declared.items() if declared.is_generated}
+        sources = [path for path in sources if path not in generated]
         self.stack = self._stack(sources)
         self.overview = overview(self.stack, self.files, sources, self._declared)
+        # A table that has a script for each database is told once.
+        entities = {
+            str(each): path for path, declared in self._declared.items() for each in declared.entities
+        }
         self._facts = [
-            Passage(path, str(fact))
-            for path, declared in self._declared.items()
-            for fact in (*declared.routes, *declared.entities)
+            *(Passage(path, route) for path, declared in self._declared.items() for route in declared.routes),
+            *(Passage(path, entity) for entity, path in entities.items()),
         ]
         self._fact_index = Index([f"{paths.name(fact.source)} {fact.text}" for fact in self._facts])
-        self._file_index = Index([self._searched_as(path) for path in self._code])
+        self._finder = Finder([path for path in code if path not in generated], self._declared)
 
     def has(self, path: str) -> bool:
         return path in self._listed
@@ -55,7 +61,7 @@ class Repository:
         name, folder = paths.name(path).lower(), paths.folder(path)
         namesakes = [each for each in self.files if each.lower().endswith(name)]
         neighbours = [each for each in self.files if paths.folder(each) == folder]
-        alike = [self._code[number] for number in self._file_index.best(path, 30)]
+        alike = self._finder.alike(path)
         candidates = {*namesakes[:50], *get_close_matches(path[:200], neighbours[:200], _NEAREST), *alike}
 
         def likeness(each: str) -> float:
@@ -81,11 +87,9 @@ class Repository:
             for path, numbers in sorted(chosen.items())
         ]
 
-    def files_about(self, text: str, most: int) -> list[Passage]:
+    def files_about(self, text: str, most: int = FILES_A_STORY) -> list[Passage]:
         """The likeliest first, each followed by its test."""
-        ranked = [self._code[number] for number in self._file_index.best(text, 3 * most)]
-        # A migration that has run is never edited. The overview names one, for a new one to follow.
-        best = (path for path in ranked if not paths.is_migration(path))
+        best = self._finder.likeliest(text)[:most]
         found = dict.fromkeys(each for path in best for each in (path, *self._test_of(path)))
         return [Passage(path, self._summary(path)) for path in list(found)[:most]]
 
@@ -95,13 +99,6 @@ class Repository:
         ]
         declared = [each for path in manifests for each in dependencies_in(path, read_text(self.root, path))]
         return stack_line(languages_of(sources), languages_of([*chain(*self._tests.values())]), declared)
-
-    def _searched_as(self, path: str) -> str:
-        """The file's own name counts twice: it says what the file is about."""
-        declared = self._declared.get(path)
-        fields = (member for entity in declared.entities for member in entity.members) if declared else ()
-        names = [*declared.names, *fields][:_NAMES_A_FILE] if declared else []
-        return " ".join([path.rpartition(".")[0], paths.subject(path)[0], *names])
 
     def _test_of(self, path: str) -> list[str]:
         """One that is beside another file of the same name is that file's."""

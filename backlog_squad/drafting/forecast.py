@@ -13,7 +13,7 @@ from backlog_squad.drafting.loads import NOTE_TOKENS, Load, first_draft, load_of
 from backlog_squad.drafting.schedule import groups_first
 from backlog_squad.llm.window import Pace
 
-_CHARACTERS_PER_TOKEN = 4
+CHARACTERS_PER_TOKEN = 4
 _TOKENS_AROUND_REQUIREMENT = 12
 
 
@@ -22,9 +22,9 @@ def loads_left(backlog: Backlog, spec: Spec, rules: Rules, pace: Pace) -> list[L
     requirements = backlog.requirements
     characters = sum(len(requirement.text) + len(requirement.section) for requirement in requirements)
     each = (
-        math.ceil(characters / _CHARACTERS_PER_TOKEN / max(len(requirements), 1)) + _TOKENS_AROUND_REQUIREMENT
+        math.ceil(characters / CHARACTERS_PER_TOKEN / max(len(requirements), 1)) + _TOKENS_AROUND_REQUIREMENT
     )
-    spec_tokens = len(spec.text) // _CHARACTERS_PER_TOKEN
+    spec_tokens = len(spec.text) // CHARACTERS_PER_TOKEN
     note = [] if backlog.note else [Load(Stage.ARCHITECTURE, NOTE_TOKENS, spec_tokens)]
     work = assignments(backlog, ItemType.FEATURE, rules)
     if not (work and work[0].count):

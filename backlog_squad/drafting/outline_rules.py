@@ -1,4 +1,4 @@
-"""Drafts by rule. Every sentence is the spec's own, or one of the fixed phrases below."""
+"""Drafts by rule. Every sentence is the spec's own, a fact of the repository, or a fixed phrase below."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,8 @@ from typing import Any
 
 from backlog_squad.backlog.backlog import DEFAULT_THEMES
 from backlog_squad.backlog.item import Stage
+from backlog_squad.context.code import paths
+from backlog_squad.context.code.overview import stack_in
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement
 from backlog_squad.core.text import fold, shorten, without_emphasis
 from backlog_squad.drafting.brief import Brief, Group
@@ -25,6 +27,7 @@ _PHRASES = {
         "Nenhuma arquitetura foi projetada. A especificação tem estas seções:",
         "No se diseñó ninguna arquitectura. La especificación tiene estas secciones:",
     ),
+    "stack": ("The repository's stack:", "A stack do repositório:", "El stack del repositorio:"),
     "analysis": ("Analysis", "Análise", "Análisis"),
     "development": ("Development", "Desenvolvimento", "Desarrollo"),
     "integration tests": ("Integration tests", "Testes de integração", "Pruebas de integración"),
@@ -47,7 +50,7 @@ class Outline:
         headings = [h for h in _HEADING.findall(self._brief.spec) if h != self._brief.title][:40]
         lines = "".join(f"\n- {_NUMBERING.sub('', heading)}" for heading in headings)
         sections = f"{self._say('no_design')}\n{lines}" if lines else ""
-        return f"## {self._brief.title}\n\n{self._say('notice')}\n\n{sections}"
+        return f"## {self._brief.title}\n\n{self._say('notice')}\n\n{self._stack()}{sections}"
 
     def arguments(self) -> Fields:
         draft = {Stage.FEATURES: self._features, Stage.STORIES: self._stories, Stage.TASKS: self._tasks}
@@ -105,13 +108,19 @@ class Outline:
         for task in [*revised, *({"theme": theme} for theme in themes)]:
             theme = task.get("theme", "")
             label = self._say(theme) if theme in DEFAULT_THEMES else theme or task["title"].partition(":")[0]
+            stack = self._stack() if theme == "development" else ""
+            ids = ", ".join(story["requirement_ids"])
             yield {
                 "key": task.get("key", ""),
                 "theme": theme,
                 "title": shorten(f"{label}: {story['title']}", 120),
-                "description": f"{label}: {', '.join(story['requirement_ids'])}.\n\n{self._say('notice')}",
-                "files": [file.source for file in group.files[:_LIKELIEST] if theme == "development"],
+                "description": f"{label}: {ids}.\n\n{stack}{self._say('notice')}",
+                "files": _likeliest(group, theme),
             }
+
+    def _stack(self) -> str:
+        stack = stack_in(self._brief.repository)
+        return f"{self._say('stack')} {stack}.\n\n" if stack else ""
 
     def _named(self, ids: Sequence[str]) -> Cluster:
         return [self._requirements[id_] for id_ in ids]
@@ -126,6 +135,13 @@ class Outline:
     def _say(self, name: str) -> str:
         language = self._brief.language
         return _PHRASES[name][_LANGUAGES.index(language) if language in _LANGUAGES else 0]
+
+
+def _likeliest(group: Group, theme: str) -> list[str]:
+    """A Task of testing gets the tests, one of analysis changes no file, and any other gets the code."""
+    testing = bool(re.search(r"\btest|prueba", fold(theme)))
+    files = [file.source for file in group.files if paths.is_test(file.source) == testing]
+    return [] if theme == "analysis" else files[:_LIKELIEST]
 
 
 def _path(requirement: Requirement) -> list[str]:

@@ -1,11 +1,15 @@
 """What a run is likely to cost, worked out from what it has left to do. No model is called."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 
-from backlog_squad.backlog.item import AGENT
+from backlog_squad.backlog.item import AGENT, Stage
+from backlog_squad.context.library import Library, Passage
 from backlog_squad.drafting import schedule
+from backlog_squad.drafting.briefing import CODE_CHARACTERS, CONTEXT_CHARACTERS
 from backlog_squad.drafting.crew import Crew
-from backlog_squad.drafting.forecast import loads_left
+from backlog_squad.drafting.forecast import CHARACTERS_PER_TOKEN, loads_left
+from backlog_squad.drafting.loads import Load
 from backlog_squad.formats.result import Usage
 from backlog_squad.llm.names import parse_model
 from backlog_squad.runs.frame import open_board, open_store
@@ -17,6 +21,8 @@ from backlog_squad.sync.identity import confirm_identity
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import survey
 from backlog_squad.wiring import DEFAULT_MODEL, Context
+
+_STORIES_SAMPLED = 10
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,10 @@ def estimate_run(context: Context, options: Options) -> Estimate:
     ahead = loads_left(backlog, options.spec, options.flow.rules, pace)
     loads = [load for load in ahead if not crew.is_outline(AGENT[load.stage])]
     cuts, _ = schedule.cuts(loads, pace)
+    loads = [
+        replace(load, reading=load.reading + _added(options, load, n))
+        for load, n in zip(loads, cuts, strict=True)
+    ]
     seconds = schedule.duration(loads, cuts, pace, [speeds[models[AGENT[load.stage]]] for load in loads])
     usage = total(
         priced(context.setup, crew.models(AGENT[load.stage])[0], n, load.input_tokens(n), load.tokens)
@@ -71,6 +81,27 @@ def estimate_run(context: Context, options: Options) -> Estimate:
     return Estimate(
         tuple(dict.fromkeys(models.values())), usage, seconds, speeds, _sends(options) if loads else ()
     )
+
+
+def _added(options: Options, load: Load, requests: int) -> int:
+    """The input tokens that --context and --repo bring, going by the first request's requirements."""
+    texts = [requirement.text for requirement in options.spec.requirements]
+    subjects = texts[: max(len(texts) // requests, 1)]
+    characters = requests * _size(Library(options.background.passages).about(subjects, CONTEXT_CHARACTERS))
+    if (repository := options.repository) and load.stage is not Stage.FEATURES:
+        characters += requests * len(repository.overview)
+        if load.stage is Stage.TASKS:
+            sample = texts[:: len(texts) // _STORIES_SAMPLED + 1]
+            characters += (
+                load.pieces * sum(_size(repository.files_about(text)) for text in sample) // len(sample)
+            )
+        else:
+            characters += requests * _size(repository.about(subjects, CODE_CHARACTERS))
+    return characters // CHARACTERS_PER_TOKEN
+
+
+def _size(passages: Iterable[Passage]) -> int:
+    return sum(len(str(asdict(passage))) for passage in passages)
 
 
 def _sends(options: Options) -> tuple[Sent, ...]:

@@ -35,6 +35,17 @@ ROUTES = {
         ["POST /loans/{id}", "GET|POST /in"],
     ),
     "urls.py": ('urlpatterns = [path("loans/<int:pk>/", show)]', ["/loans/<int:pk>"]),
+    "api/urls.py": (
+        'loan = [path("renew/", renew)]\napi = [path("loans/<pk>/", include(loan))]\n'
+        'urlpatterns = [path("v1/", include(api)), path("v2/", include(api)),\n'
+        'path("fees/", include("fees.urls"))]',
+        ["/v2/loans/<pk>/renew", "prefix /fees"],
+    ),
+    "loans.proto": (
+        'service Loans {\n  rpc Renew(A) returns (B) {\n    // get: "/old"\n'
+        '    option (google.api.http) = {post: "/v1/{name=loans/*}:renew"};\n  }\n}',
+        ["POST /v1/loans/*:renew"],
+    ),
     "routes/web.php": (
         "Route::prefix('admin')->group(function () {\n  Route::get('loans', [A::class, 'all']);\n});\n"
         "Route::apiResource('items', B::class);",
@@ -83,6 +94,15 @@ ENTITIES = {
     "mysql.sql": (
         "CREATE TABLE setting (key varchar(20), note text, KEY by_note (note, key));",
         ["setting(key, note)"],
+    ),
+    "copy.sql": (
+        "DROP TABLE IF EXISTS fee;\nCREATE TABLE fee (id int);\n"
+        "CREATE TABLE loan_new (id int);\nALTER TABLE loan_new RENAME TO loan;",
+        ["fee(id)"],
+    ),
+    "a.proto": (
+        "message Loan {\n  enum State {\n    OPEN = 0;\n    CLOSED = 1;\n  }\n  string notes = 1;\n}",
+        ["Loan(notes)", "State: OPEN | CLOSED"],
     ),
     "schema.rb": ('create_table "loans" do |t|\n  t.date "due_on"\n  t.index "x"\nend', ["loans(due_on)"]),
     "schema.prisma": (

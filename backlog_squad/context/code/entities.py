@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from backlog_squad.context.code import paths
 from backlog_squad.context.code.source import Source
 
 _MOST_MEMBERS = 30
 _ID = r"[A-Za-z_]\w{0,60}+"
-_MACHINERY = re.compile(r"\B(?:Controller|Handler|Repository|Service|Props|Endpoint|Formatter|Impl)$")
+_MACHINERY = re.compile(
+    r"(?:\B(?:Admin|Controller|Handler|Repository|Service|Endpoint|Formatter|Impl)|Props|^Migration)$"
+)
 """Their fields are what they work with, and say nothing of the business."""
 _SECRETS = re.compile(r"(?i)(?:key|token|secret|password|credential)s?$")
 """Constants of such a type look like an enum, and may be the secrets themselves."""
@@ -24,6 +27,7 @@ _NAME_FIRST = re.compile(rf"(?m)(?:^|[,;])[ \t]*+(?:@\w++(?:\(\))? *+)*+{_MODIFI
 _TYPE_FIRST = re.compile(rf"(?<=[\w>\]?] )\$?({_ID})\s*+(?:[;,]|=(?![>=])|\{{|\Z)")
 _ANNOTATION = re.compile(r"@[\w.]++(?:\(\))?")
 _NO_FIELD = re.compile(r"(?:\)|\b(?:class|enum|use|const)\b)[^;{\n]*+")
+_NUMBERED = re.compile(rf"({_ID}) *+= *+\d")
 _LINE_START = re.compile(rf"(?m)^[ \t]*+({_ID})[ \t]++[\w*\[]")
 _ENUM_MEMBER = re.compile(rf"(?:\A|,|\bcase )\s*+(?:\[\]\s*+)?(?:case )?({_ID})")
 _JSON_TAG = re.compile(rf"""(?m)^[ \t]*+({_ID})[ \t][^`\n]*+`[^`\n]*?json:"({_ID})""")
@@ -39,6 +43,7 @@ _RUBY_FIELD = re.compile(rf"(?:belongs_to|has_many|has_one|attribute|field|enum)
 _SQL_NAME = rf"""(?:[\w"`\[\]]{{1,60}}\.)?["`\[]?({_ID})["`\]]?"""
 _CREATE = re.compile(rf"(?i)create (?:table|type) (?:if not exists )?{_SQL_NAME}\s*+(as enum\s*+)?\(")
 _ALTER = re.compile(rf"(?i)alter table (?:if exists |only )?{_SQL_NAME}([^;]{{0,2000}})")
+_DISCARDED = re.compile(rf"(?i)(?:alter|drop) table (?:if exists )?{_SQL_NAME}\s*+(?:rename to|;)")
 _NO_COLUMN = (
     r"(?!(?:constraint|primary|foreign|unique|check|exclude)\b|(?:key|index)\b\s*+[\w`]*+\s*+\((?!\d))"
 )
@@ -52,7 +57,8 @@ _SYMBOL = re.compile(
     r"(?m)^[ \t]{0,8}+(?:(?:export|default|async|pub|public|static|abstract|sealed|final|data|partial) )*+"
     r"(?:(?:class|interface|type|struct|enum|record|module|defmodule|def|fn|fun|function"
     r"|func(?: \([^)\n]*+\))?) "
-    r"(?:self\.)?|(?<=export )const |(?<=public |static | async )[\w<>\[\]?,.]++ )([A-Za-z]\w{0,60}+)"
+    r"(?:self\.)?|(?<=export )const |(?<![ \t])const (?=[A-Z][a-z])|rpc |"
+    r"(?<=public |static | async )[\w<>\[\]?,.]++ )([A-Za-z]\w{0,60}+)"
 )
 
 
@@ -61,6 +67,15 @@ class Entity:
     name: str
     members: tuple[str, ...]
     is_enum: bool = False
+
+    @property
+    def key(self) -> str:
+        """The same for a table and its class: `loan_items` and `LoanItem`."""
+        return _key(self.name.partition(".")[0])
+
+    def is_at_home(self, path: str) -> bool:
+        """Whether it is a thing of the business, by the file that declares it."""
+        return paths.is_domain(path) or paths.is_migration(path) or _key(paths.subject(path)[0]) == self.key
 
     def __str__(self) -> str:
         shown = [*self.members[:_MOST_MEMBERS], *["…"] * (len(self.members) > _MOST_MEMBERS)]
@@ -82,6 +97,10 @@ def symbols_in(source: Source) -> list[str]:
     return list(dict.fromkeys(n for n in names if source.suffix != "java" or not re.match("[gs]et[A-Z]", n)))
 
 
+def _key(name: str) -> str:
+    return re.sub(r"[_-]|(?:ies|y|e?s|e)$", "", name.lower())
+
+
 def _is_left_out(entity: Entity) -> bool:
     return bool(_MACHINERY.search(entity.name) or (entity.is_enum and _SECRETS.search(entity.name)))
 
@@ -94,7 +113,9 @@ def _braced(source: Source) -> Iterator[Entity]:
     for found in _BRACED.finditer(source.bare):
         opening = found.start("open")
         body = source.level(opening)
-        if found["kind"] == "enum":
+        if source.suffix == "proto":
+            yield _entity(found["name"], _NUMBERED.findall(body), is_enum=found["kind"] == "enum")
+        elif found["kind"] == "enum":
             members = body.split() if source.suffix in ("prisma", "graphql") else _ENUM_MEMBER.findall(body)
             yield _entity(found["name"], filter(str.isidentifier, members), is_enum=True)
         elif source.suffix in ("go", "prisma"):
@@ -105,7 +126,7 @@ def _braced(source: Source) -> Iterator[Entity]:
                     name for name in _LINE_START.findall(body) if source.suffix != "go" or name[0].isupper()
                 )
                 yield _entity(found["name"], (tags.get(name, name) for name in fields))
-        elif source.suffix in ("java", "cs", "php", "dart", "proto", "groovy", "c", "h", "cpp", "hpp"):
+        elif source.suffix in ("java", "cs", "php", "dart", "groovy", "c", "h", "cpp", "hpp"):
             names = _TYPE_FIRST.findall(_NO_FIELD.sub(")", _ANNOTATION.sub("", body)))
             yield _entity(found["name"], (name for name in names if name[0] != "_" and not name.isupper()))
         else:
@@ -132,7 +153,11 @@ def _indented(source: Source) -> Iterator[Entity]:
 
 
 def _tables(source: Source) -> Iterator[Entity]:
+    # SQLite changes a table by way of a copy, which is gone by the end of the script.
+    discarded = {found[1]: found.start() for found in _DISCARDED.finditer(source.bare)}
     for found in _CREATE.finditer(source.bare):
+        if found.start() < discarded.get(found[1], 0):
+            continue
         opening = found.end() - 1
         written = source.text[opening : source.end_of(opening)]
         if found[2]:

@@ -13,7 +13,7 @@ _MOST_FOLDERS = 30
 _DELIVERY = re.compile(
     r"^\.|(?:^|/)(?:Dockerfile|Jenkinsfile|(?:azure-pipelines|[\w-]*compose|openapi)\.(?:ya?ml|json))$"
 )
-_DOMAIN = re.compile(r"(?i)(?<!view)model|entit|entidade|domain|dominio|schema")
+_STACK = "Stack: "
 
 
 def overview(
@@ -21,18 +21,24 @@ def overview(
 ) -> str:
     """At most 3,000 characters, since each line has a limit of its own."""
     tests = [path for path in sources if paths.is_test(path)]
-    migrations = [path for path in sources if paths.is_migration(path)]
+    migrations = [path for path in sources if paths.is_migration(path) and re.search(r"\d", path)]
     lines = [
-        f"Stack: {shorten(stack, 380) or 'unknown'}. {len(files):,} files.",
+        _STACK + shorten(stack, 380) if stack else "",
+        f"Files: {len(files):,}",
         _line("Folders (source files)", _folders(sources, _MOST_FOLDERS), 750),
         _line("Tests", _folders(tests, 5), 220),
         _line("A test", tests[len(tests) // 2 :][:1], 120),
-        _line("A migration", sorted(migrations, key=lambda path: bool(re.search(r"\d", path)))[-1:], 160),
+        _line("A migration", sorted(migrations, key=paths.by_number)[-1:], 160),
         _line("Build and API files", sorted(filter(_DELIVERY.search, files), key=len), 130),
         _line("Routes", _routes(declared), 700),
         _line("Entities", _entities(declared), 450),
     ]
     return "\n".join(filter(None, lines))
+
+
+def stack_in(overview: str) -> str:
+    first = overview.partition("\n")[0]
+    return first.removeprefix(_STACK) if first.startswith(_STACK) else ""
 
 
 def _line(label: str, entries: Sequence[str], characters: int) -> str:
@@ -82,13 +88,17 @@ def _routes(declared: Mapping[str, Declarations]) -> list[str]:
 
 def _entities(declared: Mapping[str, Declarations]) -> list[str]:
     """Those of the domain first, and among them the ones that most files are named after."""
-    stored = Counter[str]()
     named = Counter(word for path in declared for word in _name_parts(path))
-    for path, each in declared.items():
-        for entity in each.entities:
-            if "." not in entity.name:
-                stored[entity.name] |= bool(_DOMAIN.search(path)) or paths.is_migration(path)
-    return sorted(stored, key=lambda name: (not stored[name], -named[name.lower().rstrip("s")], name))
+    ranked = sorted(
+        (not each.is_at_home(path), -named[each.name.lower().rstrip("s")], each.name, each.key)
+        for path in declared
+        for each in declared[path].entities
+        if "." not in each.name
+    )
+    names: dict[str, str] = {}
+    for *_, name, key in ranked:
+        names.setdefault(key, name)
+    return list(names.values())
 
 
 def _name_parts(path: str) -> set[str]:

@@ -12,11 +12,13 @@ _SUFFIXES = {
 }  # fmt: skip
 LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 SCHEMAS = {"sql", "prisma", "graphql", "proto"}
-_PAGES = {"html", "css", "scss", "less", "twig", "hbs", "ejs", "haml", "slim", "xaml", "aspx", "feature"}
+STYLES = {"css", "scss", "less"}
+_PAGES = {*STYLES, "html", "twig", "hbs", "ejs", "haml", "slim", "xaml", "aspx", "feature"}
 
 _TEST_FOLDER = re.compile(r"(?i)(?:^|[/.])(?:tests?|testes|spec|__tests__|e2e|cypress|\w+[_-]tests?)/")
 _TEST_MARK = re.compile(r"^test_|[._-](?:tests?|spec|cy|e2e-spec)$|(?<=[a-z0-9])Tests?$|^tests?$")
 _MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrations?|db/migrate|db/changelog|alembic|flyway|liquibase)/")
+_DOMAIN = re.compile(r"(?i)(?<!view)model|entit|entidade|domain|dominio|schema")
 _GENERATED = re.compile(r"(?i)[.-](?:min|bundle|pb|g|gen|generated|designer|freezed)\.\w+$|_pb2\.py$")
 
 
@@ -45,6 +47,15 @@ def is_test(path: str) -> bool:
 
 def is_migration(path: str) -> bool:
     return bool(_MIGRATION.search(path))
+
+
+def is_domain(path: str) -> bool:
+    return bool(_DOMAIN.search(path))
+
+
+def by_number(path: str) -> str:
+    """A key that sorts `0.9/` before `0.10/`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)
 
 
 def subject(path: str) -> tuple[str, str]:

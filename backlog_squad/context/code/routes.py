@@ -1,6 +1,7 @@
 """The routes that a file serves, each with the prefixes that the same file gives it."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from backlog_squad.context.code import paths
@@ -28,6 +29,9 @@ _CLASS = re.compile(r"\b(?:class|interface)\s+(\w+)")
 _METHOD = re.compile(r"\bpublic\b[^(\n]{0,200}?(\w+)\(")
 _VERBS_AFTER = re.compile(r"""[^\n]{0,120}?(?:methods\s*=|\.Methods)\s*[(\[]([^)\]]{0,80})""")
 _DJANGO = re.compile(rf"(?:path|url|\.register)\(\s*{_PATH}")
+_DJANGO_LIST = re.compile(r"(?m)^(\w+) *+\+?= *+\[")
+_DJANGO_INCLUDE = re.compile(r",\s*+include\(\s*+(\w*+)")
+_TRANSCODED = re.compile(rf"\b(?P<verb>{_VERB}) *+: *+\"(?P<path>/[\w/{{}}:.*=-]{{0,120}})\"")
 _PAGE = re.compile(rf"(?:<Route\s[^>]{{0,200}}?path=\{{?|path:\s*){_PATH}")
 _RAILS = re.compile(rf"""(?m)^( *)({_VERB}|resources?|namespace|scope|end)\b(?: +[:"']([\w/:-]+))?(.*)""")
 _BY_FILE = re.compile(r"(?:^|/)(?:app|routes)/((?:[^/]+/)*)\+?(route|server|page)\.(?:[jt]sx?|svelte)$")
@@ -57,11 +61,33 @@ def _by_convention(source: Source) -> Iterator[str]:
         verbs = ["page"] if place[2] == "page" else _EXPORTED_VERB.findall(source.bare)
         yield from (_route(verb, *parts) for verb in verbs)
     elif source.suffix == "py" and "urlpatterns" in source.bare:
-        yield from (_route("", found["path"]) for found in source.in_code(_DJANGO))
+        yield from _django(source)
+    elif source.suffix == "proto":
+        for found in source.in_code(_TRANSCODED):
+            yield _route(found["verb"].upper(), re.sub(r"\{[\w.]+=([^}]*)\}", r"\1", found["path"]))
     elif source.suffix in ("rb", "ex") and re.search(r"route[sr]", source.path):
         yield from _nested_by_indent(source)
     elif re.search(r"<Route\b|create\w*Router\(|: Routes\b", source.bare):
         yield from (_route("page", found["path"]) for found in source.in_code(_PAGE))
+
+
+def _django(source: Source) -> Iterator[str]:
+    """A list that the same file includes has the prefix of the last place that includes it."""
+    lists = list(_DJANGO_LIST.finditer(source.bare))
+    starts, names = [each.start() for each in lists], ["", *(each[1] for each in lists)]
+    prefixes: dict[str, str] = {}
+    routes = []
+    # A list is written above the place that includes it.
+    for found in reversed(list(source.in_code(_DJANGO))):
+        path = _route("", prefixes.get(names[bisect(starts, found.start())], ""), found["path"])
+        included = _DJANGO_INCLUDE.match(source.bare, found.end())
+        if not included:
+            routes.append(path)
+        elif included[1] and included[1] in names:
+            prefixes.setdefault(included[1], path)
+        elif path != "/":
+            routes.append(f"prefix {path}")
+    return reversed(routes)
 
 
 def _nested_by_indent(source: Source) -> Iterator[str]:

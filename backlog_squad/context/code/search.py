@@ -12,10 +12,14 @@ from backlog_squad.core.text import stems
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*")
 _ROOT = 5
+_ACTOR = re.compile(r"(?i)\b(\w++) (?:can|may|podem?|pueden?) (?!be |ser )")
+_ACTOR_WEIGHT = 0.3
+"""In "a member can renew a loan", what changes is the loan."""
 _GRAMMAR = frozenset(
     stems(
         "the and for with from that this when then given must shall should can may only each any all has "
         "have are was its their than into after before more most system get post put patch "
+        "who which while out not does per first time "
         "que para com por uma dos das nao deve pode cada quando como sistema los las del con una debe puede"
     )
 )
@@ -28,9 +32,18 @@ class Index:
         self._library = Library([Passage("", text) for text in texts], _terms)
 
     def best(self, subject: str, most: int) -> list[int]:
-        """A word that the subject repeats is what it is about, and counts for more."""
-        weights = {term: 1 + math.log(count) for term, count in Counter(_terms(subject)).items()}
-        return self._library.ranked(weights, most)
+        return self._library.ranked(weights_of(subject), most)
+
+
+def weights_of(subject: str) -> dict[str, float]:
+    """A word that the subject repeats is what it is about, and counts for more."""
+    counts = Counter(_terms(subject))
+    actors = set(_terms(" ".join(["user", *_ACTOR.findall(subject)])))
+    return {term: _ACTOR_WEIGHT if term in actors else 1 + math.log(count) for term, count in counts.items()}
+
+
+def whole_words(text: str) -> frozenset[str]:
+    return frozenset(term for term in _terms(text) if not term.endswith("-"))
 
 
 def _terms(text: str) -> list[str]:

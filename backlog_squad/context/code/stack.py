@@ -14,14 +14,15 @@ _FRAMEWORKS = (
     "Flask, FastAPI, Spring Boot, Quarkus, Ktor, Laravel, Symfony, Rails, Phoenix, Flutter, AspNetCore, "
     "gin, chi, echo, "
     "fiber, axum, actix, EntityFrameworkCore, Dapper, JPA, Hibernate, Prisma, TypeORM, Sequelize, Mongoose, "
-    "SQLAlchemy, gorm, pgx, PostgreSQL, Npgsql, MySQL, SqlServer, Vite, tailwindcss"
+    "SQLAlchemy, gorm, pgx, PostgreSQL, Npgsql, MySQL, SqlServer, SQLite, pq, psycopg, gRPC, "
+    "Vite, tailwindcss"
 )
-"""These come first, under their usual names. Any other library follows, as its manifest names it."""
+"""These come first, under their usual names. Other libraries follow, as their manifest names them."""
 _TEST_TOOLS = (
     "pytest, Vitest, Jest, Mocha, Jasmine, Playwright, Cypress, JUnit, Mockito, xUnit, NUnit, MSTest, Moq, "
     "PHPUnit, Pest, RSpec, Minitest, Capybara, testify, ginkgo, Testing Library, Testcontainers, supertest"
 )
-_ADD_ON = re.compile(r"eslint|babel|plugin|^@types/|^next-|-next$|^(?:react|vue)-(?!native$)")
+_ADD_ON = re.compile(r"eslint|babel|plugin|^@types/|^next-|-(?:next|dom)$|^(?:react|vue)-(?!native$)")
 """`next-themes` does not make a Next application."""
 _BUILT_IN_TESTS = {"Go": "go test", "Rust": "cargo test", "Elixir": "ExUnit", "Dart": "dart test"}
 _SHARED_MANIFEST = {"TypeScript": "JavaScript", "Vue": "JavaScript", "Svelte": "JavaScript", "Kotlin": "Java"}
@@ -65,7 +66,9 @@ def _libraries(declared: Sequence[Dependency]) -> list[str]:
     told = [*known, *_TEST_TOOLS.split(", "), "test", "types"]
     uses = Counter(each.name for each in declared if not each.for_development)
     others = [name for name, _ in uses.most_common() if not any(_is(each, name) for each in told)]
-    return [*known, *others][:_MOST_LIBRARIES]
+    # The first few of a long list would be an accident of the alphabet.
+    crowded = known and len(known) + len(others) > _MOST_LIBRARIES
+    return (known if crowded else [*known, *others])[:_MOST_LIBRARIES]
 
 
 def _known(names: str, declared: Sequence[Dependency]) -> list[str]:
