@@ -24,10 +24,6 @@ FAULTS = {
     "loses a list member": (rewording(" and PDF", "", "description", "criteria"), "PDF"),
     "loses a limit": (rewording(" within 5 s", "", "description", "criteria"), "5 s"),
     "breaks the Gherkin": (rewording("  When the", "  Whenever the", "criteria"), "does not parse"),
-    "has no failure case": (
-        lambda story: story | {"criteria": story["criteria"].split("@failure")[0]},
-        "fail",
-    ),
     "breaks a contract": (lambda story: story | {"contract": "POST /x\n201: {not json"}, "JSON"),
     "makes a cycle": (waiting_for_each_other, "circle"),
 }
@@ -65,6 +61,15 @@ def test_a_fault_that_outlives_its_repairs_is_reported_and_not_paid_for_again(sc
     assert any(named in message for message in errors(outcome))
     again, squad, _ = scripted(spec=SPEC)
     assert (squad.briefs, errors(again)) == ([], errors(outcome))
+
+
+def test_a_missing_failure_case_is_a_warning_and_costs_no_repair(scripted):
+    def without_failure(story):
+        return story | {"criteria": story["criteria"].split("@failure")[0]}
+
+    outcome, squad, _ = scripted(making(without_failure, always=True), spec=SPEC)
+    found = {(finding["kind"], finding["code"]) for finding in outcome.json["findings"]}
+    assert (found, len(squad.asked(Stage.STORIES))) == ({("warning", "no_failure_scenario")}, 1)
 
 
 @pytest.mark.parametrize("stage", [Stage.FEATURES, Stage.STORIES])
