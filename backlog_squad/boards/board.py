@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.formats.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
+from backlog_squad.formats.board import BoardItem, Comment, Create, Layout, Outcome, Placement, Trace, Update
 from backlog_squad.formats.marker import Field
 from backlog_squad.intake.source import Source
 
@@ -37,6 +37,19 @@ class Board(Protocol):
 
     def marked_features(self) -> list[BoardItem]:
         """The project's Features that carry a marker, of any backlog."""
+
+    def peoples_items(self, placement: Placement, limit: int) -> dict[int, BoardItem]:
+        """The project's Features and Stories that have no marker and are not removed, in order of id.
+
+        With a parent: all its descendants. Otherwise the open ones in or under the area, and the done
+        Stories directly under those Features. Only the newest `limit + 1` come back.
+        """
+
+    def discussion(self, item: BoardItem) -> list[Comment]:
+        """People's comments, oldest first, without ours and the deleted ones."""
+
+    def comment(self, item: BoardItem, text: str) -> None:
+        """Post plain text as the account's own comment, which counts as a person's. It is never resent."""
 
     def unedited(self, item: BoardItem, kind: ItemType) -> frozenset[Field]:
         """The text fields whose history proves that we made their last change."""

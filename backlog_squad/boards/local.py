@@ -1,24 +1,31 @@
 """A board in one SQLite file. It behaves as Azure does, with no account and no network."""
 
+import getpass
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from backlog_squad.backlog.item import TITLE_LIMIT, ItemType, utf16_length
+from backlog_squad.boards import peoples_items
 from backlog_squad.boards.conventions import (
     FILE_PREFIX,
     SHARED_TAG,
     check_tags,
+    comment_html,
+    comment_text,
     distinct_tags,
     is_our_comment,
     rest_fingerprint,
     tags_after,
+    timestamp,
     without_obsolete,
 )
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import BoardError, UsageError
 from backlog_squad.core.text import digest
 from backlog_squad.formats.board import (
     BoardItem,
+    Comment,
     Create,
     Layout,
     Outcome,
@@ -30,7 +37,7 @@ from backlog_squad.formats.board import (
 )
 from backlog_squad.formats.marker import Field, decode_marker
 from backlog_squad.intake.source import Source
-from backlog_squad.store.local_board import Content, LocalItem, LocalItems
+from backlog_squad.store.local_board import Content, LocalComment, LocalItem, LocalItems
 
 _EVERY_TYPE = frozenset({Field.TITLE, Field.DESCRIPTION, Field.PRIORITY, Field.PARENT, Field.PREDECESSORS})
 _LAYOUT = {
@@ -38,6 +45,7 @@ _LAYOUT = {
     ItemType.STORY: TypeLayout("User Story", frozenset(Field)),
     ItemType.TASK: TypeLayout("Task", _EVERY_TYPE | {Field.ESTIMATE}),
 }
+_KINDS = {type_.name: kind for kind, type_ in _LAYOUT.items()}
 _LINKS = (Field.PARENT, Field.PREDECESSORS)
 _TEXT = (Field.TITLE, Field.DESCRIPTION, Field.CRITERIA)
 _PHASES: dict[str, Phase] = {
@@ -84,6 +92,28 @@ class LocalBoard:
         features = map(_board_item, self.items.of_type(_LAYOUT[ItemType.FEATURE].name).values())
         return [feature for feature in features if feature.marker]
 
+    def peoples_items(self, placement: Placement, limit: int) -> dict[int, BoardItem]:
+        if placement.parent is not None:
+            self.probe(Placement(parent=placement.parent))
+            return peoples_items.among_descendants(_newest_first(self.items.under(placement.parent)), limit)
+        area = _area_names(placement.area)
+        unmarked = _newest_first(self.items.of_backlog(""))
+        there = (item for item in unmarked if _area_names(item.area)[: len(area)] == area)
+        return peoples_items.in_area(there, lambda ids: _newest_first(self.items.by_id(ids)), limit)
+
+    def discussion(self, item: BoardItem) -> list[Comment]:
+        return [
+            Comment(id_, comment.version, comment_text(comment.text), comment.author, comment.date)
+            for id_, comment in _peoples_comments(self._stored(item).content).items()
+        ]
+
+    def comment(self, item: BoardItem, text: str) -> None:
+        comment = LocalComment(text=comment_html(text), author=_user(), date=timestamp(datetime.now(UTC)))
+        with self.items.transaction():
+            stored = self._stored(item)
+            content = stored.content.but(comments=(*stored.content.comments, comment))
+            self.items.save(stored.but(content=content))
+
     def unedited(self, item: BoardItem, kind: ItemType) -> frozenset[Field]:
         content: Content = item.native
         return frozenset(
@@ -112,6 +142,11 @@ class LocalBoard:
             "AZURE_PAT, or save the document as a file."
         )
 
+    def _stored(self, item: BoardItem) -> LocalItem:
+        if not (stored := self.items.by_id([item.id]).get(item.id)):
+            raise BoardError(f"#{item.id} is no longer on the local board.")
+        return stored
+
     def _create(self, create: Create) -> Outcome:
         placement = create.placement
         once = {"System.AreaPath": placement.area, "System.IterationPath": placement.iteration}
@@ -126,11 +161,19 @@ class LocalBoard:
         item = self.items.by_id([update.item.id]).get(update.item.id)
         if not item or item.rev != update.item.rev:
             return Outcome("stale", message="the item has changed since it was read.")
+        if update.release:
+            return self._release(item)
+        said = [LocalComment(text=update.comment)] if update.comment else []
         content = item.content.but(
             tags=tuple(tags_after(update, list(item.content.tags))),
-            comments=(*item.content.comments, *filter(None, [update.comment])),
+            comments=(*item.content.comments, *said),
         )
         return self._save(item.but(content=content), update)
+
+    def _release(self, item: LocalItem) -> Outcome:
+        content = item.content.but(marker="", written={}, attachments=_peoples_files(item.content))
+        self.items.save(item.but(backlog="", content=content))
+        return Outcome("saved", self.read([item.id])[item.id])
 
     def _save(self, item: LocalItem, write: Create | Update) -> Outcome:
         changed = {name.value: value for name, value in write.values.items() if name not in _LINKS}
@@ -164,7 +207,7 @@ class LocalBoard:
 
 
 def _board_item(item: LocalItem) -> BoardItem:
-    content = item.content
+    content, comments = item.content, _peoples_comments(item.content)
     values = {name: content.fields.get(name, "") for name in Field} | {
         Field.PARENT: str(item.parent or ""),
         Field.PREDECESSORS: ",".join(map(str, item.predecessors)),
@@ -174,6 +217,8 @@ def _board_item(item: LocalItem) -> BoardItem:
         rev=item.rev,
         values={name: value for name, value in values.items() if value},
         marker=decode_marker(content.marker),
+        kind=_KINDS.get(item.type),
+        comments=len(comments),
         state=content.state,
         phase=_PHASES.get(content.state, "new"),
         area=content.other_fields.get("System.AreaPath"),
@@ -185,8 +230,35 @@ def _board_item(item: LocalItem) -> BoardItem:
             content.state,
             content.other_fields,
             sorted(without_obsolete(content.tags)),
-            [comment for comment in content.comments if not is_our_comment(comment)],
-            {name: id_ for name, id_ in content.attachments.items() if not name.startswith(FILE_PREFIX)},
+            [comment.text for comment in comments.values()],
+            _peoples_files(content),
         ),
         native=content,
     )
+
+
+def _newest_first(items: dict[int, LocalItem]) -> Iterable[BoardItem]:
+    return map(_board_item, reversed(items.values()))
+
+
+def _peoples_comments(content: Content) -> dict[int, LocalComment]:
+    numbered = enumerate(content.comments, 1)
+    return {
+        id_: comment for id_, comment in numbered if not (comment.deleted or is_our_comment(comment.text))
+    }
+
+
+def _peoples_files(content: Content) -> dict[str, str]:
+    return {name: id_ for name, id_ in content.attachments.items() if not name.startswith(FILE_PREFIX)}
+
+
+def _area_names(path: str | None) -> list[str]:
+    """As on Azure, a path may have either slash and any case."""
+    return [name.strip() for name in (path or "").casefold().replace("/", "\\").split("\\") if name.strip()]
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run under a user id that has no name.
+        return "local user"

@@ -53,6 +53,10 @@ class BoardItem:
     marker: Marker | None
     url: str = ""
     """The page for people. The local board has none."""
+    kind: ItemType | None = None
+    """What its work item type is to us. None for a Bug, a Test Case, or an Epic above the Features."""
+    comments: int = 0
+    """How many people have left. Where a board cannot tell whose they are, ours are counted too."""
     state: str = ""
     phase: Phase = "new"
     """What the state means, whatever the process calls it."""
@@ -75,6 +79,21 @@ class BoardItem:
     @property
     def closed(self) -> bool:
         return self.phase in ("done", "removed")
+
+
+@dataclass(frozen=True)
+class Comment:
+    """What a person said in an item's discussion."""
+
+    id: int
+    version: int
+    """Each edit raises it, except on Azure DevOps Server 2019, where comments cannot be edited."""
+    text: str
+    """Plain text, with its line breaks."""
+    author: str
+    """The display name."""
+    date: str
+    """Of the last edit, as in 2026-03-01T09:30:00Z."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +122,8 @@ class Update:
     """HTML for the item's discussion."""
     files: Mapping[str, str] = field(default_factory=dict)
     """Each replaces the attachment of the same name."""
+    release: bool = False
+    """Takes our marker and our attachments off the item, and changes nothing else."""
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.core.board_text import board_text
 from backlog_squad.core.spec import Requirement
 from backlog_squad.formats.board import TypeLayout
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import RunResult
-from backlog_squad.reports.board_text import board_text
 from backlog_squad.sync.phrases import phrase
 from backlog_squad.sync.render import render
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from backlog_squad.core.spec import Value
 from backlog_squad.store.database import Database
@@ -30,7 +30,9 @@ _MIGRATIONS = [
             PRIMARY KEY (item, predecessor)
         )""",
         "CREATE TABLE files (id TEXT PRIMARY KEY, name TEXT NOT NULL, content BLOB NOT NULL)",
-    ]
+    ],
+    # Comments became objects. Old rows are read as they are, but an older release cannot read new ones.
+    [],
 ]
 
 # Links to an item in the recycle bin are kept but not shown.
@@ -44,6 +46,23 @@ FROM items AS item WHERE NOT recycled AND
 """
 
 
+class LocalComment(Value):
+    """Its id is its place among the item's comments, counted from 1. So a deleted one stays."""
+
+    text: str
+    """HTML."""
+    author: str = ""
+    date: str = "1970-01-01T00:00:00Z"
+    """Ours, and those of a file of version 1, have no author and no date of their own."""
+    version: int = 1
+    deleted: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, stored: object) -> object:
+        return {"text": stored} if isinstance(stored, str) else stored
+
+
 class Content(Value):
     """All that a revision covers. As on Azure, links between items lie outside it."""
 
@@ -54,7 +73,7 @@ class Content(Value):
     state: str = "New"
     other_fields: dict[str, str] = Field(default_factory=dict)
     tags: tuple[str, ...] = ()
-    comments: tuple[str, ...] = ()
+    comments: tuple[LocalComment, ...] = ()
     attachments: dict[str, str] = Field(default_factory=dict)
     """File name to file id."""
 
@@ -91,6 +110,15 @@ class LocalItems:
     def of_type(self, name: str) -> dict[int, LocalItem]:
         return self._select("type = ?", name)
 
+    def under(self, item_id: int) -> dict[int, LocalItem]:
+        """Its descendants, at any depth."""
+        below = (
+            "WITH RECURSIVE below (id) AS (SELECT id FROM items WHERE parent = ? AND NOT recycled UNION "
+            "SELECT items.id FROM items JOIN below ON parent = below.id WHERE NOT recycled) "
+            "SELECT id FROM below"
+        )
+        return self._select(f"id IN ({below})", item_id)
+
     def save(self, item: LocalItem) -> int:
         """Gives the item's id. The revision moves only if the content changed."""
         content = item.content.model_dump_json(exclude_defaults=True)
@@ -123,7 +151,7 @@ class LocalItems:
         rows = self._database.rows("SELECT content FROM files WHERE id = ?", file_id)
         return bytes(rows[0]["content"]) if rows else None
 
-    def _select(self, condition: str, parameter: str) -> dict[int, LocalItem]:
+    def _select(self, condition: str, parameter: str | int) -> dict[int, LocalItem]:
         rows = self._database.rows(f"{_SELECT} {condition} ORDER BY id", parameter)
         return {row["id"]: self._database.parse(_item, row) for row in rows}
 

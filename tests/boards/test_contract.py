@@ -1,14 +1,17 @@
 """What the rest of the program may rely on, whichever board it has."""
 
+import getpass
 import html
 import re
+from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.core.errors import UsageError
-from backlog_squad.formats.board import Placement
-from backlog_squad.formats.marker import Field
+from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.formats.board import Placement, Update
+from backlog_squad.formats.marker import Field, Marker
 from tests.support.azure.writes import BACKLOG, change, creation, reread, results, save
 from tests.support.people import BOARDS, board_and_people
 
@@ -256,3 +259,141 @@ def test_a_tag_that_would_not_stay_one_tag_is_refused(board, tag):
 def test_a_parent_that_does_not_exist_is_refused(board, parent):
     with pytest.raises(UsageError, match=f"--parent {parent}"):
         board.probe(Placement(parent=parent))
+
+
+def theirs(board, id_):
+    return board.read([id_])[id_]
+
+
+def test_kind_is_what_the_type_means_to_us(board, people):
+    ids = [people.add(type_, "Theirs") for type_ in ("epic", "feature", "story", "task", "bug")]
+    assert [theirs(board, id_).kind for id_ in ids] == [None, "feature", "story", "task", None]
+
+
+def test_the_discussion_is_what_people_said_oldest_first(board, people, story):
+    first = people.comment(story.id, "<div>Answer Q3:<br>30&nbsp;days &amp; <b>no</b> more</div>", "Sales")
+    save(board, change(reread(board, story), comment=OUR_COMMENT))
+    wrong, edited, last = (people.comment(story.id, text, "Legal") for text in ("Wrong", "10", "Ação"))
+    people.delete_comment(story.id, wrong)
+    people.edit_comment(story.id, edited, "<p>20</p><p>days</p>")
+
+    said = board.discussion(story)
+    assert [(each.id, each.version, each.text, each.author) for each in said] == [
+        (first, 1, "Answer Q3:\n30 days & no more", "Sales"),
+        (edited, 2, "20\n\ndays", "Legal"),
+        (last, 1, "Ação", "Legal"),
+    ]
+    assert said[0].date < said[2].date < said[1].date
+    assert datetime.fromisoformat(said[0].date).tzname() == "UTC"
+    assert (story.comments, reread(board, story).comments) == (0, 3)
+
+
+def test_our_comments_are_not_counted_and_deleting_them_hides_no_answer(board, people, story):
+    for _ in range(2):
+        story = save(board, change(story, comment=OUR_COMMENT))
+    assert (story.comments, board.discussion(story)) == (0, [])
+
+    answer = people.comment(story.id, "Answer Q1: yes")
+    people.delete_comment(story.id, answer - 1)
+    people.delete_comment(story.id, answer - 2)
+    assert reread(board, story).comments == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Answer Q3: a < b & List<T>\n\n- não <script>x</script>",
+        '@<6ce954b1-ce1f-45d1-b94d-e6bf2464ba2c> <a href="#" data-vss-mention="version:2.0,1">@All</a>',
+        "backlog-squad: is the tool's name",
+    ],
+)
+def test_a_posted_comment_is_a_persons_and_reads_as_it_was_typed(board, people, story, text):
+    people.start(story.id)
+    board.comment(story, text)
+
+    [said] = board.discussion(story)
+    assert (said.text, reread(board, story).comments) == (text, 1)
+    assert said.author == ("Token Owner" if story.url else getpass.getuser())
+    [stored] = people.comments(story.id)
+    assert "<a" not in stored and "@<" not in html.unescape(stored)
+
+
+def test_a_deleted_item_has_no_discussion_and_takes_no_comment(board, people, story):
+    people.delete(story.id)
+    with pytest.raises(BoardError, match=f"#{story.id}"):
+        board.discussion(story)
+    with pytest.raises(BoardError, match=f"#{story.id}"):
+        board.comment(story, "Hello")
+
+
+def test_peoples_items_under_a_parent_are_all_its_features_and_stories(board, people):
+    epic = people.add("epic", "Payments")
+    feature = people.add("feature", "Theirs", people.add("epic", "In between", epic))
+    ours = save(board, creation("f", "feature", parent=epic))
+    save(board, creation("s", parent=feature))
+    done, removed, deleted = (people.add("story", "Theirs", feature) for _ in range(3))
+    under_ours = people.add("story", "Theirs", ours.id, description="<p>Why</p>")
+    people.add("task", "Theirs", done)
+    people.add("bug", "Theirs", feature)
+    people.add("story", "Elsewhere")
+    people.close(done)
+    people.remove(removed)
+    people.delete(deleted)
+
+    found = board.peoples_items(Placement(parent=epic, area="Operações"), 10)
+    assert list(found) == [feature, done, under_ours]
+    assert found[under_ours] == theirs(board, under_ours) and "Why" in found[under_ours].values["description"]
+    assert list(board.peoples_items(Placement(parent=epic), 1)) == [done, under_ours]
+    with pytest.raises(UsageError, match="--parent 999"):
+        board.peoples_items(Placement(parent=999), 10)
+
+
+def test_peoples_items_in_an_area_are_the_open_ones_and_their_done_stories(board, people, story):
+    feature, shipped = (people.add("feature", "Theirs", area="Payments") for _ in range(2))
+    below = people.add("story", "Open", area="Payments/Refunds")
+    done, removed = (people.add("story", "Theirs", feature, area="Payments") for _ in range(2))
+    old = people.add("story", "Of a done Feature", shipped, area="Payments")
+    elsewhere = people.add("story", "Open", feature, area="Operações")
+    for id_ in (shipped, done, old):
+        people.close(id_)
+    people.remove(removed)
+
+    assert list(board.peoples_items(Placement(area="payments"), 10)) == [feature, below, done]
+    assert list(board.peoples_items(Placement(area="Payments\\Refunds"), 10)) == [below]
+    assert list(board.peoples_items(Placement(), 10)) == [feature, below, done, elsewhere]
+    assert list(board.peoples_items(Placement(), 3)) == [feature, below, done, elsewhere]
+    assert list(board.peoples_items(Placement(), 1)) == [below, elsewhere]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_persons_item_takes_a_marker_and_is_released_with_nothing_else_changed(board, people, closed):
+    id_ = people.add("story", "Theirs", people.add("feature", "Theirs"), "<p>Their <b>words</b></p>")
+    people.tag(id_, "obsolete")
+    people.comment(id_, "Mine")
+    if closed:
+        people.close(id_)
+    before, item, marker = people.item(id_), theirs(board, id_), Marker(BACKLOG, "s", generation=1)
+
+    marked = save(board, Update(item, ItemType.STORY, marker))
+    assert replace(people.item(id_), rev=before.rev) == replace(before, marker=marker)
+    assert (marked.rest, list(board.find(BACKLOG))) == (item.rest, [id_])
+
+    released = save(board, Update(marked, ItemType.STORY, marker, release=True))
+    assert replace(people.item(id_), rev=before.rev) == before
+    assert (released.marker, released.rest, board.find(BACKLOG)) == (None, item.rest, {})
+
+
+def test_a_release_takes_our_files_and_leaves_theirs(board, people):
+    files = {name: board.upload(name, b"1") for name in (RECORD, "backlog-squad-note.md", "mockup.png")}
+    feature = save(board, creation("f", "feature", files=files))
+    feature = save(board, change(feature, "feature", obsolete=True))
+    release = replace(change(feature, "feature"), release=True)
+    save(board, release)
+
+    card = people.item(feature.id)
+    assert (card.marker, card.attachments, card.tags) == (
+        None,
+        ("mockup.png",),
+        ("backlog-squad", "obsolete"),
+    )
+    assert results(board.write([release])) == ["stale"]

@@ -7,10 +7,10 @@ import pytest
 from gherkin.parser import Parser
 
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.core.board_text import board_text
 from backlog_squad.formats.board import TypeLayout
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import Change
-from backlog_squad.reports.board_text import board_text
 from backlog_squad.reports.export import export
 from backlog_squad.reports.html import render_report
 from backlog_squad.service.export import export_run

@@ -4,18 +4,22 @@ import html
 import re
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count
 
+from backlog_squad.boards.conventions import timestamp
 from backlog_squad.boards.local import LocalBoard
 from backlog_squad.formats.marker import Field, Marker, decode_marker
-from backlog_squad.store.local_board import Content, LocalItem
+from backlog_squad.store.local_board import Content, LocalComment, LocalItem
 from tests.support.azure.links import CHILD, PARENT, PREDECESSOR
 from tests.support.azure.processes import CRITERIA, NUMBERS, PRIORITY
 from tests.support.azure.server import AzureStandIn
 
 BOARDS = ("local", "azure")
 AREA, SPRINT = "System.AreaPath", "System.IterationPath"
-_LOCAL_TYPES = {"epic": "Epic", "feature": "Feature", "story": "User Story", "task": "Task"}
-_CATEGORIES = {"epic": "Epic", "feature": "Feature", "story": "Requirement", "task": "Task"}
+_LOCAL_TYPES = {"epic": "Epic", "feature": "Feature", "story": "User Story", "task": "Task", "bug": "Bug"}
+_CATEGORIES = {"epic": "Epic", "feature": "Feature", "story": "Requirement", "task": "Task", "bug": "Bug"}
+AUTHOR = "Product Owner"
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Card:
     id: int
     rev: int
     type: str
-    """One of "epic", "feature", "story" or "task", whatever the process calls it."""
+    """One of "epic", "feature", "story", "task" or "bug", whatever the process calls it."""
     title: str
     description: str
     criteria: str
@@ -70,7 +74,8 @@ def people_at(place):
 
 
 class People:
-    """Both kinds also have: item, edit (any Field but the links), close, start, assign, tag, comment,
+    """Both kinds also have: item, edit (any Field but the links), close, start, assign, tag, comment
+    (HTML; gives the comment's id), edit_comment and delete_comment (by the item's id and that one),
     delete, restore, move (to another parent, or None), add, unmark (remove our marker), detach (remove
     its attachments), set (a field, by its reference name) and copy (with its links, but not its children)."""
 
@@ -95,6 +100,7 @@ class People:
 class LocalPeople(People):
     def __init__(self, board):
         self._items = board.items
+        self._minutes = count(1)
 
     def item(self, item_id):
         return self._card(self._stored(item_id))
@@ -130,8 +136,19 @@ class LocalPeople(People):
     def tag(self, item_id, tag):
         self._change(item_id, tags=(*self._stored(item_id).content.tags, tag))
 
-    def comment(self, item_id, text):
-        self._change(item_id, comments=(*self._stored(item_id).content.comments, text))
+    def comment(self, item_id, text, author=AUTHOR):
+        comments = (
+            *self._stored(item_id).content.comments,
+            LocalComment(text=text, author=author, date=self._now()),
+        )
+        self._change(item_id, comments=comments)
+        return len(comments)
+
+    def edit_comment(self, item_id, comment_id, text):
+        self._change_comment(item_id, comment_id, text=text)
+
+    def delete_comment(self, item_id, comment_id):
+        self._change_comment(item_id, comment_id, deleted=True)
 
     def delete(self, item_id):
         self._items.recycle(item_id)
@@ -142,8 +159,9 @@ class LocalPeople(People):
     def move(self, item_id, parent_id):
         self._items.save(self._stored(item_id).but(parent=parent_id))
 
-    def add(self, type, title, parent_id=None):
-        content = Content(fields={"title": title})
+    def add(self, type, title, parent_id=None, description="", area=None):
+        fields = {"title": title} | ({"description": description} if description else {})
+        content = Content(fields=fields, other_fields={AREA: area} if area else {})
         return self._items.save(LocalItem(type=_LOCAL_TYPES[type], content=content, parent=parent_id))
 
     def unmark(self, item_id):
@@ -156,6 +174,16 @@ class LocalPeople(People):
     def _change(self, item_id, **changes):
         item = self._stored(item_id)
         self._items.save(item.but(content=item.content.but(**changes)))
+
+    def _change_comment(self, item_id, comment_id, **changes):
+        comments = list(self._stored(item_id).content.comments)
+        old = comments[comment_id - 1]
+        comments[comment_id - 1] = old.but(version=old.version + 1, date=self._now(), **changes)
+        self._change(item_id, comments=tuple(comments))
+
+    def _now(self):
+        """A minute passes with each comment, and with each change to one."""
+        return timestamp(datetime(2026, 1, 1, 9, tzinfo=UTC) + timedelta(minutes=next(self._minutes)))
 
     def _cards(self):
         stored = [item for name in _LOCAL_TYPES.values() for item in self._items.of_type(name).values()]
@@ -180,7 +208,7 @@ class LocalPeople(People):
             parent=item.parent,
             children=item.children,
             predecessors=item.predecessors,
-            comments=content.comments,
+            comments=tuple(comment.text for comment in content.comments if not comment.deleted),
             attachments=tuple(sorted(content.attachments)),
             marker=decode_marker(content.marker),
         )
@@ -223,8 +251,22 @@ class AzurePeople(People):
         self._project.tags.setdefault(tag.lower(), tag)
         self.set(item_id, "System.Tags", tag)
 
-    def comment(self, item_id, text):
-        self.set(item_id, "System.History", text)
+    def comment(self, item_id, text, author=AUTHOR, markdown=False):
+        with self.azure.lock:
+            self.set(item_id, "System.History", text)
+            comment = self._project.items[item_id].comments[-1]
+            comment.author = author
+            if markdown:
+                comment.text, comment.format = text, "markdown"
+            return comment.id
+
+    def edit_comment(self, item_id, comment_id, text):
+        with self.azure.lock:
+            self._project.change_comment(item_id, comment_id, text=text)
+
+    def delete_comment(self, item_id, comment_id):
+        with self.azure.lock:
+            self._project.change_comment(item_id, comment_id, deleted=True)
 
     def delete(self, item_id):
         with self.azure.lock:
@@ -237,8 +279,16 @@ class AzurePeople(People):
     def move(self, item_id, parent_id):
         self._patch(item_id, *self._unlink(item_id, PARENT), *self._under(parent_id))
 
-    def add(self, type, title, parent_id=None):
-        patch = [{"op": "add", "path": "/fields/System.Title", "value": title}, *self._under(parent_id)]
+    def add(self, type, title, parent_id=None, description="", area=None):
+        """`area` is a path below the project, with either slash."""
+        path = area and "\\".join([self._project.name, *area.split("/")])
+        fields = {"System.Title": title, "System.Description": description, AREA: path}
+        patch = [
+            {"op": "add", "path": f"/fields/{name}", "value": value}
+            for name, value in fields.items()
+            if value
+        ]
+        patch += self._under(parent_id)
         process = self._project.process
         has_level = any(type_.category == _CATEGORIES[type] for type_ in process.types.values())
         with self.azure.lock:
@@ -328,7 +378,7 @@ class AzurePeople(People):
             parent=item.parent,
             children=tuple(item.linked(CHILD)),
             predecessors=tuple(item.linked(PREDECESSOR)),
-            comments=tuple(item.comments),
+            comments=tuple(comment.text for comment in item.comments if not comment.deleted),
             attachments=tuple(sorted(files)),
             marker=marker,
         )

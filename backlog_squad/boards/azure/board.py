@@ -5,16 +5,18 @@ from collections.abc import Collection, Iterator, Sequence
 from pydantic import ValidationError
 
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.boards import peoples_items
 from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import parse_address, segment
 from backlog_squad.boards.azure.browser_urls import target_of
 from backlog_squad.boards.azure.credentials import Credentials
+from backlog_squad.boards.azure.discussion import peoples_comments
 from backlog_squad.boards.azure.item_sources import item_sources
 from backlog_squad.boards.azure.links import Form, link_changes
 from backlog_squad.boards.azure.marker_link import longest_marker, marker_links
 from backlog_squad.boards.azure.patches import field_patch
-from backlog_squad.boards.azure.placement import check_fields, check_parent, explain_refusal
-from backlog_squad.boards.azure.process import Process
+from backlog_squad.boards.azure.placement import check_fields, check_parent, explain_refusal, project_path
+from backlog_squad.boards.azure.process import AREA, Process
 from backlog_squad.boards.azure.transport import (
     BYTES,
     JSON_PATCH,
@@ -26,11 +28,21 @@ from backlog_squad.boards.azure.transport import (
 )
 from backlog_squad.boards.azure.wiki import wiki_sources
 from backlog_squad.boards.azure.writing import ItemWriter
-from backlog_squad.boards.conventions import check_tags
+from backlog_squad.boards.conventions import check_tags, comment_html
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
-from backlog_squad.formats.board import BoardItem, Create, Layout, Outcome, Placement, Trace, Update
+from backlog_squad.formats.board import (
+    BoardItem,
+    Comment,
+    Create,
+    Layout,
+    Outcome,
+    Phase,
+    Placement,
+    Trace,
+    Update,
+)
 from backlog_squad.formats.marker import Field
 from backlog_squad.intake.source import Source
 
@@ -73,8 +85,7 @@ class AzureBoard:
         check_tags(placement.tags)
         check_fields(self._process, placement)
         if placement.parent is not None:
-            parent = next(queries.read_items(self._transport, [placement.parent]), None)
-            check_parent(self._process, placement.parent, parent)
+            self._check_parent(placement.parent)
         # Every type is tried, so that one message names all the options that are needed.
         if errors := [error for kind in ItemType if (error := self._try_creating(kind, placement))]:
             raise type(errors[0])("\n".join(map(str, errors)))
@@ -103,6 +114,26 @@ class AzureBoard:
     def marked_features(self) -> list[BoardItem]:
         ids = queries.with_hyperlinks(self._transport, [self.layout()[ItemType.FEATURE].name])
         return [item for item in self.read(ids).values() if item.marker and item.in_project]
+
+    def peoples_items(self, placement: Placement, limit: int) -> dict[int, BoardItem]:
+        """Queries give only ids, so they narrow the search before any item is read."""
+        if placement.parent is not None:
+            self._check_parent(placement.parent)
+            below = queries.descendants(self._transport, placement.parent)
+            ids = below & self._features_and_stories(["removed"], None)
+            return peoples_items.among_descendants(self._newest_first(ids), limit)
+        self.layout()
+        area = placement.area and project_path(self._process, AREA, placement.area)
+        ids = self._features_and_stories(("done", "removed"), area)
+        return peoples_items.in_area(self._newest_first(ids), self._newest_first, limit)
+
+    def discussion(self, item: BoardItem) -> list[Comment]:
+        self.layout()
+        return peoples_comments(self._transport, item.native)
+
+    def comment(self, item: BoardItem, text: str) -> None:
+        self.layout()
+        self._writer.comment(item.native, comment_html(text))
 
     def unedited(self, item: BoardItem, kind: ItemType) -> frozenset[Field]:
         try:
@@ -158,6 +189,24 @@ class AzureBoard:
 
     def _board_item(self, item: wire.WorkItem) -> BoardItem:
         return reading.board_item(item, self._process, self._address)
+
+    def _newest_first(self, ids: Collection[int]) -> Iterator[BoardItem]:
+        return map(self._board_item, queries.read_items(self._transport, ids, newest_first=True))
+
+    def _check_parent(self, parent_id: int) -> None:
+        self.layout()
+        check_parent(self._process, parent_id, next(queries.read_items(self._transport, [parent_id]), None))
+
+    def _features_and_stories(self, but: Collection[Phase], area: str | None) -> set[int]:
+        """Each type is asked for by itself, since each has its own states."""
+        ids: set[int] = set()
+        for name, kind in self._process.kinds.items():
+            if kind in peoples_items.LEVELS:
+                states = [
+                    state for state, phase in self._process.type_named(name).phases.items() if phase in but
+                ]
+                ids |= queries.of_type(self._transport, name, states, area)
+        return ids
 
     def _candidates(self, backlog: str) -> set[int]:
         """The link query matches only the exact URL, which changes when a project is renamed. So

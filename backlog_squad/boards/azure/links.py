@@ -6,7 +6,13 @@ from enum import IntEnum
 
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import Address, segment
-from backlog_squad.boards.azure.marker_link import is_marker, link_comment, marker_links, our_comments
+from backlog_squad.boards.azure.marker_link import (
+    is_marker,
+    is_our_file,
+    link_comment,
+    marker_links,
+    our_comments,
+)
 from backlog_squad.formats.board import Create, Update, Values
 from backlog_squad.formats.marker import Field
 
@@ -95,6 +101,8 @@ def link_changes(write: Create | Update, address: Address) -> LinkChanges:
     """A link that is already right is left alone."""
     item: wire.WorkItem | None = write.item.native if isinstance(write, Update) else None
     held = item.links if item else []
+    if isinstance(write, Update) and write.release:
+        return LinkChanges(removed=[link for link in held if is_marker(link) or is_our_file(link)])
     added, removed = _relinked(held, write.values, write.files, address)
     comments = our_comments(item) + bool(write.comment) if item and isinstance(write, Update) else 0
     text = link_comment(write.marker, comments)

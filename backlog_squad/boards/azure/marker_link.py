@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import MARKER_QUERY
+from backlog_squad.boards.conventions import FILE_PREFIX
 from backlog_squad.formats.marker import Marker, decode_marker
 
 _COMMENT_LIMIT = 255
@@ -35,6 +36,10 @@ def longest_marker() -> Marker:
 def is_marker(relation: wire.Relation) -> bool:
     """Whatever comes before the query: projects get renamed, and servers have several names."""
     return relation.rel == wire.HYPERLINK and MARKER_QUERY in relation.url
+
+
+def is_our_file(link: wire.Relation) -> bool:
+    return link.rel == wire.ATTACHMENT and link.text("name").startswith(FILE_PREFIX)
 
 
 def marker_links(item: wire.WorkItem, backlog: str) -> list[wire.Relation]:

@@ -29,6 +29,11 @@ def field_patch(write: Create | Update, tags: Sequence[str], process: Process) -
     return _creating(write, tags, process) if isinstance(write, Create) else _updating(write, tags, process)
 
 
+def comment_patch(markup: str) -> wire.Patch:
+    """Every server takes a comment this way, while Server 2019 has no route for posting one."""
+    return [_set("System.History", markup)]
+
+
 def _creating(create: Create, tags: Sequence[str], process: Process) -> wire.Patch:
     type_ = process.types[create.type]
     fields: dict[str, object] = {
@@ -62,6 +67,8 @@ def _planning(create: Create, type_: WorkItemType) -> dict[str, object]:
 
 
 def _updating(update: Update, tags: Sequence[str], process: Process) -> wire.Patch:
+    if update.release:
+        return []
     item: wire.WorkItem = update.item.native
     patch: wire.Patch = []
     references = process.types[update.type].references | process.type_of(item).references
@@ -76,7 +83,7 @@ def _updating(update: Update, tags: Sequence[str], process: Process) -> wire.Pat
         # On this field `add` merges, so only `replace` can take a tag away.
         patch.append(_set(reading.TAGS, "; ".join(after)) | {"op": "replace" if before else "add"})
     if update.comment:
-        patch.append(_set("System.History", update.comment))
+        patch += comment_patch(update.comment)
     return patch
 
 

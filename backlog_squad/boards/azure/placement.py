@@ -30,8 +30,13 @@ def placed_fields(process: Process, type_: WorkItemType, placement: Placement) -
     }
     for reference, typed in ((AREA, placement.area), (ITERATION, placement.iteration)):
         if typed:
-            fields[reference] = _path(typed, process.paths(reference), _OPTIONS[reference])
+            fields[reference] = project_path(process, reference, typed)
     return fields
+
+
+def project_path(process: Process, reference: str, typed: str) -> str:
+    """An area or an iteration as the project spells it."""
+    return _path(typed, process.paths(reference), _OPTIONS[reference])
 
 
 def check_fields(process: Process, placement: Placement) -> None:

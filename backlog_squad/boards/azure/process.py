@@ -60,7 +60,7 @@ class Process:
 
     @cached_property
     def types(self) -> dict[ItemType, WorkItemType]:
-        members = self._category_members()
+        members = self._category_members
         call = RestCall("GET", f"{self._address.wit}/workitemtypes")
         summaries = self._transport.fetch(wire.Listing[wire.TypeSummary], call).value
         enabled = {summary.name for summary in summaries if not summary.is_disabled}
@@ -89,9 +89,22 @@ class Process:
             for kind, type_ in self.types.items()
         }
 
+    @cached_property
+    def kinds(self) -> dict[str, ItemType]:
+        """By name, every type of each level. A disabled one counts, since its old items stay on the board."""
+        members = self._category_members
+        kinds: dict[str, ItemType] = {}
+        bugs = members.get("Microsoft.BugCategory", ())
+        for kind, categories in _CATEGORIES.items():
+            names = (name for name in members.get(categories[0], ()) if name not in bugs)
+            kinds |= dict.fromkeys([*names, self.types[kind].name], kind)
+        return kinds
+
     def type_of(self, item: wire.WorkItem) -> WorkItemType:
+        return self.type_named(item.text("System.WorkItemType"))
+
+    def type_named(self, name: str) -> WorkItemType:
         """A person can change an item's type, or move it to a project whose types we do not know."""
-        name = item.text("System.WorkItemType")
         if name not in self._described:
             try:
                 self._described[name] = self._describe(name)
@@ -120,6 +133,7 @@ class Process:
             return self._address.project
         return self.paths(AREA)[0]
 
+    @cached_property
     def _category_members(self) -> dict[str, list[str]]:
         """The names of each category's types, its default first."""
         try:

@@ -1,4 +1,4 @@
-"""Reading work items and their history, and the two ways of searching for our markers."""
+"""Reading work items and their history, and the queries that find them."""
 
 from collections.abc import Collection, Iterable, Iterator
 
@@ -10,13 +10,16 @@ _WIQL_PAGE = 10_000
 _LARGEST_ID = 2**31 - 1
 
 
-def read_items(transport: Transport, ids: Collection[int]) -> Iterator[wire.WorkItem]:
+def read_items(
+    transport: Transport, ids: Collection[int], *, newest_first: bool = False
+) -> Iterator[wire.WorkItem]:
     """Asks the organization, so an item that was moved to another project does not look deleted."""
-    ordered = sorted({id_ for id_ in ids if 0 < id_ <= _LARGEST_ID})
+    ordered = sorted({id_ for id_ in ids if 0 < id_ <= _LARGEST_ID}, reverse=newest_first)
     for start in range(0, len(ordered), _PAGE):
         body = {"ids": ordered[start : start + _PAGE], "$expand": "relations", "errorPolicy": "omit"}
         call = RestCall("POST", "/_apis/wit/workitemsbatch", body)
-        yield from filter(None, transport.fetch(wire.Listing[wire.WorkItem | None], call).value)
+        page = filter(None, transport.fetch(wire.Listing[wire.WorkItem | None], call).value)
+        yield from sorted(page, key=lambda item: item.id, reverse=newest_first)
 
 
 def read_item(transport: Transport, item_id: int) -> wire.WorkItem | None:
@@ -54,13 +57,43 @@ def linked_to(transport: Transport, url: str) -> set[int]:
 
 def with_hyperlinks(transport: Transport, type_names: Iterable[str]) -> set[int]:
     """WIQL can count an item's hyperlinks, but not see where they lead."""
-    types = ", ".join("'" + name.replace("'", "''") + "'" for name in type_names)
+    return _matching(transport, f"{_of_types(type_names)} AND [System.HyperLinkCount] > 0")
+
+
+def of_type(transport: Transport, type_name: str, but_states: Collection[str], area: str | None) -> set[int]:
+    clauses = [_of_types([type_name])]
+    if but_states:
+        clauses.append(f"[System.State] NOT IN ({_literals(but_states)})")
+    if area:
+        clauses.append(f"[System.AreaPath] UNDER {_literals([area])}")
+    return _matching(transport, " AND ".join(clauses))
+
+
+def descendants(transport: Transport, item_id: int) -> set[int]:
+    """Of every type, since a filter may also hide all that is below an item that fails it."""
+    query = (
+        f"SELECT [System.Id] FROM WorkItemLinks WHERE [Source].[System.Id] = {item_id} "
+        f"AND [System.Links.LinkType] = '{wire.CHILD}' MODE (Recursive)"
+    )
+    call = RestCall("POST", f"{transport.address.wit}/wiql", {"query": query})
+    rows = transport.fetch(wire.TreeQueryResult, call).work_item_relations
+    return {row.target.id for row in rows if row.target} - {item_id}
+
+
+def _of_types(names: Iterable[str]) -> str:
+    return f"[System.WorkItemType] IN ({_literals(names)})"
+
+
+def _literals(texts: Iterable[str]) -> str:
+    return ", ".join("'" + text.replace("'", "''") + "'" for text in texts)
+
+
+def _matching(transport: Transport, condition: str) -> set[int]:
     ids: set[int] = set()
     while True:
         query = (
             "SELECT [System.Id] FROM WorkItems WHERE [System.TeamProject] = @project "
-            f"AND [System.WorkItemType] IN ({types}) AND [System.HyperLinkCount] > 0 "
-            f"AND [System.Id] > {max(ids, default=0)} ORDER BY [System.Id]"
+            f"AND {condition} AND [System.Id] > {max(ids, default=0)} ORDER BY [System.Id]"
         )
         call = RestCall("POST", f"{transport.address.wit}/wiql", {"query": query}, {"$top": _WIQL_PAGE})
         page = transport.fetch(wire.QueryResult, call).work_items

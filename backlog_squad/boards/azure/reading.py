@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import Address
-from backlog_squad.boards.azure.marker_link import is_marker, newest_marker, our_comments
+from backlog_squad.boards.azure.marker_link import is_marker, is_our_file, newest_marker, our_comments
 from backlog_squad.boards.azure.process import AREA, ITERATION, Process, WorkItemType
-from backlog_squad.boards.conventions import FILE_PREFIX, distinct_tags, rest_fingerprint, without_obsolete
+from backlog_squad.boards.conventions import distinct_tags, is_our_comment, rest_fingerprint, without_obsolete
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field
 
@@ -38,13 +38,15 @@ def board_item(item: wire.WorkItem, process: Process, address: Address) -> Board
         values={name: value for name, value in values.items() if value},
         marker=newest_marker(item.links),
         url=address.page(item.id),
+        kind=process.kinds.get(type_.name),
+        comments=_peoples_comments(item),
         state=state,
         phase=type_.phases.get(state, "new"),
         area=_below_the_root(item.text(AREA)),
         iteration=_below_the_root(item.text(ITERATION)),
         children=_linked(item, wire.CHILD),
         links=len(item.links),
-        files={link.text("name"): link.target for link in item.links if _is_our_file(link)},
+        files={link.text("name"): link.target for link in item.links if is_our_file(link)},
         in_project=process.holds(item),
         rest=_rest(item, type_),
         native=item,
@@ -101,11 +103,16 @@ def _rest(item: wire.WorkItem, type_: WorkItemType) -> str:
     links = sorted(
         (link.rel, link.target if "/_apis/wit/" in link.url else link.url)
         for link in item.links
-        if not (link.rel in _ITEM_LINKS or is_marker(link) or _is_our_file(link))
+        if not (link.rel in _ITEM_LINKS or is_marker(link) or is_our_file(link))
     )
     comments = max(int(item.fields.get("System.CommentCount", 0)) - our_comments(item), 0)
     return rest_fingerprint(fields, links, sorted(without_obsolete(tags(item))), comments)
 
 
-def _is_our_file(link: wire.Relation) -> bool:
-    return link.rel == wire.ATTACHMENT and link.text("name").startswith(FILE_PREFIX)
+def _peoples_comments(item: wire.WorkItem) -> int:
+    """Too many costs a read of the discussion, and too few would miss what a person said."""
+    total, ours = int(item.fields.get("System.CommentCount", 1)), our_comments(item)
+    # With fewer comments than we left, some were deleted, and those that remain may be anyone's.
+    count = total - ours if total >= ours else total
+    latest = item.text("System.History")
+    return max(count, int(bool(latest) and not is_our_comment(latest)))

@@ -75,6 +75,8 @@ class RestCall:
     repeatable: bool = True
     """False if doing it twice could differ from doing it once."""
     preview_before_7: bool = False
+    preview: int = 0
+    """For a route that is a preview in every version: the revision to ask for."""
 
 
 class Transport:
@@ -163,6 +165,7 @@ class Transport:
     def _request(self, call: RestCall, attempt: int) -> requests.Response:
         self._wait()
         preview = "-preview" if call.preview_before_7 and float(self.version) < 7 else ""
+        preview = f"-preview.{call.preview}" if call.preview else preview
         body = call.body if isinstance(call.body, bytes | None) else json.dumps(call.body).encode()
         query = {**call.query, "api-version": self.version + preview}
         line = f"{call.method} {call.path} {query}"

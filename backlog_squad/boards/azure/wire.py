@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 Entry = TypeVar("Entry")
@@ -83,6 +83,35 @@ class Reference(Wire):
 
 class QueryResult(Wire):
     work_items: list[Reference]
+
+
+class TreeRow(Wire):
+    target: Reference | None = None
+
+
+class TreeQueryResult(Wire):
+    work_item_relations: list[TreeRow]
+
+
+class Person(Wire):
+    display_name: str = ""
+
+
+class Comment(Wire):
+    """Microsoft's schema and examples name its parts differently, and Server 2019 has its own names."""
+
+    id: int = Field(validation_alias=AliasChoices("id", "commentId", "revision"))
+    version: int = 1
+    text: str = ""
+    format: str | int | None = None
+    author: Person = Field(validation_alias=AliasChoices("createdBy", "revisedBy"))
+    date: AwareDatetime = Field(validation_alias=AliasChoices("modifiedDate", "createdDate", "revisedDate"))
+    is_deleted: bool = False
+
+
+class CommentPage(Wire):
+    comments: list[Comment] = Field(validation_alias=AliasChoices("comments", "value"))
+    continuation_token: str | None = None
 
 
 class LinkQueryResult(Wire):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from backlog_squad.boards.azure import queries, reading, wire
 from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.links import Form, LinkChanges, link_changes
-from backlog_squad.boards.azure.patches import field_patch
+from backlog_squad.boards.azure.patches import comment_patch, field_patch
 from backlog_squad.boards.azure.process import Process
 from backlog_squad.boards.azure.sending import Parcel, PatchSender, Receipt
 from backlog_squad.boards.azure.tags import TagRights, Tags, new_tags
@@ -80,6 +80,17 @@ class ItemWriter:
             self._send(pending)
             self._judge([attempt for attempt in pending if not attempt.outcome], round_)
         return [attempt.outcome or _given_up(attempt) for attempt in attempts]
+
+    def comment(self, item: wire.WorkItem, markup: str) -> None:
+        """With no guard, since a comment takes nothing from anyone."""
+        receipt = self._sender.alone(Parcel(_path(item), comment_patch(markup), creates=False))
+        if receipt.refused_with:
+            raise BoardError(f"Azure DevOps refused the comment on #{item.id}: {receipt.message}")
+        if not receipt.item:
+            raise BoardError(
+                f"The comment on #{item.id} may have been saved: Azure DevOps did not confirm it "
+                f"({receipt.message}). Look at {self._address.page(item.id)} before you send it again."
+            )
 
     def _send(self, attempts: list[_Attempt]) -> None:
         batch = []

@@ -6,16 +6,13 @@ import uuid
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from tests.support.azure.discussion import comment_count, comment_page
 from tests.support.azure.links import shuffled
 from tests.support.azure.project import PROJECT_ID
 from tests.support.azure.rejection import Rejected
 from tests.support.azure.wiki import Wiki
+from tests.support.azure.wiql import run_query
 
-_WIQL = re.compile(
-    r"SELECT \[System.Id\] FROM WorkItems WHERE \[System.TeamProject\] = @project "
-    r"AND \[System.WorkItemType\] IN \(((?:'(?:[^']|'')+'(?:, )?)+)\) AND \[System.HyperLinkCount\] > 0 "
-    r"AND \[System.Id\] > (\d+) ORDER BY \[System.Id\]"
-)
 _STATE_CATEGORIES = ("Proposed", "InProgress", "Completed", "Removed", "Resolved")
 _IN_A_BATCH = ("bypassRules", "suppressNotifications")
 _PATCH = "application/json-patch+json"
@@ -84,6 +81,7 @@ class Api:
             ("PATCH", one, self._update, False, flags),
             ("DELETE", one, self._delete, False, ""),
             ("GET", f"{one}/updates", self._updates, False, "$top $skip"),
+            ("GET", f"{one}/comments", self._comments, True, "order continuationToken fromRevision"),
             (
                 "GET",
                 "wiki/wikis/([^/]+)/pages",
@@ -238,6 +236,9 @@ class Api:
         skip, top = int(request.query.get("$skip", 0)), min(int(request.query.get("$top", 200)), 200)
         return _listing(self.project.get(int(item_id)).updates[skip : skip + top])
 
+    def _comments(self, request, item_id):
+        return comment_page(self.project.get(int(item_id)), request.query, self.project.readings)
+
     def _read(self, request):
         asked = request.json()
         if not 0 < len(asked["ids"]) <= 200:
@@ -253,19 +254,8 @@ class Api:
         return items
 
     def _wiql(self, request):
-        query = _WIQL.fullmatch(request.json()["query"])
-        if not query:
-            raise Rejected(400, "TF51004: The query is not one that the stand-in can parse.")
-        types = {name.replace("''", "'") for name in re.findall("'((?:[^']|'')+)'", query[1])}
-        ids = [
-            item.id
-            for item in self._indexed()
-            if item.id > int(query[2])
-            and item.type in types
-            and item.fields["System.TeamProject"] == self.project.name
-            and any(link["rel"] == "Hyperlink" for link in item.relations)
-        ]
-        return {"workItems": [{"id": id_} for id_ in ids[: int(request.query.get("$top", 20_000))]]}
+        top = int(request.query.get("$top", 20_000))
+        return run_query(request.json()["query"], top, self.project, self._indexed())
 
     def _link_query(self, request):
         if not self.has_link_query:
@@ -297,7 +287,7 @@ class Api:
     def _shown(self, item, with_relations, view="one"):
         fields = item.fields | {
             "System.ChangedDate": f"2026-01-01T00:00:00.{item.rev:03}Z",
-            "System.CommentCount": len(item.comments),
+            "System.CommentCount": comment_count(item, self.project.readings),
         }
         if item.parent:
             fields["System.Parent"] = item.parent

@@ -3,8 +3,10 @@
 import html
 import re
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from urllib.parse import unquote
 
+from tests.support.azure.discussion import ACCOUNT, Comment
 from tests.support.azure.links import (
     ARTIFACT,
     OTHER_END,
@@ -94,6 +96,8 @@ class Project:
         self.may_create_tags = True
         self.last_link_id = 65_000
         self.last_id = 100
+        self.last_comment_id = 5000
+        self.comment_edits = 0
 
     def add_field(self, type_name, reference, **rule):
         self.process.types[type_name].fields[reference] = FieldRule(**rule)
@@ -136,6 +140,18 @@ class Project:
         item.relations = [r for r in item.relations if r["rel"] not in OTHER_END or target(r) in self.items]
         for link in item.relations:
             self._link_other_end(item, link)
+
+    def change_comment(self, item_id, comment_id, **changes):
+        item = self.get(item_id)
+        comment = next(comment for comment in item.comments if comment.id == comment_id)
+        self.comment_edits += 1
+        vars(comment).update(changes, version=comment.version + 1, modified=self._now())
+        item.fields.pop("System.History", None)
+        item.rev += 1
+
+    def _now(self):
+        """A minute passes with each comment, and with each change to one."""
+        return datetime(2026, 1, 1, 9) + timedelta(minutes=self.last_comment_id - 5000 + self.comment_edits)
 
     def new_link_id(self):
         self.last_link_id += 1
@@ -277,7 +293,9 @@ class Project:
         own_links |= bool(commented) and self.readings.comment_moves_rev
         if changed or own_links or after.markdown != before.markdown:
             after.rev += 1
-            after.comments += filter(None, [after.fields.get("System.History")])
+            if text := after.fields.get("System.History"):
+                self.last_comment_id += 1
+                after.comments.append(Comment(self.last_comment_id, after.rev, text, ACCOUNT, self._now()))
             self.tags |= {tag.lower(): tag for tag in after.tags}
         update = {"id": len(after.updates) + 1, "rev": after.rev, "fields": changed}
         if self.readings.comment_keeps_id:

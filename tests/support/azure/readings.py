@@ -28,8 +28,23 @@ class Readings:
     longest_comment: int = 255
     private_upload_status: int = 401
     """What an account gets for another's upload that was never attached."""
+    comment_key: str = "commentId"
+    """As in the examples. The schemas say "id", and for Server 2019's list "comments" in place of "value"."""
+    comments_per_page: int = 2
+    deleted_comments_show: bool = True
+    """Whether they are listed, with `isDeleted`, even to a client that did not ask for them."""
+    deleted_comments_count: bool = False
+    """Whether `System.CommentCount` includes them."""
+    nulls_in_trees: bool = True
+    """Whether the root's row of a tree query has `rel` and `source` as null, or not at all."""
 
 
+MILD_DISCUSSION = {
+    "comment_key": "id",
+    "comments_per_page": 200,
+    "deleted_comments_show": False,
+    "nulls_in_trees": False,
+}
 OTHER_READINGS = {
     "each bad entry is named": Readings(bad_entry="fails all, each named"),
     "no bad entry is named": Readings(bad_entry="fails all, none named"),
@@ -42,7 +57,11 @@ OTHER_READINGS = {
     ),
     "a comment by id is ignored": Readings(comment_by_id="ignored", private_upload_status=403),
     "the mildest": Readings(
-        bad_entry="fails alone", batch_bodies=dict, comment_moves_rev=True, comment_keeps_id=True
+        bad_entry="fails alone",
+        batch_bodies=dict,
+        comment_moves_rev=True,
+        comment_keeps_id=True,
+        **MILD_DISCUSSION,
     ),
 }
 READINGS = {"the strictest": Readings(), **OTHER_READINGS}
