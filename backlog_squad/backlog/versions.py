@@ -40,8 +40,9 @@ _TERM_IN_A_SENTENCE = re.compile(
 def meaning(text: str) -> str:
     """A fingerprint that leaves out only what is surely layout. Case, signs, columns and nesting count."""
     # NFKC would turn 10⁶ into 106.
-    text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text)).translate(_QUOTES)
-    text = _with_levels(_TABLE_RULE.sub("", text))
+    text = unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", text))
+    # A long dash that wrapping put at the start of a line is no bullet.
+    text = _with_levels(_TABLE_RULE.sub("", text)).translate(_QUOTES)
     text = _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", _ESCAPE.sub("", text)))
     return digest(" ".join(_SPACING.sub("", text).split()))
 

@@ -116,6 +116,15 @@ def test_moving_requirements_between_documents_changes_nothing_on_the_board(run,
     assert run("--name", "Corner shop", **documents)["work"] == (0, 0)
 
 
+def test_a_move_under_another_heading_is_looked_at_and_duplicates_nothing(run, azure):
+    run(shop=SHOP + PAY + PRINT)
+    before = {id_: card.description for id_, card in stories(azure).items()}
+    result = run(shop=SHOP + PAY, annex="# Annex\n\n## Receipts\n\n" + PRINT)
+    assert [one.id for one in run.squad.asked(Stage.STORIES)[0].requirements] == ["RF02"]
+    assert {id_: card.description for id_, card in stories(azure).items()} == before
+    assert [result["changes"][kind] for kind in ("created", "updated", "obsolete")] == [0, 0, 0]
+
+
 def test_another_document_first_does_not_start_a_second_backlog(run, program):
     run(shop=SHOP + PAY + PRINT, annex=ANNEX + DELIVER)
     outcome = program("annex.md", "shop.md", LLM_MODEL="outline")
@@ -265,6 +274,25 @@ def test_a_work_item_is_read_with_its_attached_documents(program, azure, epic):
     assert outcome.json["title"] == "Corner shop"
     picture, logo = outcome.json["warnings"]
     assert picture.startswith(f"#{epic}: a picture") and logo.startswith("logo.png: this attachment was not")
+
+
+def test_two_versions_of_one_attachment_are_told_apart(program, azure, epic):
+    file_id = azure.board().upload("vans.docx", word_file("RF07: The van shall leave at seven."))
+    people_at(azure).link(epic, "AttachedFile", f"{azure.url}/_apis/wit/attachments/{file_id}")
+    outcome = program("requirements", f"{azure.url}/Shop/_workitems/edit/{epic}", "--json")
+    assert "vans.docx and vans.docx (2) both define RF07" in outcome.json["warnings"][-1]
+
+
+def test_a_work_items_criteria_are_read_and_so_is_a_description_in_markdown(program, azure):
+    people = people_at(azure)
+    id_ = people.add("story", "Corner shop")
+    people.switch_to_markdown(id_)
+    people.set(id_, "System.Description", "## Rules\n\n" + PAY + PRINT)
+    people.set(id_, "Microsoft.VSTS.Common.AcceptanceCriteria", "<div>Change must be exact.</div>")
+    found = program("requirements", f"{azure.url}/Shop/_workitems/edit/{id_}", "--json").json["requirements"]
+    assert [one["id"] for one in found[:2]] == ["RF01", "RF02"] and found[2][
+        "text"
+    ] == "Change must be exact."
 
 
 def test_a_work_item_may_be_the_parent_of_the_backlog_made_from_it(run, azure, epic):

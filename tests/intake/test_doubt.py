@@ -176,3 +176,19 @@ def test_a_sample_or_a_named_tool_is_no_leftover(passages, sample):
 def test_rules_about_pages_are_no_footer(read, entry):
     spec = read("# Shop\n## Till\n" + "".join(entry.format(n=n) for n in (1, 2, 3)))
     assert sum("Show the cart" in found.text for found in spec.requirements) == 3
+
+
+@pytest.mark.parametrize(
+    ("below", "kept"),
+    [("- Option A: the shop\n  - Option B: the buyer", False), ("- The shop, up to 50 euros", True)],
+)
+def test_options_under_an_open_question_are_no_answer(passages, below, kept):
+    text = f"# A\n## Till\n- RF01: Pay.\n## Open questions\n- Who pays for returns?\n  {below}"
+    assert bool(passages(text)) == kept
+
+
+def test_a_caption_numbered_by_chapter_is_set_aside_and_a_sentence_about_a_table_is_not(passages):
+    sentence = "Table 3.2 lists the fees that apply"
+    assert passages(f"# A\n## Till\n\nIt must add up.\n\nFigure 3-4.1 Till Context\n\n{sentence}")[1:] == [
+        sentence
+    ]

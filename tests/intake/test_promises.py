@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.spec import wording
 from backlog_squad.intake.extraction import extract
-from backlog_squad.intake.reader import parse_spec
+from backlog_squad.intake.reader import parse_spec, read_sources
+from backlog_squad.intake.source import Source
 from backlog_squad.intake.tree import Document, Form, Node, walk
 
 # Each @ becomes a word that is nowhere else, and each ? a digit, so ids repeat.
@@ -164,3 +165,16 @@ def test_reflowing_reordering_resaving_and_edits_elsewhere_change_nothing(seed):
     parts["Stock"].insert(rng.randint(0, 4), (mark, "The system must also count boxes."))
     parts["Invoices"] = parts.pop("Billing")
     assert before < identity(written(parts))
+
+
+def test_no_word_of_an_ignored_section_is_in_what_agents_are_shown():
+    for seed in range(300):
+        rng = random.Random(seed)
+        inside = re.sub("(?m)^#+ ", "#### ", jumble(rng))
+        inside = re.sub("```|\n---|===", "", inside)
+        text = f"# Shop\n\n## Till\n\nRF70: Pay.\n\n## Wages\n\n{inside}\n\n## Van\n\nRF71: Go."
+        spec = read_sources([Source("spec", text.encode())], {"Wages": "ignore"})
+        shown = [aside.text for aside in spec.set_aside if aside.id or aside.is_context]
+        assert not WORD.findall(" ".join([spec.text, *shown])), f"seed {seed}"
+        assert [found.id for found in spec.requirements] == ["RF70", "RF71"], f"seed {seed}"
+        assert "RF71: Go." in spec.text, f"seed {seed}"

@@ -354,6 +354,15 @@ def make_identities():
     save("identities/expected.json", expected)
 
 
+def make_formats():
+    """The documents are kept in the folder, and the board of all their backlogs is put beside them."""
+    with fresh() as program:
+        for name in ("library.docx", "bakery.html", "ferry.pdf"):
+            do(program, f"run {V1 / 'formats' / name}")
+        dump(program, V1 / "formats")
+    (V1 / "formats" / "store.sql").unlink()
+
+
 def public_names():
     """What each top-level module defines itself, and what its classes define."""
 
@@ -389,4 +398,5 @@ if __name__ == "__main__":
     for each in (with_ids, without_ids, midway):
         make_home(each)
     make_identities()
+    make_formats()
     make_surface()

@@ -50,6 +50,27 @@ def test_what_comes_next_ends_as_released(program, home, store, sequel):
         assert_ends_as_released(program, released)
 
 
+@pytest.mark.parametrize("spec", ["bakery.html", "ferry.pdf"])
+def test_a_document_that_was_read_right_leaves_its_backlog_idle(program, spec):
+    restore(program, "formats")
+    before = homes.whole_board(program)
+    assert not outcome_of(program, f"run {spec}")["asks a model"]
+    assert homes.whole_board(program) == before
+
+
+def test_only_the_items_of_a_misread_requirement_change(program):
+    """RF02's hidden words were read. So were the marks a) b) and 3. 4. as 1. 2., which is only layout."""
+    restore(program, "formats")
+    before = homes.cards(program)
+    with GeminiStandIn(Squad()) as model:
+        items = program("library.docx", "--json", **model.env()).json["items"]
+    citing = {item["key"] for item in items if "RF02" in item["requirement_ids"]}
+    tasks = {item["key"] for item in items if item["type"] == "task" and item["parent_key"] in citing}
+    assert {key for key, card in homes.cards(program).items() if card != before.get(key)} == citing | tasks
+    assert "up to 9000 titles" in str(homes.whole_board(program))
+    assert not outcome_of(program, "run library.docx")["asks a model"]
+
+
 def test_a_draft_that_was_cut_short_is_not_paid_for_again(program):
     restore(program, "midway")
     with GeminiStandIn(squad := Squad()) as model:

@@ -1,5 +1,6 @@
 """A work item and its attached documents, as the sources of a spec."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from backlog_squad.boards.azure import queries, wire
@@ -31,12 +32,15 @@ def item_sources(
     unread = tuple(f"the attachment {link.text('name')} is too large, and was not read" for link in huge)
     yield Source(name, _content(item, _FIELDS[0]), item.text("System.Title"), unread)
     yield from (Source(name, _content(item, field)) for field in _FIELDS[1:] if item.text(field))
+    uses: Counter[str] = Counter()
     for link in (link for link in files if link not in huge):
         if (content := download(link.target)) is None:
             raise BoardError(
                 f"The attachment {link.text('name')} of {name} could not be downloaded. Try again."
             )
-        yield Source(link.text("name") or f"an attachment of {name}", content, incidental=True)
+        # Attaching a file again keeps the earlier one, under the same name.
+        uses[file := link.text("name") or f"an attachment of {name}"] += 1
+        yield Source(f"{file} ({uses[file]})" if uses[file] > 1 else file, content, incidental=True)
 
 
 def _content(item: wire.WorkItem, field: str) -> bytes:
