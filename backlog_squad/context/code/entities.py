@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from backlog_squad.context.code import paths
 from backlog_squad.context.code.source import Source
@@ -68,14 +69,14 @@ class Entity:
     members: tuple[str, ...]
     is_enum: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same for a table and its class: `loan_items` and `LoanItem`."""
         return _key(self.name.partition(".")[0])
 
     def is_at_home(self, path: str) -> bool:
         """Whether it is a thing of the business, by the file that declares it."""
-        return paths.is_domain(path) or paths.is_migration(path) or _key(paths.subject(path)[0]) == self.key
+        return _home_of(path) in (None, self.key)
 
     def __str__(self) -> str:
         shown = [*self.members[:_MOST_MEMBERS], *["…"] * (len(self.members) > _MOST_MEMBERS)]
@@ -95,6 +96,12 @@ def symbols_in(source: Source) -> list[str]:
     names = _SYMBOL.findall(source.bare)
     # Java's accessors repeat the fields, and would crowd out the methods that do something.
     return list(dict.fromkeys(n for n in names if source.suffix != "java" or not re.match("[gs]et[A-Z]", n)))
+
+
+@lru_cache(maxsize=1)
+def _home_of(path: str) -> str | None:
+    """The key of the entity that the file is named after, or None where any entity is at home."""
+    return None if paths.is_domain(path) or paths.is_migration(path) else _key(paths.subject(path)[0])
 
 
 def _key(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from backlog_squad.context.code import paths
 from backlog_squad.context.code.declarations import Declarations
-from backlog_squad.context.code.search import Index, weights_of, whole_words
+from backlog_squad.context.code.search import Index, is_named, terms_of_name, weights_of
 
 _NAMES_A_FILE = 40
 _MOST_HOMES = 2
@@ -27,7 +27,7 @@ class Finder:
             for entity in declared.get(path, Declarations()).entities
             if not entity.is_enum and paths.suffix(path) != "sql" and entity.is_at_home(path)
         ]
-        self._homes = {whole_words(name): path for _, path, name in sorted(at_home)}
+        self._homes = {terms_of_name(name): path for _, path, name in sorted(at_home)}
         """For each entity, the file that declares it most fully."""
 
     def alike(self, text: str) -> list[str]:
@@ -39,9 +39,9 @@ class Finder:
         places = {path: place for place, path in enumerate(alike)}
         weights = weights_of(text)
         named = sorted(
-            (-sum(weights[word] for word in words), places.get(path, _CANDIDATES), path)
-            for words, path in self._homes.items()
-            if words and all(weights.get(word, 0) >= 1 for word in words)
+            (-sum(weights.get(term, 0) for term in terms), places.get(path, _CANDIDATES), path)
+            for terms, path in self._homes.items()
+            if is_named(terms, weights)
         )
         homes = list(dict.fromkeys(path for _, _, path in named))[:_MOST_HOMES]
         return list(dict.fromkeys([*homes, *alike]))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -19,7 +19,7 @@ _GRAMMAR = frozenset(
     stems(
         "the and for with from that this when then given must shall should can may only each any all has "
         "have are was its their than into after before more most system get post put patch "
-        "who which while out not does per first time "
+        "who which while out not does per first time data "
         "que para com por uma dos das nao deve pode cada quando como sistema los las del con una debe puede"
     )
 )
@@ -42,8 +42,13 @@ def weights_of(subject: str) -> dict[str, float]:
     return {term: _ACTOR_WEIGHT if term in actors else 1 + math.log(count) for term, count in counts.items()}
 
 
-def whole_words(text: str) -> frozenset[str]:
-    return frozenset(term for term in _terms(text) if not term.endswith("-"))
+def terms_of_name(name: str) -> frozenset[str]:
+    return frozenset(_terms(name))
+
+
+def is_named(terms: frozenset[str], weights: Mapping[str, float]) -> bool:
+    """Whether a subject has each word of a name, or one that starts alike, and not just as its actor."""
+    return bool(terms) and all(weights.get(term, 0) >= 1 for term in terms if term.endswith("-"))
 
 
 def _terms(text: str) -> list[str]:
