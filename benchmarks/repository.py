@@ -15,7 +15,7 @@ from backlog_squad.context.repository import Repository
 from backlog_squad.drafting.briefing import CODE_CHARACTERS
 
 TARGET_SECONDS = 10
-MOST_CHARACTERS = (3_000, CODE_CHARACTERS, 3_000)
+MOST_CHARACTERS = (3_000, CODE_CHARACTERS, 4_500)
 NOUNS = "order invoice customer payment refund parcel voucher stock supplier report ticket contract".split()  # noqa: SIM905
 STORIES = [f"A clerk can cancel the {noun} of a customer and see its status" for noun in NOUNS]
 GO = """

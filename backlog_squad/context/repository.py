@@ -17,7 +17,7 @@ from backlog_squad.context.code.stack import languages_of, stack_line
 from backlog_squad.context.library import Passage
 from backlog_squad.core.errors import UsageError
 
-FILES_A_STORY = 8
+FILES_A_STORY = 12
 _MOST_MANIFESTS = 200
 _FACTS_A_SUBJECT = 12
 _NEAREST = 5
