@@ -76,7 +76,7 @@ class WorkItemRegistry:
     def __init__(self, draft: Draft, order: Order) -> None:
         self._draft = draft
         self._order = order
-        self._work = {work.parent_key: work for work in order.work}
+        self._work = {work.parent_key: work.with_room_for(order.areas) for work in order.work}
         self._second_chances: set[str | None] = set()
 
     def remaining(self) -> list[Assignment]:
@@ -91,7 +91,9 @@ class WorkItemRegistry:
             self._order.on_saved(saved)
             for parent_key, work in self._work.items():
                 left = work.after(reply.staged, self._draft.head.dismissed, faultless=not reply.problems)
-                self._work[parent_key] = self._with_second_chance(left, reply)
+                self._work[parent_key] = self._with_second_chance(
+                    left.with_room_for(self._order.areas), reply
+                )
         owed = (work.still_to_do() for work in self.remaining()[:_LINES])
         return "\n".join([f"Saved {len(saved)} items.", *reply.problems[:_LINES], *owed])
 
@@ -279,6 +281,8 @@ class _Reply:
         if mistake := validation.growth_mistake(
             item, self._draft.get(item.key), self._draft.children(item.key)
         ):
+            raise _refusal(mistake)
+        if mistake := validation.area_mistake(item, self._draft.get(item.key), self._order.areas):
             raise _refusal(mistake)
         # A person may leave these two empty, but an agent is asked for them.
         if not item.description and not self._order.grouping_only:

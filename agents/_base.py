@@ -54,7 +54,10 @@ class ToolAgent:
         self._ever_answered = False
         self._create_tool = create_tool
         self._system = SystemMessage(system_prompt(self.name, job))
-        self._briefing = Briefing(job.draft, job.spec.title, self.kind, job.library, job.repository)
+        self._areas = job.areas if self.kind is ItemType.FEATURE else {}
+        self._briefing = Briefing(
+            job.draft, job.spec.title, self.kind, job.library, job.repository, self._areas
+        )
 
     def work(self, revisions: Sequence[Revision]) -> None:
         """Do what was asked, then all that the draft still needs from this agent."""
@@ -122,7 +125,9 @@ class ToolAgent:
             job.listener(ItemsDrafted(self.stage, tuple(items)))
 
         outline = job.crew.is_outline(self.name)
-        order = Order(self.kind, batch, outline, grouping_only, on_saved, job.rules, job.repository)
+        order = Order(
+            self.kind, batch, outline, grouping_only, on_saved, job.rules, job.repository, self._areas
+        )
         tool, remaining = self._create_tool(job.draft, order)
         answers: list[str] = []
         model = job.crew.playing(self.name)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
+from backlog_squad.backlog.areas import Areas, by_area
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType, Stage
@@ -87,6 +88,13 @@ class Assignment:
         left = sum(id_ not in dismissed for id_ in self.cover)
         return replace(self, count=(min(least, max(1, least * left // len(self.cover))), most))
 
+    def with_room_for(self, areas: Areas) -> "Assignment":
+        """Each further area needs a Feature of its own, on top of the least that is asked for."""
+        if not (self.count and self.cover and areas):
+            return self
+        least, most = self.count
+        return replace(self, count=(least, max(most, max(least, 1) + len(by_area(self.cover, areas)) - 1)))
+
     def after(self, saved: Staged, dismissed: Collection[str], *, faultless: bool) -> "Assignment":
         """What is left once a reply has been saved. `request` is cleared only by a reply with no mistake."""
         changes, children = saved.changes_under(self.parent_key), saved.children(self.parent_key)
@@ -163,6 +171,8 @@ class Order:
     on_saved: Callable[[Sequence[Item]], None] = lambda items: None
     rules: Rules = field(default_factory=Rules)
     repository: Files | None = None
+    areas: Areas = field(default_factory=dict)
+    """Empty except for Features."""
 
 
 def assignments(backlog: Backlog, kind: ItemType, rules: Rules) -> list[Assignment]:

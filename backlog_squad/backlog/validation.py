@@ -6,6 +6,7 @@ The agents' registry asks the rules about one item at a time. `apply` and the ta
 from collections import Counter
 from collections.abc import Collection, Container, Sequence
 
+from backlog_squad.backlog.areas import Areas, by_area
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.capacity import room
 from backlog_squad.backlog.coverage import accounted_for
@@ -73,6 +74,15 @@ def growth_mistake(item: Item, before: Item | None, children: Sequence[Item]) ->
     if len(set(item.requirement_ids) - set(before.requirement_ids)) <= free:
         return ""
     return f"it has room for {free} more requirements, so put the rest in a new feature"
+
+
+def area_mistake(item: Item, before: Item | None, areas: Areas) -> str:
+    """A Feature belongs to one team. One that was mixed before the areas were set may stay as it is."""
+    groups = by_area(item.requirement_ids, areas)
+    if len(groups) < 2 or (before and groups.keys() <= by_area(before.requirement_ids, areas).keys()):
+        return ""
+    parts = "; ".join(f"{listed(ids)} to {area or 'this team'}" for area, ids in groups.items())
+    return f"its requirements go to different areas ({parts}), so give each area a feature of its own"
 
 
 def path_mistake(path: str) -> str:

@@ -24,6 +24,10 @@ MaxObsolete = Annotated[
         metavar="PERCENT", min=0, max=100, help="Refuse if more of the Stories would become obsolete."
     ),
 ]
+BacklogName = Annotated[
+    str | None,
+    typer.Option(help="The backlog's identity. By default the team file's, else the spec's title."),
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 
 
@@ -46,6 +50,18 @@ def field_values(pairs: Sequence[str]) -> dict[str, str]:
             )
         fields[name.strip()] = value
     return fields
+
+
+def section_areas(pairs: Sequence[str]) -> dict[str, str]:
+    areas = {}
+    for pair in pairs:
+        section, _, area = (part.strip() for part in pair.rpartition("="))
+        if not section or not area:
+            raise UsageError(
+                f'--areas takes SECTION=AREA, as in "Reports=Shop/BI", not {shorten(pair, 60)!r}.'
+            )
+        areas[section] = area
+    return areas
 
 
 def confirmed(question: str, yes: bool) -> bool:

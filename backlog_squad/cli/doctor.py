@@ -5,6 +5,7 @@ import os
 import platform
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -13,7 +14,10 @@ import typer
 from backlog_squad import __version__
 from backlog_squad.cli.arguments import Local
 from backlog_squad.cli.flag_groups import with_flag_groups
-from backlog_squad.cli.run import PlacementFlags
+from backlog_squad.cli.run import PlacementFlags, RunFlags
+from backlog_squad.cli.spec_flags import SpecFlags
+from backlog_squad.cli.team_backlog import entry_meant, with_entry, with_its_key
+from backlog_squad.cli.team_file import find_team_file
 from backlog_squad.core.errors import SquadError, UsageError
 
 if TYPE_CHECKING:
@@ -30,6 +34,7 @@ def doctor(
     command: typer.Context,
     *,
     flow: Annotated[str | None, typer.Option(help="A bundled flow's name, or a file.")] = None,
+    name: Annotated[str | None, typer.Option(help="Which of the team file's backlogs.")] = None,
     where: PlacementFlags,
     local: Local = False,
     write: Annotated[
@@ -49,15 +54,19 @@ def doctor(
     from backlog_squad.runs.preflight import Scope
     from backlog_squad.service.doctor import examine, without_settings
 
-    placement = where.placement()
+    flags = RunFlags(what=SpecFlags(), where=where, flow=flow)
+    if (team := find_team_file()) and (entry := entry_meant(team, name, ())):
+        flags = with_entry(command, flags, entry)
+    placement = flags.where.placement()
     with ExitStack() as stack:
         try:
             context, _ = stack.enter_context(session(command))
             scratch = _with_home(command, stack.enter_context(TemporaryDirectory()))
         except SquadError as error:
             _report(without_settings(error))
-        scope = Scope(flow, placement, local, write, _trace_to(trace, stack) if trace else None)
-        _report(examine(context, scratch, scope))
+        scope = Scope(flags.flow, placement, local, write, _trace_to(trace, stack) if trace else None)
+        checks = examine(context, scratch, scope)
+        _report(replace(check, text=with_its_key(command, check.text)) for check in checks)
 
 
 def _trace_to(path: Path, stack: ExitStack) -> "Trace":

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from backlog_squad.cli.arguments import RunArgument
+from backlog_squad.cli.team_file import backlog_name
 from backlog_squad.core.errors import UsageError
 
 
@@ -18,13 +19,16 @@ def export(
         Path | None,
         typer.Option("-o", "--output", metavar="PATH", help="A file or folder. By default, standard output."),
     ] = None,
-    name: Annotated[str | None, typer.Option(help="Export the last run of this backlog.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="Export the last run of this backlog. By default, the team file's.")
+    ] = None,
     process: Annotated[str, typer.Option(help="For csv: agile, scrum, cmmi or basic.")] = "agile",
 ) -> None:
     """Write a past run's backlog for other tools. Previews count as runs."""
     from backlog_squad.cli.progress import session
     from backlog_squad.service.export import export_run
 
+    name = name if run else backlog_name(name)
     with session(command) as (context, _):
         files = export_run(context, format, run=run, name=name, process=process)
     several = format == "gherkin" or len(files) != 1

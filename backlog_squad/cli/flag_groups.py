@@ -12,25 +12,33 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def flattened(**given: Any) -> None:
-        _call(command, given)
+        from_values(command, given)
 
-    flags = list(_flags(command))
+    flags = list(flags_in(command))
     flattened.__signature__ = Signature(flags)  # type: ignore[attr-defined]
     flattened.__annotations__ = {flag.name: flag.annotation for flag in flags}
     return flattened
 
 
-def _flags(target: Any) -> Iterator[Parameter]:
+def flags_in(target: Any) -> Iterator[Parameter]:
     for each in signature(target).parameters.values():
         if is_dataclass(each.annotation):
-            yield from _flags(each.annotation)
+            yield from flags_in(each.annotation)
         else:
             yield each.replace(kind=Parameter.KEYWORD_ONLY)
 
 
-def _call(target: Any, given: dict[str, Any]) -> Any:
+def from_values(target: Any, given: dict[str, Any]) -> Any:
     arguments = {
-        name: _call(each.annotation, given) if is_dataclass(each.annotation) else given[name]
+        name: from_values(each.annotation, given) if is_dataclass(each.annotation) else given[name]
         for name, each in signature(target).parameters.items()
     }
     return target(**arguments)
+
+
+def values_of(group: Any) -> dict[str, Any]:
+    """By flag. The reverse of `from_values`."""
+    values: dict[str, Any] = {}
+    for name, value in vars(group).items():
+        values |= values_of(value) if is_dataclass(value) else {name: value}
+    return values

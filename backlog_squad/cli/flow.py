@@ -1,12 +1,15 @@
 """`flow`, with `show`, `edit`, `trust` and `schema`; and the --flow of the other commands."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from backlog_squad.cli.arguments import FlowOption, confirmed
+from backlog_squad.cli.team_file import backlog_entry, find_team_file
+from backlog_squad.cli.team_paths import flow_of
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import printable
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from backlog_squad.wiring import Context
 
 app = typer.Typer(rich_markup_mode=None)
+Name = Annotated[str | None, typer.Option(help="Which of the team file's backlogs.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -32,11 +36,12 @@ def show(
     kind: Annotated[
         Literal["backlog", "council"] | None, typer.Option(help="By default, the flow that `run` would use.")
     ] = None,
+    name: Name = None,
 ) -> None:
     """Print the flow in force, and where it came from."""
     from backlog_squad.flows.files import Untrusted, look_up
 
-    found = look_up(command.obj(), flow, kind)
+    found = look_up(replace(command.obj(), team_flow=None if flow else _team_flow(name)), flow, kind)
     typer.echo(f"Flow: {printable(found.source)}", err=True)
     typer.echo(printable(found.text).strip())
     if found.risks:
@@ -74,17 +79,27 @@ def edit(
 
 
 @app.command()
-def trust(command: typer.Context) -> None:
-    """Let ./flow.json, as it reads now, choose models, addresses and programs."""
+def trust(command: typer.Context, name: Name = None) -> None:
+    """Let ./flow.json and the team file's flow, as they read now, choose models, addresses and programs."""
     from backlog_squad.flows import files as flows
 
-    if not flows.LOCAL_FILE.exists():
-        raise UsageError("There is no flow.json in this folder. No other flow needs to be trusted.")
     setup = command.obj()
-    found = flows.local_flow(setup)
-    flows.trust(setup, found)
-    lines = [f"Trusted {found.path}, until it changes.", *(f"  {risk}" for risk in found.risks)]
-    typer.echo(printable("\n".join(lines)))
+    cloned = [flows.team_flow(setup, path)] if (path := _team_flow(name)) else []
+    cloned += [flows.local_flow(setup)] if flows.LOCAL_FILE.exists() else []
+    if not cloned:
+        raise UsageError(
+            "There is no flow.json in this folder, and no team file names a flow. No other needs trust."
+        )
+    for found in {found.path: found for found in cloned}.values():
+        flows.trust(setup, found)
+        lines = [f"Trusted {found.path}, until it changes.", *(f"  {risk}" for risk in found.risks)]
+        typer.echo(printable("\n".join(lines)))
+
+
+def _team_flow(name: str | None) -> Path | None:
+    team = find_team_file()
+    entry = backlog_entry(name) if team and any("flow" in each.keys for each in team.entries) else None
+    return flow_of(entry) if entry else None
 
 
 @app.command()

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from backlog_squad.cli.arguments import Json
+from backlog_squad.cli.arguments import BacklogName, Json
 from backlog_squad.cli.flag_groups import with_flag_groups
+from backlog_squad.cli.run import PlacementFlags, RunFlags
 from backlog_squad.cli.spec_flags import SpecFlags
+from backlog_squad.cli.team_backlog import team_backlog
 from backlog_squad.core.text import printable, shorten, without_emphasis
 
 if TYPE_CHECKING:
@@ -15,11 +17,15 @@ if TYPE_CHECKING:
 
 
 @with_flag_groups
-def requirements(command: typer.Context, *, flags: SpecFlags, as_json: Json = False) -> None:
+def requirements(
+    command: typer.Context, *, what: SpecFlags, name: BacklogName = None, as_json: Json = False
+) -> None:
     """Show what code finds in a spec, with no model."""
     import json
 
-    found = flags.read(command)
+    given = RunFlags(what=what, name=name, where=PlacementFlags())
+    with team_backlog(command, given, writes=False) as flags:
+        found = flags.what.read(command)
     if as_json:
         typer.echo(json.dumps(found.model_dump(exclude={"text"}), indent=2))
     else:

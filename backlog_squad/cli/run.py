@@ -1,13 +1,14 @@
 """`run`, `plan` and `apply`."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
 from backlog_squad.cli.arguments import (
+    BacklogName,
     FlowOption,
     Json,
     Local,
@@ -17,15 +18,18 @@ from backlog_squad.cli.arguments import (
     confirmed,
     field_values,
     one_line,
+    section_areas,
 )
 from backlog_squad.cli.flag_groups import with_flag_groups
 from backlog_squad.cli.flow import flow_in_force
 from backlog_squad.cli.spec_flags import SpecFlags, show_reading
+from backlog_squad.cli.team_backlog import team_backlog, with_its_key
 from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:
     from backlog_squad.cli.progress import Progress
     from backlog_squad.formats.board import Placement
+    from backlog_squad.formats.result import RunResult
     from backlog_squad.runs.options import Options
     from backlog_squad.wiring import Context
 
@@ -35,6 +39,10 @@ class PlacementFlags:
     """Where new items go. `doctor` takes these too."""
 
     area: Annotated[str | None, typer.Option(help="The area path of new items.")] = None
+    areas: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SECTION=AREA", help="Another area for a section's Features. May be repeated."),
+    ] = None
     iteration: Annotated[str | None, typer.Option(help="The iteration path of new items.")] = None
     tag: Annotated[list[str] | None, typer.Option(help="A tag for new items. May be repeated.")] = None
     parent: Annotated[
@@ -50,6 +58,7 @@ class PlacementFlags:
 
         return Placement(
             area=self.area or None,
+            areas=section_areas(self.areas or ()),
             iteration=self.iteration or None,
             tags=tuple(self.tag or ()),
             parent=self.parent,
@@ -59,7 +68,7 @@ class PlacementFlags:
 
 @dataclass(frozen=True, kw_only=True)
 class RunFlags:
-    """What `run` and `plan` both take, in the order of --help."""
+    """What `run` and `plan` both take, in the order of --help. The team file's keys are made from these."""
 
     what: SpecFlags
     context: Annotated[
@@ -71,9 +80,7 @@ class RunFlags:
     repo: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The team's code. A model sees its names and routes.")
     ] = None
-    name: Annotated[
-        str | None, typer.Option(help="The backlog's identity. By default, the spec's title.")
-    ] = None
+    name: BacklogName = None
     where: PlacementFlags
     language: Annotated[
         str | None, typer.Option(help="Of the prose, such as pt. By default, the spec's.")
@@ -102,10 +109,6 @@ class RunFlags:
         self, command: typer.Context, context: "Context", progress: "Progress", *, writes: bool
     ) -> "Options":
         from backlog_squad.cli.checkpoint import TerminalCheckpoint
-        from backlog_squad.context.background import read_background
-        from backlog_squad.context.repository import Repository
-        from backlog_squad.core.language import language_code
-        from backlog_squad.runs.options import Options
 
         def confirm(question: str) -> bool:
             progress.pause()
@@ -113,6 +116,22 @@ class RunFlags:
 
         piped = "-" in self.what.names
         somebody_to_ask = writes and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+        return replace(
+            self.unattended(command),
+            confirm=confirm if somebody_to_ask else None,
+            flow=flow_in_force(context, self.flow, "backlog").flow,
+            checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
+            if self.review
+            else None,
+        )
+
+    def unattended(self, command: typer.Context) -> "Options":
+        """Without what may need a person: the flow, which has to be trusted, and the questions."""
+        from backlog_squad.context.background import read_background
+        from backlog_squad.context.repository import Repository
+        from backlog_squad.core.language import language_code
+        from backlog_squad.runs.options import Options
+
         return Options(
             name=one_line("--name", self.name),
             placement=self.where.placement(),
@@ -123,14 +142,9 @@ class RunFlags:
             max_requests=self.max_requests,
             max_obsolete=self.max_obsolete,
             strict=self.strict,
-            confirm=confirm if somebody_to_ask else None,
             spec=self.what.read(command),
             background=read_background(self.context or (), show_reading),
             repository=Repository(self.repo) if self.repo else None,
-            flow=flow_in_force(context, self.flow, "backlog").flow,
-            checkpoint=TerminalCheckpoint(progress, input_was_piped=piped, writes=writes)
-            if self.review
-            else None,
         )
 
 
@@ -147,12 +161,12 @@ def run(
     from backlog_squad.service.plan import plan_spec
     from backlog_squad.service.run import run_spec
 
-    with session(command) as (context, progress):
+    with team_backlog(command, flags) as flags, session(command) as (context, progress):
         options = flags.options(command, context, progress, writes=not dry_run)
         if flags.estimate:
             _estimate(context, options, flags.as_json)
         result = plan_spec(context, options).result if dry_run else run_spec(context, options)
-    finish(result, flags.as_json)
+    finish(_with_keys(command, result), flags.as_json)
 
 
 @with_flag_groups
@@ -166,7 +180,7 @@ def plan(
     from backlog_squad.cli.summary import finish
     from backlog_squad.service.plan import plan_spec, save_plan
 
-    with session(command) as (context, progress):
+    with team_backlog(command, flags) as flags, session(command) as (context, progress):
         if output.is_dir() or not output.parent.is_dir():
             raise UsageError(f"-o {output} must name a file in a folder that exists.")
         files = [Path(name) for name in flags.what.names if name != "-" and Path(name).is_file()]
@@ -184,7 +198,7 @@ def plan(
         except OSError as error:
             problem = f"The plan could not be saved to {output}: {error.strerror}. The draft is kept."
             result = result.but(status="incomplete", exit_status=3, problems=(*result.problems, problem))
-    finish(result, flags.as_json, saved)
+    finish(_with_keys(command, result), flags.as_json, saved)
 
 
 def apply(
@@ -210,6 +224,10 @@ def apply(
             strict=strict,
         )
     finish(result, as_json)
+
+
+def _with_keys(command: typer.Context, result: "RunResult") -> "RunResult":
+    return result.but(problems=tuple(with_its_key(command, problem) for problem in result.problems))
 
 
 def _estimate(context: "Context", options: "Options", as_json: bool) -> NoReturn:

@@ -1,6 +1,8 @@
 """What names a spec, for `requirements`, `run` and `plan`."""
 
+import io
 import sys
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from backlog_squad.core.spec import Role, Spec
 
 _PAGES_A_LINE = 25
+_PIPED = "backlog_squad.piped"
+_SILENT_SECONDS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +27,7 @@ class SpecFlags:
         typer.Argument(
             metavar="[SPEC]...",
             help="Markdown, text, Word, PDF or HTML files, or the URL of a wiki page or a work item. Several "
-            "make one backlog. Omit them, or give -, to read a pipe.",
+            "make one backlog. With none, a pipe, else those of backlog-squad.toml.",
         ),
     ] = None
     role: Annotated[
@@ -42,11 +46,38 @@ class SpecFlags:
         from backlog_squad.runs.reading import PIPE, read_named
 
         if PIPE in self.names and (sys.stdin is None or (not self.spec and sys.stdin.isatty())):
-            raise UsageError("No spec was given. Name a file, or pipe one in. --help lists the commands.")
+            raise UsageError(
+                "No spec was given. Name a file, pipe one in, or list it in a team file with `init`. "
+                "--help lists the commands."
+            )
         roles = dict(map(_role, self.role or ()))
         return read_named(
-            self.names, roles, lambda: command.obj().create_board(False, Clock(), show_reading), show_reading
+            self.names,
+            roles,
+            lambda: command.obj().create_board(False, Clock(), show_reading),
+            show_reading,
+            io.BytesIO(command.meta[_PIPED]) if _PIPED in command.meta else None,
         )
+
+
+def piped(command: typer.Context) -> bytes:
+    """Empty at a terminal, and under cron, a pipeline's agent or Docker without -i. It is read only once."""
+    from backlog_squad.intake.source import from_stream
+
+    if not sys.stdin or sys.stdin.isatty():
+        return b""
+    if _PIPED not in command.meta:
+        # A pipe that will stay silent cannot be told from a slow one, so all we can do is say why we wait.
+        text = "Waiting for a spec on standard input. For the team file's, close it, as with < /dev/null."
+        notice = threading.Timer(_SILENT_SECONDS, lambda: typer.echo(text, err=True))
+        notice.start()
+        try:
+            command.meta[_PIPED] = from_stream(sys.stdin.buffer).data
+        except OSError:  # nohup leaves an input that cannot be read.
+            command.meta[_PIPED] = b""
+        finally:
+            notice.cancel()
+    return cast(bytes, command.meta[_PIPED])
 
 
 def show_reading(event: "Event") -> None:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backlog_squad.cli.arguments import Json, Local, Yes, confirmed
+from backlog_squad.cli.team_file import find_team_file
+from backlog_squad.core.errors import UsageError
 
 if TYPE_CHECKING:
     from backlog_squad.formats.result import Change
@@ -17,6 +19,7 @@ def undo(
     run: Annotated[
         str | None, typer.Argument(metavar="[RUN]", help="By default, the last that wrote.")
     ] = None,
+    name: Annotated[str | None, typer.Option(help="Take back the last run of this backlog.")] = None,
     yes: Yes = False,
     local: Local = False,
     as_json: Json = False,
@@ -28,11 +31,19 @@ def undo(
     from backlog_squad.cli.summary import change_line, finish, show
     from backlog_squad.service.undo import undo_run
 
+    team = None if run or name else find_team_file()
+
     def confirm(target: "PastRun", changes: Sequence["Change"]) -> bool:
+        # Runs of other folders are in the same history, and here the team's backlog is probably meant.
+        if team and team.names and not team.named(target.name):
+            raise UsageError(
+                f'The last run was of "{target.name}", which {team.path} does not list. '
+                "Say which backlog you mean with --name."
+            )
         heading = Text(f'Undoing run {target.id} of "{target.name}" on {target.board}:', "bold")
         show([heading, *map(change_line, changes)], err=True)
         return confirmed("Removed items go to the recycle bin. Go ahead?", yes)
 
     with session(command) as (context, _):
-        result = undo_run(context, run, confirm, local=local)
+        result = undo_run(context, run, confirm, local=local, name=name)
     finish(result, as_json)

@@ -49,6 +49,7 @@ class Brief(Value):
     background: str = ""
     spec: str = ""
     requirements: tuple[Requirement, ...] = ()
+    areas: dict[str, str] = Field(default_factory=dict)
     other_requirements: dict[str, str] = Field(default_factory=dict)
     context: tuple[Passage, ...] = ()
     code: tuple[Passage, ...] = ()

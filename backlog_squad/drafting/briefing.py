@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from backlog_squad.backlog import lifecycle
+from backlog_squad.backlog.areas import Areas
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.capacity import room
 from backlog_squad.backlog.draft import Draft
@@ -32,7 +33,9 @@ class Briefing:
         kind: ItemType,
         library: Library | None = None,
         repository: Repository | None = None,
+        areas: Areas | None = None,
     ) -> None:
+        self._areas = areas or {}
         self._library = library or Library()
         self._repository = repository
         self._draft = draft
@@ -68,6 +71,7 @@ class Briefing:
             context=tuple(self._library.about([found.text for found in requirements], CONTEXT_CHARACTERS)),
             other_requirements=self._others(ids) if self._kind is ItemType.STORY and ids else {},
             features=tuple(in_short(feature) for key in grandparents if (feature := self._draft.get(key))),
+            areas={id_: self._areas[id_] for id_ in ids if id_ in self._areas},
             groups=tuple(map(self._group, work)),
             grouping_only=grouping_only,
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from backlog_squad.backlog.areas import Areas
 from backlog_squad.backlog.assignment import Revision, has_work
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, Stage
@@ -42,6 +43,7 @@ class Job:
     library: Library = field(default_factory=Library)
     """What --context gave."""
     repository: Repository | None = None
+    areas: Areas = field(default_factory=dict)
     difficulties: list[str] = field(default_factory=list)
     """Why an agent left work undone."""
     _steps: dict[Stage, Work] = field(default_factory=dict)

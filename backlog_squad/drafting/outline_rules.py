@@ -1,9 +1,11 @@
 """Drafts by rule. Every sentence is the spec's own, a fact of the repository, or a fixed phrase below."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from backlog_squad.backlog.areas import by_area
 from backlog_squad.backlog.backlog import DEFAULT_THEMES
 from backlog_squad.backlog.item import Stage
 from backlog_squad.context.code import paths
@@ -65,18 +67,27 @@ class Outline:
         new = self._named(group.cover)
         for feature in group.existing:
             sections = feature.get("description", "").splitlines()
-            joining = [r for r in new if f"- {r.section}" in sections][: feature.get("room")]
+            areas = by_area(feature["requirement_ids"], self._brief.areas)
+            alike = (r for r in new if not areas or self._brief.areas.get(r.id, "") in areas)
+            joining = [r for r in alike if f"- {r.section}" in sections][: feature.get("room")]
             joined = {requirement.id for requirement in joining}
             new = [requirement for requirement in new if requirement.id not in joined]
             if joining or feature["key"] in group.revise:
                 self._titles.add(fold(feature["title"]))
                 held = self._named(feature["requirement_ids"]) + joining
                 yield {"key": feature["key"], **self._feature(held)}
-        least, most = group.count or (1, len(new))
-        for cluster in _fitted(_by_section(new, least), least, most):
+        for cluster in self._clusters(new, group.count):
             names = list(dict.fromkeys(filter(None, (_section_name(r, cluster) for r in cluster))))
             title = " · ".join(names[:2]) + (f" (+{len(names) - 2})" if names[2:] else "")
             yield {"title": self._unique(title or self._brief.title, cluster), **self._feature(cluster)}
+
+    def _clusters(self, new: Cluster, count: tuple[int, int] | None) -> Iterator[Cluster]:
+        """Each area gets its share of the count, which has one to spare for each area after the first."""
+        areas = by_area([requirement.id for requirement in new], self._brief.areas)
+        bounds = (count[0], max(1, count[1] - len(areas) + 1)) if count else (1, len(new))
+        for ids in areas.values():
+            least, most = (math.ceil(bound * len(ids) / len(new)) for bound in bounds)
+            yield from _fitted(_by_section(self._named(ids), least), least, most)
 
     def _feature(self, cluster: Cluster) -> Fields:
         sections = "".join(f"\n- {name}" for name in dict.fromkeys(r.section for r in cluster) if name)

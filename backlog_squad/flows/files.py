@@ -78,6 +78,8 @@ def look_up(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[Fl
     kind = kind or "backlog"
     if setup.flow and _may_be(kind, path := path_of(setup.flow)):
         return read_flow(path, "from BACKLOG_SQUAD_FLOW")
+    if setup.team_flow and kind == "backlog":
+        return team_flow(setup, setup.team_flow)
     try:
         if LOCAL_FILE.exists() and _may_be(kind, LOCAL_FILE):
             return local_flow(setup)
@@ -93,8 +95,15 @@ def _users_flow(kind: Kind) -> FoundFlow[Flow] | None:
 
 
 def local_flow(setup: Setup) -> FoundFlow[Flow]:
-    """The working folder's flow. Anyone may have put it there, so it alone has to be trusted."""
-    found = read_flow(LOCAL_FILE, "from the working folder")
+    return _with_risks(setup, read_flow(LOCAL_FILE, "from the working folder"))
+
+
+def team_flow(setup: Setup, path: Path) -> FoundFlow[Flow]:
+    return _with_risks(setup, read_flow(path, "from the team file"))
+
+
+def _with_risks(setup: Setup, found: FoundFlow[Flow]) -> FoundFlow[Flow]:
+    """For a flow that the user did not choose. Anyone may have put it there, so it has to be trusted."""
     if _trust_file(setup, found).is_file():
         return found
     risks = [risk for name, role in found.flow.roles.items() for risk in _risks(setup, name, role)]

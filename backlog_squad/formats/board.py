@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from operator import not_
 from typing import Any, Literal
 
 import pydantic
@@ -31,6 +32,9 @@ class Placement(Value):
     """An existing item, such as an Epic, to hang the Features under."""
     fields: dict[str, str] = pydantic.Field(default_factory=dict)
     """Reference name to value, set on each type that has the field."""
+    # A plan's fingerprint holds this model's dump, so a later key is in it only when it is used.
+    areas: dict[str, str] = pydantic.Field(default_factory=dict, exclude_if=not_)
+    """A section of the spec to the area that its Features go to, in place of `area`."""
 
 
 @dataclass(frozen=True)

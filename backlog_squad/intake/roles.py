@@ -1,6 +1,6 @@
 """What each section is for: as the user says, or else a guess from its name and its text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
@@ -54,10 +54,7 @@ class Roles:
 
     def check(self) -> None:
         for name in (name for name, _ in self._given if name not in self._used):
-            nearest = get_close_matches(bare(name.rpartition(">")[2]), self._headings, n=1, cutoff=0)
-            hint = (
-                f'The nearest is "{self._headings[nearest[0]]}".' if nearest else "The spec has no headings."
-            )
+            hint = _nearest(name, self._headings)
             raise UsageError(f'--role names "{name}", but no section has that heading. {hint}')
 
     def _descend(self, parent: Branch, section: Section, path: list[str]) -> None:
@@ -80,10 +77,7 @@ class Roles:
         self._headings.setdefault(bare(path[-1]), section.path or path[-1])
         roles = []
         for name, role in self._given:
-            steps = name.split(SECTION_SEPARATOR)
-            if _same(name, path[-1]) or (
-                len(steps) <= len(path) and all(map(_same, steps[::-1], path[::-1]))
-            ):
+            if names_section(name, path):
                 self._used.add(name)
                 roles.append(role)
         if not roles:
@@ -93,6 +87,21 @@ class Roles:
         return replace(
             section, given=roles[0], part=part or Part(roles[0].replace("requirement", "requirements"))
         )
+
+
+def names_section(name: str, path: Sequence[str]) -> bool:
+    """Whether a user's name, a heading or "Outer > Inner", is that of the last of these headings."""
+    steps = name.split(SECTION_SEPARATOR)
+    return _same(name, path[-1]) or (len(steps) <= len(path) and all(map(_same, steps[::-1], path[::-1])))
+
+
+def nearest_heading(name: str, headings: Iterable[str]) -> str:
+    return _nearest(name, {bare(heading): heading for heading in headings})
+
+
+def _nearest(name: str, headings: Mapping[str, str]) -> str:
+    nearest = get_close_matches(bare(name.rpartition(">")[2]), headings, n=1, cutoff=0)
+    return f'The nearest is "{headings[nearest[0]]}".' if nearest else "The spec has no headings."
 
 
 def _same(name: str, heading: str) -> bool:

@@ -20,7 +20,7 @@ from backlog_squad.runs.strictness import with_new_repairs
 from backlog_squad.runs.supervisors import supervisors_for
 from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes, renumbered_under_closed_stories
 from backlog_squad.sync.identity import confirm_identity
-from backlog_squad.sync.placing import beside_the_features
+from backlog_squad.sync.placing import areas_of, beside_the_features, probe_areas
 from backlog_squad.sync.publish import Publisher
 from backlog_squad.sync.survey import survey
 from backlog_squad.wiring import OUTLINE, Context
@@ -60,6 +60,7 @@ def run_squad(
         supervisors,
         Library(options.background.passages),
         options.repository,
+        areas=areas_of(options.placement, draft.head.requirements, draft.head.set_aside),
     )
     try:
         context.setup.pipeline(job)
@@ -166,7 +167,7 @@ class _Drafting:
     def _probe(self) -> None:
         if not self._probed:
             run = self._run
-            run.site.board.probe(beside_the_features(self._options.placement, run.backlog, run.seen))
+            probe_areas(run.site.board, beside_the_features(self._options.placement, run.backlog, run.seen))
             self._probed = True
 
 

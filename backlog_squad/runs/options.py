@@ -11,6 +11,7 @@ from backlog_squad.flows.checkpoints import Checkpoint
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.flow import BacklogFlow
 from backlog_squad.sync.limits import refuse_long_requirements
+from backlog_squad.sync.placing import refuse_unknown_sections
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Options:
 
     def __post_init__(self) -> None:
         refuse_long_requirements(self.spec.requirements)
+        refuse_unknown_sections(self.placement, self.spec)
 
     @property
     def backlog_name(self) -> str:

@@ -22,6 +22,7 @@ from backlog_squad.runs.frame import LOCAL_BOARD, open_board
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.locks import LOCKS_FOLDER
 from backlog_squad.store.store import Store
+from backlog_squad.sync.placing import probe_areas
 from backlog_squad.sync.rehearsal import Rehearsal
 from backlog_squad.wiring import OUTLINE, Context, Setup
 
@@ -169,7 +170,7 @@ def _rehearse(rehearsal: Rehearsal, listener: Listener) -> list[Check]:
 
 
 def _try_creating(board: Board, placement: Placement) -> str:
-    board.probe(placement)
+    probe_areas(board, placement)
     return "Each type can be created with these options. Nothing was saved."
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
@@ -22,7 +23,11 @@ def is_url(name: str) -> bool:
 
 
 def read_named(
-    names: Sequence[str], roles: Mapping[str, Role], connect: Callable[[], Board], listener: Listener
+    names: Sequence[str],
+    roles: Mapping[str, Role],
+    connect: Callable[[], Board],
+    listener: Listener,
+    pipe: BinaryIO | None = None,
 ) -> Spec:
     """Each name is a file, a URL or PIPE. `connect` is called only for a URL."""
     places = [name if name == PIPE or is_url(name) else str(Path(name).resolve()) for name in names]
@@ -37,7 +42,7 @@ def read_named(
                 with closing(connect()) as board:
                     yield from board.sources(name)
             elif name == PIPE:
-                yield from_stream(sys.stdin.buffer)
+                yield from_stream(pipe or sys.stdin.buffer)
             else:
                 source = from_file(Path(name))
                 # Each feature's folder may have its own spec.md.

@@ -26,6 +26,7 @@ def draft_key(options: Options, crew: Crew, scope: str, seen: Survey) -> DraftKe
         *outlined,
         *filter(None, [options.tasks]),
         *(["repository"] if options.repository else []),
+        *sorted(options.placement.areas),
         *sorted(passage.text for passage in options.background.passages),
     ]
     recipe = digest(options.flow.model_dump_json(), options.language or "", options.stack or "", *shown)

@@ -13,7 +13,7 @@ from backlog_squad.runs.frame import Run, execute, open_board
 from backlog_squad.runs.plans import changed_specs, load_plan, refuse_if_stale, validate_plan
 from backlog_squad.runs.rewording import with_rewordings
 from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes
-from backlog_squad.sync.placing import beside_the_features
+from backlog_squad.sync.placing import beside_the_features, probe_areas
 from backlog_squad.wiring import Context
 
 PLAN_SIZE_LIMIT = 100 * 2**20
@@ -59,7 +59,7 @@ def apply_plan(
         if folder and (changed := changed_specs(plan, folder)):
             run.warn(f"{listed(changed)} has changed since this plan was made. Run the spec to catch up.")
         if publisher.creates():
-            run.site.board.probe(beside_the_features(plan.placement, run.backlog, run.seen))
+            probe_areas(run.site.board, beside_the_features(plan.placement, run.backlog, run.seen))
         run.problems += gaps(run.backlog)
         run.publish(publisher)
 

@@ -14,7 +14,9 @@ from backlog_squad.wiring import Context
 Confirm = Callable[[runs.PastRun, Sequence[Change]], bool]
 
 
-def undo_run(context: Context, run_id: str | None, confirm: Confirm, *, local: bool = False) -> RunResult:
+def undo_run(
+    context: Context, run_id: str | None, confirm: Confirm, *, local: bool = False, name: str | None = None
+) -> RunResult:
     def work(run: Run) -> None:
         run.site.board.layout()
         run.seen = survey(run.site)
@@ -37,14 +39,15 @@ def undo_run(context: Context, run_id: str | None, confirm: Confirm, *, local: b
 
     with open_board(context, local) as board:
         with open_store(context) as store:
-            target = _target(store.runs, run_id, board.address)
+            target = _target(store.runs, run_id, board.address, name)
         return execute(context, board, "undo", target.name, work)
 
 
-def _target(history: runs.Runs, run_id: str | None, board: str) -> runs.PastRun:
-    run = history.get(run_id) if run_id else history.last_to_undo(board)
+def _target(history: runs.Runs, run_id: str | None, board: str, name: str | None) -> runs.PastRun:
+    run = history.get(run_id) if run_id else history.last_to_undo(board, name)
     if not run:
-        missing = f"no run {shorten(run_id, 40)}" if run_id else f"no run to undo on {board}"
+        which = f' of "{shorten(name, 60)}"' if name else ""
+        missing = f"no run {shorten(run_id, 40)}" if run_id else f"no run{which} to undo on {board}"
         raise UsageError(
             f"This machine's history has {missing}. Undo needs the data folder that the run used; "
             "`history` lists what is in this one."

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from backlog_squad.core.events import ModelCalled
+from backlog_squad.core.text import fold
 from backlog_squad.formats.result import RunResult
 from backlog_squad.store.cipher import Cipher
 from backlog_squad.store.database import Database
@@ -67,12 +68,13 @@ class Runs:
     def get(self, run: str) -> PastRun | None:
         return next(map(_run, self._database.rows(f"{_RUNS} WHERE id = ?", run)), None)
 
-    def last_to_undo(self, board: str) -> PastRun | None:
+    def last_to_undo(self, board: str, name: str | None = None) -> PastRun | None:
         query = (
             f"{_RUNS} WHERE board = ? AND wrote AND command != 'undo' AND undone_by IS NULL "
-            "ORDER BY number DESC LIMIT 1"
+            "ORDER BY number DESC"
         )
-        return next(map(_run, self._database.rows(query, board)), None)
+        found = map(_run, self._database.rows(query, board))
+        return next((run for run in found if not name or fold(run.name) == fold(name)), None)
 
     def result(self, run: str | None = None, name: str | None = None) -> RunResult | None:
         """The result of `run`. By default, of the last run that made a backlog (called `name`, if given)."""

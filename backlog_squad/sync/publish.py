@@ -17,7 +17,7 @@ from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.result import Change
 from backlog_squad.sync.compare import Comparison, Step, with_ids
 from backlog_squad.sync.limits import excesses, parent_excess
-from backlog_squad.sync.placing import beside_the_features, under_its_parent
+from backlog_squad.sync.placing import beside_the_features, sent_elsewhere, under_its_parent
 from backlog_squad.sync.render import fingerprint
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import Survey, survey
@@ -43,6 +43,7 @@ class Publisher:
         self._in_build_order = in_build_order(backlog)
         self._plan = plan
         self._for_features = beside_the_features(placement, backlog, seen)
+        self._elsewhere = sent_elsewhere(placement, backlog)
         self._comparison = Comparison(backlog, seen, site.board.layout(), site.board.unedited)
         self.preview = self._comparison.steps(seen, preview=True)
         self._pending = {key for key, step in self.preview.items() if step.marker or _creates(step)}
@@ -145,12 +146,13 @@ class Publisher:
         recorder = self.writer.recorder
         marker = recorder.stamped(Marker(backlog_id(self._site.name), item.key, written=written))
         if feature:
-            return Create(item.type, values, marker, self._for_features, recorder.files(item.type))
+            place = self._for_features.but(area=self._elsewhere.get(item.key, self._for_features.area))
+            return Create(item.type, values, marker, place, recorder.files(item.type))
         return Create(
             item.type,
             values,
             marker,
-            under_its_parent(self.placement, item, self.seen),
+            under_its_parent(self.placement, item, self.seen, elsewhere=item.key in self._elsewhere),
             activity=item.activity,
         )
 
