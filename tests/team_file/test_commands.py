@@ -137,7 +137,7 @@ def test_no_path_leaves_the_folder_or_reaches_a_key(program, repository, key, pa
 def test_a_url_of_another_server_is_refused_unasked(program, repository, azure):
     repository(specs='["http://127.0.0.1:9/other/Shop/_workitems/edit/1"]')
     refused = program()
-    assert refused.status == 2 and "organization" in refused.err and not azure.requests
+    assert refused.status == 2 and "organization" in refused.err and not azure.counts.requests
 
 
 def test_the_files_flow_needs_trust_and_then_applies(program, repository):
