@@ -189,9 +189,13 @@ class LocalBoard:
         if missing := targets - self.items.by_id(targets).keys():
             return Outcome("refused", message=f"it links to #{min(missing)}, which does not exist.")
 
+        # We write a field that stays in conflict only when an undo puts a person's text back.
+        written = {
+            name: "" if name in write.marker.told else digest(value) for name, value in changed.items()
+        }
         content = item.content.but(
             fields=fields,
-            written=item.content.written | {name: digest(value) for name, value in changed.items()},
+            written=item.content.written | written,
             marker=write.marker.encode(),
             attachments={**item.content.attachments, **write.files},
         )

@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backlog_squad.cli import council, doctor, export, flow, history, requirements, run, table, tui, undo
+from backlog_squad.cli import (
+    council,
+    doctor,
+    export,
+    flow,
+    history,
+    requirements,
+    resolve,
+    run,
+    table,
+    tui,
+    undo,
+)
 from backlog_squad.cli.streams import guard_streams
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import printable
@@ -26,6 +38,7 @@ app.command()(requirements.requirements)
 app.command()(run.plan)
 app.command()(run.apply)
 app.command()(undo.undo)
+app.command()(resolve.resolve)
 app.command()(export.export)
 app.add_typer(history.app, name="history")
 app.command()(doctor.doctor)

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, NoReturn
 
 import typer
@@ -42,9 +42,13 @@ _ERRORS_SHOWN = 3
 
 
 def finish(result: RunResult, as_json: bool, extra: Mapping[str, str] | None = None) -> NoReturn:
+    finish_with(result, lambda: _print_result(result, as_json, extra or {}))
+
+
+def finish_with(result: RunResult, print_result: Callable[[], None]) -> NoReturn:
     """The work is done by now, so a reader that has gone away does not change the status."""
     try:
-        _print_result(result, as_json, extra or {})
+        print_result()
         sys.stdout.flush()
     except OSError as error:
         discard(sys.stdout)

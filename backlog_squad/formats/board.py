@@ -72,6 +72,8 @@ class BoardItem:
     """How many it has, of every kind."""
     files: Mapping[str, str] = field(default_factory=dict)
     """The name and id of each attachment of ours."""
+    markdown: frozenset[Field] = frozenset()
+    """The fields that a person switched from HTML to Markdown. Azure has no way back."""
     in_project: bool = True
     rest: str = ""
     """A fingerprint of all else that a person can change: state, assignee, area, sprint, tags,

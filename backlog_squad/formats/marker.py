@@ -34,7 +34,7 @@ class Marker:
     record: str = ""
     """The id of the attachment that holds that generation of the backlog's record."""
     written: dict[Field, str] = field(default_factory=dict)
-    """Fingerprints of what we last wrote. An empty field has none."""
+    """Fingerprints of what we last wrote, or what `resolve --keep` turned down. An empty field has none."""
     told: dict[Field, str] = field(default_factory=dict)
     """Fingerprints of the values that we have already left in a conflict comment."""
     obsolete: bool = False

@@ -30,8 +30,9 @@ class Entry:
 
 
 def changes(marker: Marker, before: Marker) -> bool:
-    """Whether going from one marker to the other writes a field or changes the obsolete tag."""
-    return (marker.written, marker.obsolete) != (before.written, before.obsolete)
+    """Whether going from one marker to the other writes a field or tag, or ends a conflict."""
+    ended = before.told.keys() - marker.told.keys()
+    return bool(ended) or (marker.written, marker.obsolete) != (before.written, before.obsolete)
 
 
 class Journal:

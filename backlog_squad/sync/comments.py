@@ -19,6 +19,13 @@ def about_conflicts(wanted: Values, keys: Mapping[str, str], language: str) -> s
     return "".join(parts)
 
 
+def about_resolving(replaced: Mapping[Field, str], language: str) -> str:
+    """`replaced` is the person's side in plain text, or empty if it was kept."""
+    return comment("replaced" if replaced else "kept", language) + "".join(
+        f"<h3>{phrase(name, language)}</h3>{text_html(text) or '<p>—</p>'}" for name, text in replaced.items()
+    )
+
+
 def about_renumbering(difference: Difference, language: str) -> str:
     lines = "\n".join(f"- {old} → {new}" for old, new in difference.renumbered.items())
     return comment("renumbered", language) + text_html(lines) if lines else ""

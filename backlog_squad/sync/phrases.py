@@ -30,6 +30,16 @@ _PHRASES = {
         "se mantuvo la edición de una persona, así que este elemento no se actualizó del todo. "
         "Esto es lo que se habría escrito.",
     ),
+    "kept": (
+        "the conflict was resolved, and the person's edit stays.",
+        "o conflito foi resolvido, e a edição da pessoa foi mantida.",
+        "se resolvió el conflicto, y se mantiene la edición de la persona.",
+    ),
+    "replaced": (
+        "the conflict was resolved by replacing the person's edit. This is what it said.",
+        "o conflito foi resolvido com a substituição da edição da pessoa. Isto é o que ela dizia.",
+        "se resolvió el conflicto reemplazando la edición de la persona. Esto es lo que decía.",
+    ),
     "obsolete": (
         "this item is obsolete: the backlog of the current spec no longer has it. Nothing was deleted.",
         "este item está obsoleto: o backlog da especificação atual não o contém mais. Nada foi excluído.",

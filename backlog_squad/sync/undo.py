@@ -9,7 +9,7 @@ from backlog_squad.backlog.item import ItemType
 from backlog_squad.backlog.undoing import restored
 from backlog_squad.core.events import Written
 from backlog_squad.formats.board import BoardItem, Update
-from backlog_squad.formats.marker import Field
+from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.record import FollowedSpec
 from backlog_squad.formats.result import Action, Change
 from backlog_squad.store.journal import Entry, changes
@@ -123,11 +123,14 @@ class Undo:
         assert entry.marker_before
         if item.marker and not changes(item.marker, entry.marker_before):
             return _change(entry, item, "unchanged")
-        before, now = entry.marker_before.written, item.marker.written if item.marker else {}
-        written = tuple(name for name in Field if before.get(name) != now.get(name))
+        before, now = entry.marker_before, item.marker or Marker("", "")
+        ended = before.told.keys() - now.told.keys()
+        written = tuple(n for n in Field if n in ended or before.written.get(n) != now.written.get(n))
         # An edit that a person made before the run is no reason to keep what the run wrote.
         since = (name for name in Field if item.values.get(name) != entry.values_before.get(name))
-        if objection := self._objection(item, dict.fromkeys([*written, *since])):
+        # Nor is the person's side of a conflict, which `resolve --keep` leaves in the field.
+        ours = (name for name in written if name not in ended)
+        if objection := self._objection(item, dict.fromkeys([*ours, *since])):
             return _change(entry, item, "spare", objection)
         return _change(entry, item, "update").but(fields=written)
 
@@ -160,11 +163,14 @@ class Undo:
         entry = self._updated[item.id]
         assert item.marker and entry.marker_before
         before = entry.marker_before
-        values = {name: entry.values_before.get(name, "") for name in names}
+        changed = (name for name in names if item.values.get(name) != entry.values_before.get(name))
+        values = {name: entry.values_before.get(name, "") for name in changed}
         for name in values.keys() & set(LINKS):
             existing = self._site.board.read([int(id_) for id_ in values[name].split(",") if id_])
             values[name] = ",".join(map(str, sorted(existing)))
-        marker = replace(item.marker, written=before.written, obsolete=before.obsolete)
+        marker = replace(
+            item.marker, written=before.written, told=before.told | item.marker.told, obsolete=before.obsolete
+        )
         news = (
             ["obsolete" if before.obsolete else "revived"] if marker.obsolete != item.marker.obsolete else []
         )

@@ -76,7 +76,8 @@ def people_at(place):
 class People:
     """Both kinds also have: item, edit (any Field but the links), close, start, assign, tag, comment
     (HTML; gives the comment's id), edit_comment and delete_comment (by the item's id and that one),
-    delete, restore, move (to another parent, or None), add, unmark (remove our marker), detach (remove
+    delete, restore, move (to another parent, or None), wait_for (a predecessor), add,
+    unmark (remove our marker), detach (remove
     its attachments), set (a field, by its reference name) and copy (with its links, but not its children)."""
 
     def resolve(self, item_id):
@@ -158,6 +159,10 @@ class LocalPeople(People):
 
     def move(self, item_id, parent_id):
         self._items.save(self._stored(item_id).but(parent=parent_id))
+
+    def wait_for(self, item_id, predecessor_id):
+        item = self._stored(item_id)
+        self._items.save(item.but(predecessors=(*item.predecessors, predecessor_id)))
 
     def add(self, type, title, parent_id=None, description="", area=None):
         fields = {"title": title} | ({"description": description} if description else {})
@@ -317,6 +322,9 @@ class AzurePeople(People):
                         {"op": "add", "path": "/relations/-", "value": link | {"attributes": comment}}
                     )
             return self._project.create(item.type, patch).id
+
+    def wait_for(self, item_id, predecessor_id):
+        self.link(item_id, PREDECESSOR, self._project.item_url(predecessor_id))
 
     def link(self, item_id, rel, url):
         self._patch(item_id, _addition(rel, url))

@@ -26,11 +26,17 @@ from backlog_squad.boards.local import LocalBoard
 from backlog_squad.drafting.tool_schema import TOOL_NAME
 from backlog_squad.formats.board import Placement
 from backlog_squad.intake.reader import parse_spec
+from backlog_squad.runs.frame import open_board, open_store
 from backlog_squad.runs.options import Options
 from backlog_squad.service.apply import apply_plan
 from backlog_squad.service.plan import plan_spec
+from backlog_squad.service.resolve import resolve_conflict
 from backlog_squad.service.run import run_spec
 from backlog_squad.service.undo import undo_run
+from backlog_squad.store.store import scope_of
+from backlog_squad.sync.resolving import open_conflicts
+from backlog_squad.sync.site import Site
+from backlog_squad.sync.survey import fetch_record, survey
 from backlog_squad.wiring import Context
 from tests.support.azure.server import AzureStandIn
 from tests.support.clock import FakeClock
@@ -128,6 +134,23 @@ class Team:
 
     def undo(self, run=None, confirm=lambda target, changes: True):
         return undo_run(self.context(), run, confirm)
+
+    def resolve(self, item_id, choice, shown=lambda conflict: None, **options):
+        def choose(conflict):
+            shown(conflict)
+            return choice
+
+        return resolve_conflict(self.context(), item_id, choose, **options)
+
+    def conflicts(self, name=None):
+        """The open ones, as this machine sees them. By default, of the first Feature's backlog."""
+        context = self.context()
+        with open_board(context, False) as board, open_store(context) as store:
+            name = name or fetch_record(board, board.marked_features()[0].marker).backlog.name
+            journal = store.journal(scope_of(board.address, name), "")
+            return open_conflicts(
+                survey(Site(name, board, journal, self.clock, context.listener)), board.layout()
+            )
 
     @contextmanager
     def at_write(self, position, action, *, committed=False):

@@ -47,6 +47,7 @@ def board_item(item: wire.WorkItem, process: Process, address: Address) -> Board
         children=_linked(item, wire.CHILD),
         links=len(item.links),
         files={link.text("name"): link.target for link in item.links if is_our_file(link)},
+        markdown=frozenset(name for name, ref in type_.references.items() if item.is_markdown(ref)),
         in_project=process.holds(item),
         rest=_rest(item, type_),
         native=item,
@@ -61,14 +62,15 @@ def last_written_by_us(
     item: BoardItem, type_: WorkItemType, history: Iterable[wire.WorkItemUpdate]
 ) -> frozenset[Field]:
     """The token is usually a person's, so the author proves nothing. What does is that only we save
-    a field and, in the same revision, a marker that vouches for it."""
+    a field and, in the same revision, a marker that vouches for it. One that has the field in conflict
+    does not: that is an undo putting a person's text back."""
     vouched: dict[Field, str | None] = {}
     for revision in history:
         links = revision.relations or wire.RelationChanges()
         marker = newest_marker([*(links.added or ()), *(links.updated or ())])
         for name in _TEXT:
             if revision.rev <= item.rev and type_.references.get(name) in (revision.fields or ()):
-                vouched[name] = marker.written.get(name, "") if marker else None
+                vouched[name] = marker.written.get(name, "") if marker and name not in marker.told else None
     written = item.marker.written if item.marker else {}
     return frozenset(
         name
