@@ -4,7 +4,17 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Protocol
 
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.formats.board import BoardItem, Comment, Create, Layout, Outcome, Placement, Trace, Update
+from backlog_squad.formats.board import (
+    BoardItem,
+    Comment,
+    Create,
+    Layout,
+    Outcome,
+    Placement,
+    Places,
+    Trace,
+    Update,
+)
 from backlog_squad.formats.marker import Field
 from backlog_squad.intake.source import Source
 
@@ -25,6 +35,9 @@ class Board(Protocol):
 
     def probe(self, placement: Placement) -> None:
         """Raise, with the remedy, unless every type could be created there. Saves nothing."""
+
+    def places(self) -> Places:
+        """The areas and the open Epics. The local board takes any area, and lists none."""
 
     def find(self, backlog: str, known: Collection[int] = ()) -> dict[int, BoardItem]:
         """Every undeleted item with this backlog's marker, and those of `known` that still exist.

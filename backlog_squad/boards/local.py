@@ -24,6 +24,7 @@ from backlog_squad.boards.conventions import (
 from backlog_squad.core.errors import BoardError, UsageError
 from backlog_squad.core.text import digest
 from backlog_squad.formats.board import (
+    EPICS_OFFERED,
     BoardItem,
     Comment,
     Create,
@@ -31,6 +32,7 @@ from backlog_squad.formats.board import (
     Outcome,
     Phase,
     Placement,
+    Places,
     Trace,
     TypeLayout,
     Update,
@@ -79,6 +81,10 @@ class LocalBoard:
                 f"--parent {placement.parent}: the local board has no such item. Leave --parent out, or set "
                 "AZURE_ORG, AZURE_PROJECT and AZURE_PAT if the item is in Azure DevOps."
             )
+
+    def places(self) -> Places:
+        epics = [item for item in _newest_first(self.items.of_type("Epic")) if not item.closed]
+        return Places((), {epic.id: epic.values[Field.TITLE] for epic in epics[:EPICS_OFFERED]})
 
     def find(self, backlog: str, known: Collection[int] = ()) -> dict[int, BoardItem]:
         found = self.items.of_backlog(backlog)

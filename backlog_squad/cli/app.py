@@ -13,6 +13,7 @@ from backlog_squad.cli import (
     export,
     flow,
     history,
+    init,
     requirements,
     resolve,
     run,
@@ -34,6 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run.run)
+app.command()(init.init)
 app.command()(requirements.requirements)
 app.command()(run.plan)
 app.command()(run.apply)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.extras import require_extra
 from backlog_squad.core.text import printable, shorten
 
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
@@ -73,3 +74,9 @@ def confirmed(question: str, yes: bool) -> bool:
         return typer.confirm(question, err=True)
     except typer.Abort:
         raise KeyboardInterrupt from None
+
+
+def require_screen() -> None:
+    require_extra("tui", "textual")
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        raise UsageError("This needs a terminal. `run`, `council` and `flow edit` work without one.")

@@ -1,20 +1,20 @@
 """Lets several commands share flags that are declared once, as the fields of a dataclass."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
 
-def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+def with_flag_groups(command: Callable[..., None], without: Collection[str] = ()) -> Callable[..., None]:
     """Typer sees a dataclass parameter as that class's fields. The command gets an instance."""
 
     @wraps(command)
     def flattened(**given: Any) -> None:
         from_values(command, given)
 
-    flags = list(flags_in(command))
+    flags = [flag for flag in flags_in(command) if flag.name not in without]
     flattened.__signature__ = Signature(flags)  # type: ignore[attr-defined]
     flattened.__annotations__ = {flag.name: flag.annotation for flag in flags}
     return flattened
@@ -30,7 +30,9 @@ def flags_in(target: Any) -> Iterator[Parameter]:
 
 def from_values(target: Any, given: dict[str, Any]) -> Any:
     arguments = {
-        name: from_values(each.annotation, given) if is_dataclass(each.annotation) else given[name]
+        name: from_values(each.annotation, given)
+        if is_dataclass(each.annotation)
+        else given.get(name, each.default)
         for name, each in signature(target).parameters.items()
     }
     return target(**arguments)

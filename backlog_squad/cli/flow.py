@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from backlog_squad.cli.arguments import FlowOption, confirmed
+from backlog_squad.cli.arguments import FlowOption, confirmed, require_screen
 from backlog_squad.cli.team_file import backlog_entry, find_team_file
 from backlog_squad.cli.team_paths import flow_of
 from backlog_squad.core.errors import UsageError
@@ -64,8 +64,6 @@ def edit(
 
     flow_file = FlowFile(command.obj(), file, start)
     if editor == "tui":
-        from backlog_squad.cli.tui import require_screen
-
         require_screen()
         from backlog_squad.tui.flow_editor import FlowEditor
 

@@ -54,11 +54,9 @@ def entry_meant(
         raise UsageError(f'{team.path} has no backlog "{name}". {nearest(name, team.names)}')
     if not specs:
         return team.only()
-    given = {spec if "://" in spec else os.path.realpath(spec) for spec in specs}
-    sharing = [entry for entry in team.entries if given & _places(entry)]
-    exact = [entry for entry in sharing if given == _places(entry)]
-    if len(exact) == 1:
+    if len(exact := entries_with(team, specs)) == 1:
         return exact[0]
+    sharing = [entry for entry in team.entries if _typed_places(specs) & _places(entry)]
     if sharing and writes and not name:
         names = listed([f'"{entry.name or "the backlog"}"' for entry in sharing])
         raise UsageError(
@@ -68,12 +66,17 @@ def entry_meant(
     return None
 
 
+def entries_with(team: TeamFile, specs: Sequence[str]) -> list[Entry]:
+    """Those that list exactly these specs."""
+    return [entry for entry in team.entries if _places(entry) == _typed_places(specs)]
+
+
 def with_entry(command: typer.Context, flags: Flags, entry: Entry) -> Flags:
     """A flag wins. One that takes NAME=VALUE wins only for that name."""
     keys, values, taken = keys_of(type(flags)), values_of(flags), []
     check_keys(entry, keys)
     # The first spec gives the title, so the file's order holds however they were typed.
-    if {os.path.realpath(spec) for spec in values["spec"] or ()} == _places(entry):
+    if _typed_places(values["spec"] or ()) == _places(entry):
         values["spec"] = None
     if entry.name:
         values["name"] = None
@@ -123,6 +126,10 @@ def _holds(path: Path, content: bytes) -> bool:
         return path.stat().st_size == len(content) and path.read_bytes() == content
     except OSError:
         return False
+
+
+def _typed_places(specs: Sequence[str]) -> set[str]:
+    return {spec if "://" in spec else os.path.realpath(spec) for spec in specs}
 
 
 def _places(entry: Entry) -> set[str]:

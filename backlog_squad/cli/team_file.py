@@ -76,7 +76,7 @@ def find_team_file() -> TeamFile | None:
     top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), 0)
     paths = (folder / TEAM_FILE for folder in folders[: top + 1])
     path = next((path for path in paths if path.exists() or path.is_symlink()), None)
-    return parse_team_file(_read(path), path) if path else None
+    return parse_team_file(read_team_text(path), path) if path else None
 
 
 def parse_team_file(text: str, path: Path) -> TeamFile:
@@ -105,7 +105,7 @@ def nearest(typed: str, choices: Iterable[str]) -> str:
     return f"Choose from: {listed(list(spellings.values()))}." if spellings else ""
 
 
-def _read(path: Path) -> str:
+def read_team_text(path: Path) -> str:
     from backlog_squad.intake.encoding import decoded
 
     if path.is_symlink() or not path.is_file():

@@ -1,6 +1,6 @@
 """Items as a board holds them, and the writes that it takes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import not_
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from backlog_squad.core.spec import Value
 from backlog_squad.formats.marker import Field, Marker
 
 WRITES_PER_CALL = 50
+EPICS_OFFERED = 30
 OBSOLETE_TAG = "obsolete"
 
 Values = Mapping[Field, str]
@@ -35,6 +36,15 @@ class Placement(Value):
     # A plan's fingerprint holds this model's dump, so a later key is in it only when it is used.
     areas: dict[str, str] = pydantic.Field(default_factory=dict, exclude_if=not_)
     """A section of the spec to the area that its Features go to, in place of `area`."""
+
+
+@dataclass(frozen=True)
+class Places:
+    """What a person can choose a placement from."""
+
+    areas: Sequence[str]
+    epics: Mapping[int, str]
+    """Id to title, for the newest EPICS_OFFERED that are open, the newest first."""
 
 
 @dataclass(frozen=True)

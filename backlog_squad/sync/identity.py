@@ -55,6 +55,15 @@ def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
             )
 
 
+def name_for(spec: Spec, board: Board) -> str:
+    """That of the backlog that the board has for this spec, else its title. Empty if that is taken."""
+    backlogs = _other_backlogs(board, own="")
+    namesake = next((each for each in backlogs if backlog_id(each.name) == backlog_id(spec.title)), None)
+    if namesake and related(namesake, spec):
+        return namesake.name
+    return next((each.name for each in backlogs if _nearly_equal(each, spec)), "" if namesake else spec.title)
+
+
 def _nearly_equal(backlog: Backlog, spec: Spec) -> bool:
     """A title is often edited when the scope changes, so one may also be a part of the other."""
     shared = len(match(backlog.requirements, spec.requirements))

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from backlog_squad.core.errors import SquadError
 from backlog_squad.flows.files import find_flow
 from backlog_squad.flows.menu import offers
-from backlog_squad.tui.launch import Launch, Result
+from backlog_squad.tui.launch import Given, Launch, Result
 from backlog_squad.tui.run_screen import RunScreen
 from backlog_squad.tui.start_screen import StartScreen
 from backlog_squad.wiring import Setup
@@ -19,14 +19,22 @@ class SquadApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", "Quit", priority=True)]
 
-    def __init__(self, setup: Setup, *, spec: str = "", flow: str | None = None, local: bool = False) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        *,
+        spec: str = "",
+        flow: str | None = None,
+        local: bool = False,
+        given: Given | None = None,
+    ) -> None:
         super().__init__()
         if spec and flow:
             # A council's flow is refused here, or the spec would start with a flow that nobody named.
             find_flow(setup, flow, "backlog")
         self.result: Result | Exception | None = None
         """Of the last run that started."""
-        self._start = StartScreen(setup, offers(setup, flow), spec, local)
+        self._start = StartScreen(setup, offers(setup, flow), spec, local, given or Given())
         self._run: RunScreen | None = None
         self._is_leaving = False
 

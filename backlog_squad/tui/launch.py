@@ -1,7 +1,7 @@
 """What the user chose to run, behind one shape for both kinds of flow."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from backlog_squad.backlog.backlog import Backlog
@@ -41,14 +41,26 @@ class Launch:
     run: Callable[[Context, Ask], Result]
 
 
-def backlog_launch(setup: Setup, choice: str | None, spec: Path, *, local: bool, dry_run: bool) -> Launch:
+@dataclass(frozen=True)
+class Given:
+    """What the flags and the team file say."""
+
+    options: Callable[[str], Options] = lambda spec: Options(read_spec(Path(spec)))
+    """For the spec that was typed. Empty means the team file's."""
+    team_backlog: str = ""
+    """What an empty spec would run, for people. Empty with no team file."""
+
+
+def backlog_launch(
+    setup: Setup, choice: str | None, read: Callable[[], Options], *, local: bool, dry_run: bool
+) -> Launch:
     flow = find_flow(setup, choice, "backlog").flow
 
     def run(context: Context, ask: Ask) -> Result:
         def checkpoint(stage: Stage, backlog: Backlog) -> Decision:
             return ask(Question(stage, AGENT[stage], backlog, writes=stage is Stage.TASKS and not dry_run))
 
-        options = Options(read_spec(spec), local=local, flow=flow, checkpoint=checkpoint)
+        options = replace(read(), local=local, flow=flow, checkpoint=checkpoint)
         return plan_spec(context, options).result if dry_run else run_spec(context, options)
 
     steps = [name for stage in Stage for name in (stage, *(s.name for s in flow.steps if s.after is stage))]

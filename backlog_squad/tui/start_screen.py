@@ -3,7 +3,7 @@
 import asyncio
 import os
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -14,11 +14,11 @@ from textual.screen import Screen
 from textual.widgets import Button, Footer, Input, Label, Select, Static, TextArea
 
 from backlog_squad.core.errors import SquadError, UsageError
-from backlog_squad.core.text import shorten
+from backlog_squad.core.text import printable, shorten
 from backlog_squad.flows.menu import Offer, remember
 from backlog_squad.runs.frame import open_board
 from backlog_squad.service.council import earlier_prompts
-from backlog_squad.tui.launch import Launch, backlog_launch, council_launch
+from backlog_squad.tui.launch import Given, Launch, backlog_launch, council_launch
 from backlog_squad.tui.text import plain
 from backlog_squad.wiring import Context, Setup
 
@@ -35,13 +35,14 @@ class StartScreen(Screen[None]):
     class Chosen(Message):
         launch: Launch
 
-    def __init__(self, setup: Setup, offers: list[Offer], spec: str, local: bool) -> None:
+    def __init__(self, setup: Setup, offers: list[Offer], spec: str, local: bool, given: Given) -> None:
         super().__init__()
         self._setup = setup
         self._offers = offers
         self._offer = next(offer for offer in offers if offer.kind == "backlog") if spec else offers[0]
         self._spec = spec
         self._local = local
+        self._given = given
         self._forget_recall()
 
     def compose(self) -> ComposeResult:
@@ -51,7 +52,8 @@ class StartScreen(Screen[None]):
         yield Select(options, value=self._offer, allow_blank=False)
         with Vertical(id="backlog"):
             yield Label("Spec")
-            yield Input(self._spec, placeholder="The path of a Markdown, text, Word, PDF or HTML file")
+            hint = self._given.team_backlog or "The path of a Markdown, text, Word, PDF or HTML file"
+            yield Input(self._spec, placeholder=printable(hint))
             yield Static(plain(self._board()), id="board")
         with Vertical(id="council"):
             yield Label("Prompt")
@@ -121,10 +123,12 @@ class StartScreen(Screen[None]):
         if self._offer.kind == "council":
             return council_launch(self._setup, self._offer.choice, self.query_one(TextArea).text)
         # A file that is dropped on a terminal arrives in quotes.
-        if not (typed := self.query_one(Input).value.strip().strip("'\"")):
+        typed = self.query_one(Input).value.strip().strip("'\"")
+        if typed == "-" or not (typed or self._given.team_backlog):
             raise UsageError("Type the path of a spec.")
-        spec = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
-        return backlog_launch(self._setup, self._offer.choice, spec, local=self._local, dry_run=dry_run)
+        spec = os.path.expanduser(typed)  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
+        read = partial(self._given.options, spec)
+        return backlog_launch(self._setup, self._offer.choice, read, local=self._local, dry_run=dry_run)
 
     def _board(self) -> str:
         try:

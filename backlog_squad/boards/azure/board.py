@@ -16,6 +16,7 @@ from backlog_squad.boards.azure.links import Form, link_changes
 from backlog_squad.boards.azure.marker_link import longest_marker, marker_links
 from backlog_squad.boards.azure.patches import field_patch
 from backlog_squad.boards.azure.placement import check_fields, check_parent, explain_refusal, project_path
+from backlog_squad.boards.azure.places import places_in
 from backlog_squad.boards.azure.process import AREA, Process
 from backlog_squad.boards.azure.transport import (
     BYTES,
@@ -40,6 +41,7 @@ from backlog_squad.formats.board import (
     Outcome,
     Phase,
     Placement,
+    Places,
     Trace,
     Update,
 )
@@ -89,6 +91,10 @@ class AzureBoard:
         # Every type is tried, so that one message names all the options that are needed.
         if errors := [error for kind in ItemType if (error := self._try_creating(kind, placement))]:
             raise type(errors[0])("\n".join(map(str, errors)))
+
+    def places(self) -> Places:
+        self.layout()
+        return places_in(self._transport, self._process)
 
     def find(self, backlog: str, known: Collection[int] = ()) -> dict[int, BoardItem]:
         known = set(known)

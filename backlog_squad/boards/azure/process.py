@@ -100,6 +100,15 @@ class Process:
             kinds |= dict.fromkeys([*names, self.types[kind].name], kind)
         return kinds
 
+    @property
+    def epic_types(self) -> list[str]:
+        """None in Basic, whose Epics take the place of Features."""
+        return [
+            name
+            for name in self._category_members.get("Microsoft.EpicCategory", ())
+            if name not in self.kinds
+        ]
+
     def type_of(self, item: wire.WorkItem) -> WorkItemType:
         return self.type_named(item.text("System.WorkItemType"))
 
