@@ -32,8 +32,7 @@ def key_value(key: Key, given: Any, folder: Path) -> Any:
 def with_keys(team: TeamFile, entry: Entry | None, changes: Mapping[str, Any]) -> tuple[TeamFile, Entry]:
     """With no `entry`, a backlog is added. An empty text removes its key, and a table is added to."""
     text = team.text.replace("\r\n", "\n") or _NEW_FILE
-    if not entry:
-        text = text.rstrip("\n") + "\n\n[[backlog]]\n"
+    text = text.rstrip("\n") + ("\n" if entry else "\n\n[[backlog]]\n")
     position = team.entries.index(entry) if entry else len(team.entries)
     try:
         document: Any = tomlkit.parse(text)
@@ -42,6 +41,11 @@ def with_keys(team: TeamFile, entry: Entry | None, changes: Mapping[str, Any]) -
             f"{team.path} is laid out in a way that `init` cannot add to. Edit it yourself."
         ) from error
     table = document["backlog"][position]
+    # The comments above the next [[backlog]] are parsed as this one's end, and new keys belong before them.
+    body = table.value.body
+    below: list[Any] = []
+    while body and body[-1][0] is None:
+        below.insert(0, body.pop())
     for name, value in changes.items():
         if value == "":
             table.pop(name, None)
@@ -51,6 +55,7 @@ def with_keys(team: TeamFile, entry: Entry | None, changes: Mapping[str, Any]) -
             table[name].update(value)
         elif table.get(name) != value:
             table[name] = value
+    body.extend(below)
     text = tomlkit.dumps(document)
     changed = parse_team_file(text.replace("\n", "\r\n") if "\r\n" in team.text else text, team.path)
     return changed, changed.entries[position]

@@ -1,7 +1,8 @@
 """From what a user names to one spec."""
 
+import os
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -22,6 +23,15 @@ def is_url(name: str) -> bool:
     return name.lower().startswith(("https://", "http://"))
 
 
+def _told_apart(name: str, namesakes: Sequence[str]) -> str:
+    """Each feature's folder may have its own spec.md. The result does not depend on the working folder."""
+    try:
+        shared = os.path.commonpath([Path(each).parent for each in namesakes])
+    except ValueError:  # They are on different drives.
+        return Path(name).as_posix()
+    return Path(os.path.relpath(name, shared)).as_posix()
+
+
 def read_named(
     names: Sequence[str],
     roles: Mapping[str, Role],
@@ -34,7 +44,10 @@ def read_named(
     if twice := next((name for n, name in enumerate(names) if places[n] in places[:n]), None):
         raise UsageError(f"{twice} is given twice.")
 
-    file_names = Counter(Path(name).name for name in names)
+    namesakes: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        if not is_url(name):
+            namesakes[Path(name).name].append(os.path.abspath(name))  # noqa: PTH100 - links are not followed
 
     def sources() -> Iterator[Source]:
         for name in names:
@@ -44,8 +57,6 @@ def read_named(
             elif name == PIPE:
                 yield from_stream(pipe or sys.stdin.buffer)
             else:
-                source = from_file(Path(name))
-                # Each feature's folder may have its own spec.md.
-                yield replace(source, name=Path(name).as_posix()) if file_names[source.name] > 1 else source
+                yield replace(from_file(Path(name)), name=_told_apart(name, namesakes[Path(name).name]))
 
     return read_sources(sources(), roles, listener)

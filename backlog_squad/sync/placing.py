@@ -33,7 +33,7 @@ def refuse_unknown_sections(given: Placement, spec: Spec) -> None:
     paths = {steps for path in set(map(_path, passages)) for steps in _outwards(path)}
     for name in given.areas:
         if not any(names_section(name, path) for path in paths):
-            hint = nearest_heading(name, sorted(path[-1] for path in paths if path[1:]))
+            hint = nearest_heading(name, sorted(path[-1] for path in paths))
             raise UsageError(
                 f'--areas names "{name}", but no section with requirements has that heading. {hint}'
             )

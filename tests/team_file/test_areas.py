@@ -48,6 +48,16 @@ def test_later_requirements_go_to_their_own_team(program, repository, azure):
     assert (found["RF05"], found["RF06"]) == ({"Operações"}, {"Payments"})
 
 
+def test_a_whole_document_is_named_alike_from_every_folder(program, repository, azure):
+    for folder, rule in (("shop", "RF01: A clerk shall approve."), ("bi", "RF02: A boss shall see totals.")):
+        (program.folder / "specs" / folder).mkdir()
+        program.write(f"specs/{folder}/spec.md", f"# {folder}\n\n- {rule}")
+    repository('areas = { "bi/spec.md" = "Payments" }', specs='["specs/shop/spec.md", "specs/bi/spec.md"]')
+    program.folder /= "specs/bi"
+    found = areas_by_requirement(program("--json").json, people_at(azure))
+    assert found["RF02"] == {"Payments"} != found["RF01"]
+
+
 def test_mimi_is_told_and_cannot_mix_areas_even_beyond_the_usual_count(tmp_path):
     def one_for_each_area_when_refused(brief, reply, attempt):
         if brief.stage is not Stage.FEATURES or not brief.groups[0].cover:

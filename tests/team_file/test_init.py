@@ -111,6 +111,13 @@ def test_an_existing_file_keeps_its_comments_and_is_never_overwritten_unasked(pr
     assert b'# Ask Finance first.\r\narea = "B"  # since May\r\n' in file.read_bytes()
 
 
+def test_a_new_key_goes_above_the_next_backlogs_comment(program, repository):
+    repository("", "# Not before May.", "[[backlog]]", 'name = "Lockers"')
+    assert program("init", SPEC, "--area", "A").status == 0
+    text = (program.folder / "backlog-squad.toml").read_text()
+    assert '.md"]\narea = "A"\n\n# Not before May.\n[[backlog]]' in text
+
+
 def test_a_backlog_that_is_already_on_the_board_keeps_its_name(program, repository):
     program(SPEC, "--name", "Money back")
     program("init", SPEC)
