@@ -1,4 +1,4 @@
-"""A seeded life of one backlog: spec edits, people's edits, crashes, runs and undos, in any order.
+"""A seeded life of one backlog: spec edits, people's edits, crashes, runs, `resolve` and undos, in any order.
 
 The promises are judged from what people see on the board, after every step. After every run, the board
 is also compared with `BoardModel`.
@@ -50,6 +50,8 @@ class Life:
         """(item id, field) for the conflicts that a person has edited again."""
         self.kept = {}
         """(item id, attribute) to what a person made it."""
+        self.replaced = {}
+        """Likewise, for what `resolve --replace` has written over. An undo brings it back."""
         self.frozen = {}
         self.touched = set()
         self.copies = set()
@@ -62,6 +64,7 @@ class Life:
         choices += [self.undo, self.change_machine, self.change_machine, self.plan_and_apply]
         choices += [self.run_an_old_copy, self.run_with_a_limit, self.answer_a_conflict, self.copy]
         choices += [self.strip_the_features, self.change_a_started_story, self.reuse_a_deleted_id]
+        choices += [self.resolve_a_conflict] * 2
         first = self.dice.choice([self.run, self.run, self.crash, self.race])
         try:
             for step in [first, *self.dice.choices(choices, k=steps), self.run]:
@@ -151,6 +154,38 @@ class Life:
         if story := self.act_and_edit_its_rules("description", self.author.change_number):
             self.log.append("")
             self.act("description", story)
+
+    def resolve_a_conflict(self):
+        team, dice = self.team, self.dice
+        self.act_and_edit_its_rules(
+            dice.choice(["description", "description", "title"]), self.author.change_number
+        )
+        raised = {change.key: change.conflicts for change in self.command().changes if change.conflicts}
+        listed = team.conflicts(NAME)
+        assert {each.key: tuple(each.fields) for each in listed} == raised, "the list differs from the run's"
+        if not listed:
+            return
+        conflict, choice = dice.choice(listed), dice.choice(["keep", "replace"])
+        id_, sequel = conflict.item.id, dice.choice(["run", "run", "undo", "kill", "kill after the write"])
+        self.log.append(f"resolve #{id_} --{choice}, then {sequel}")
+        before, resolve = self.board(), lambda: team.resolve(id_, choice)
+        if sequel.startswith("kill"):
+            assert team.crash(resolve, 1, committed=sequel != "kill")
+        else:
+            assert resolve().exit_status == 0
+        after = self.board()
+        assert all(card == after[card.id] for card in before.values() if card.id != id_ or sequel == "kill")
+        for field in conflict.fields if choice == "replace" and sequel != "kill" else ():
+            if (id_, field) in self.kept:
+                self.replaced[id_, field] = self.kept.pop((id_, field))
+            self.model.edited.discard((id_, field))
+        if sequel == "undo":
+            assert team.undo().exit_status == 0
+            for field in conflict.fields:
+                assert getattr(self.board()[id_], field) == getattr(before[id_], field), "undo lost the edit"
+        self.check_people()
+        self.run()
+        assert team.writes == 0 and (id_ in self.conflicts) == (sequel in ("undo", "kill"))
 
     def change_a_started_story(self):
         self.act_and_edit_its_rules(self.dice.choice(["start", "resolve"]), self.author.change_number)
@@ -324,6 +359,10 @@ class Life:
         cards, ours = self.team.board(), self.ours()
         assert len({card.key for card in ours}) == len(ours), "two items have the same key"
         assert self.touched <= cards.keys(), "an item that a person touched was removed"
+        for (id_, attribute), value in list(self.replaced.items()):
+            if id_ in cards and getattr(cards[id_], attribute) == value:
+                self.kept[id_, attribute] = self.replaced.pop((id_, attribute))
+                self.model.edited.add((id_, attribute))
         for (id_, attribute), value in self.kept.items():
             assert getattr(cards[id_], attribute) == value, f"the {attribute} of #{id_} was overwritten"
         for id_, rev in self.frozen.items():

@@ -113,7 +113,8 @@ def _rest(item: wire.WorkItem, type_: WorkItemType) -> str:
 
 def _peoples_comments(item: wire.WorkItem) -> int:
     """Too many costs a read of the discussion, and too few would miss what a person said."""
-    total, ours = int(item.fields.get("System.CommentCount", 1)), our_comments(item)
+    ours = our_comments(item)
+    total = int(item.fields.get("System.CommentCount", ours + 1))
     # With fewer comments than we left, some were deleted, and those that remain may be anyone's.
     count = total - ours if total >= ours else total
     latest = item.text("System.History")
