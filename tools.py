@@ -267,7 +267,7 @@ class _Reply:
         for key in (key for key, work in self._work.items() if work.judge):
             if story := self._draft.get(key or ""):
                 founded = [
-                    each for each in raised[story.key] if is_founded(each, story, self._draft.requirements)
+                    each for each in raised[story.key] if is_founded(each, story, self._draft.material)
                 ]
                 self.staged.put(lifecycle.judged(story, founded))
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 def run(job: "Job") -> None:
     """The four agents in sequence. Each does only what the job's draft still lacks."""
+    from agents._matching import match_peoples_items
     from agents.bic import Bic
     from agents.givaldo import Givaldo
     from agents.jaiminho import Jaiminho
@@ -26,6 +27,8 @@ def run(job: "Job") -> None:
 
     llm = job.crew.llm
     job.step(Stage.ARCHITECTURE, Bic(job, llm("bic", Stage.ARCHITECTURE)).work)
+    if job.candidates:
+        match_peoples_items(job, llm("givaldo", Stage.STORIES), llm("mimi", Stage.FEATURES))
     job.step(Stage.FEATURES, Mimi(job, llm("mimi", Stage.FEATURES), create_tool).work)
     job.step(Stage.STORIES, Givaldo(job, llm("givaldo", Stage.STORIES), create_tool).work)
     job.step(Stage.TASKS, Jaiminho(job, llm("jaiminho", Stage.TASKS), create_tool).work)

@@ -21,9 +21,10 @@ def _templates() -> Environment:
     )
 
 
-def system_prompt(agent: str, job: Job) -> str:
+def system_prompt(agent: str, job: Job, file: str = "", *, tool: str = TOOL_NAME, kind: str = "") -> str:
+    """`file` names a prompt other than the agent's own."""
     language = job.draft.head.language
-    template = _templates().get_template(f"{agent}.md")
+    template = _templates().get_template(f"{file or agent}.md")
     return template.render(
         language=language_name(language),
         stack=job.stack or (job.repository and job.repository.stack),
@@ -31,6 +32,7 @@ def system_prompt(agent: str, job: Job) -> str:
         tasks=job.draft.head.task_mode,
         rules=job.rules,
         repository=bool(job.repository),
-        tool=TOOL_NAME,
+        tool=tool,
+        kind=kind,
         instructions=job.crew.role(agent).instructions,
     )

@@ -18,7 +18,11 @@ class Mimi(ToolAgent):
         self.perform(work, revising=any(f.outdated and f.description for f in self.job.draft.children(None)))
 
     def loads_below(self, work: Batch) -> list[Load]:
-        unwritten = [feature for feature in self.job.draft.children(None) if not feature.description]
+        unwritten = [
+            feature
+            for feature in self.job.draft.children(None)
+            if not (feature.description or feature.adopted)
+        ]
         requirements = sum(len(feature.requirement_ids) for feature in unwritten)
         below = loads_below(self.kind, len(unwritten), requirements, self.job.rules)
         return below or super().loads_below(work)

@@ -237,10 +237,10 @@ def gaps(backlog: Backlog) -> list[str]:
 
 
 def _feature_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
-    features = _active(backlog.children()[None])
-    placed = accounted_for(features)
+    features = _active(backlog.features())
+    placed = accounted_for([*features, *(item for item in backlog.items if item.adopted)])
     cover = tuple(requirement.id for requirement in backlog.wanted() if requirement.id not in placed)
-    count = rules.feature_range(len(cover)) if cover and not features else None
+    count = rules.feature_range(len(cover)) if cover and all(f.adopted for f in features) else None
     return [Assignment(None, cover=cover, revise=_outdated(features), count=count)]
 
 
@@ -248,7 +248,7 @@ def _story_work(backlog: Backlog, rules: Rules) -> list[Assignment]:
     children = backlog.children()
     covered = accounted_for(item for item in backlog.items if item.type is ItemType.STORY)
     work = []
-    for feature in _active(children[None]):
+    for feature in _active(backlog.features()):
         stories = _active(children[feature.key])
         first = feature.editable and not children[feature.key]
         empty = feature.editable and not stories

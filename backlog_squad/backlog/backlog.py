@@ -7,8 +7,9 @@ from typing import Literal, Self
 from pydantic import Field
 
 from backlog_squad.backlog.coverage import Coverage, coverage_of
+from backlog_squad.backlog.decision import Decision, Question, decided_on, in_force
 from backlog_squad.backlog.item import Item, ItemType, Stage
-from backlog_squad.backlog.versions import versions_of
+from backlog_squad.backlog.versions import spec_version, versions_of
 from backlog_squad.core.spec import Requirement, SetAside, Value, wording
 from backlog_squad.core.text import digest, fold
 
@@ -55,6 +56,12 @@ class Backlog(Value):
     """Passage id to the reason an agent gave for setting it aside."""
     reclaimed: dict[str, str] = Field(default_factory=dict)
     """Passage id to the reason an agent gave for building what code had set aside."""
+    questions: tuple[Question, ...] = ()
+    """All that were ever asked, with their ids. The open ones also stand in an item's `questions`."""
+    decisions: tuple[Decision, ...] = ()
+    """Oldest first."""
+    discussed: dict[str, int] = Field(default_factory=dict)
+    """By key, how many comments of people's an item had when they were last read for answers."""
     awaiting: tuple[str, ...] = ()
     """The review steps and checkpoints that this draft must pass before it may be published."""
     reviews: dict[str, Review] = Field(default_factory=dict)
@@ -70,8 +77,15 @@ class Backlog(Value):
     def live(self, kind: ItemType) -> list[Item]:
         return [item for item in self.items if item.type is kind and item.live]
 
+    def features(self) -> list[Item]:
+        """In any status."""
+        return [item for item in self.items if item.type is ItemType.FEATURE]
+
     def children(self) -> dict[str | None, list[Item]]:
-        """Items by parent key; Features are under None. A childless key gives an empty list."""
+        """Items by parent key. Under None are the Features, and adopted Stories that have none.
+
+        A childless key gives an empty list.
+        """
         children: dict[str | None, list[Item]] = defaultdict(list)
         for item in self.items:
             children[item.parent_key].append(item)
@@ -82,7 +96,30 @@ class Backlog(Value):
         return [requirement for requirement in self.requirements if requirement.id not in self.dismissed]
 
     def versions(self) -> dict[str, str]:
-        return versions_of(self.requirements, self.set_aside)
+        return versions_of(self.requirements, self.set_aside, self.decisions)
+
+    def spec_version(self) -> str:
+        """Of the documents alone, whatever people have decided since."""
+        return spec_version(self.requirements, self.set_aside)
+
+    def answers(self) -> dict[str, Decision]:
+        """By question id."""
+        return {decision.question: decision for decision in in_force(self.decisions) if decision.question}
+
+    def open_questions(self) -> list[Question]:
+        standing = {text for item in self.items if item.live for text in item.questions}
+        answers = self.answers()
+        return [each for each in self.questions if each.text in standing and each.id not in answers]
+
+    def material(self) -> dict[str, Requirement]:
+        """Each requirement with what people have decided about it: all that its Stories may state."""
+        decided = decided_on(self.decisions)
+        return {
+            each.id: each.but(text="\n".join([each.text, *(d.text for d in decided[each.id])]))
+            if each.id in decided
+            else each
+            for each in self.requirements
+        }
 
     def coverage(self) -> Coverage:
         return coverage_of([requirement.id for requirement in self.wanted()], self.items)
@@ -120,6 +157,7 @@ class Backlog(Value):
             *sorted(item.model_dump_json(exclude=derived, exclude_defaults=True) for item in self.items),
             requirements_digest(self.requirements),
             *sorted(self.dismissed),
+            *(decision.model_dump_json(exclude_defaults=True) for decision in self.decisions),
             length=20,
         )
 

@@ -39,6 +39,11 @@ class Draft:
         return self.head.versions()
 
     @cached_property
+    def material(self) -> dict[str, Requirement]:
+        """Only once the Features are written, since Mimi may still reclaim a passage."""
+        return self.head.material()
+
+    @cached_property
     def priorities(self) -> dict[str, int]:
         return stated_priorities(self.head.requirements)
 

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.citations import renumbering
+from backlog_squad.backlog.decision import Decision, Question
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.known_names import as_known
 from backlog_squad.backlog.matching import match
 from backlog_squad.backlog.reclaiming import still_reclaimed
 from backlog_squad.backlog.tidy import tidy
-from backlog_squad.backlog.versions import meaning, same_version, versions_of
+from backlog_squad.backlog.versions import meaning, outdated_versions, same_version, versions_of
 from backlog_squad.core.spec import Requirement, SetAside
 from backlog_squad.core.text import digest
 
@@ -31,6 +32,8 @@ def follow(backlog: Backlog, requirements: Sequence[Requirement], set_aside: Seq
             items=tuple(items.values()),
             reclaimed={passage.id: reason for passage, reason in reclaimed},
             note=change.renumber(backlog.note),
+            questions=tuple(map(change.carry_question, backlog.questions)),
+            decisions=tuple(map(change.flagged, change.decisions)),
             dismissed={
                 new: reason
                 for id_, reason in backlog.dismissed.items()
@@ -66,7 +69,10 @@ class _SpecChange:
             if before != after and meaning(before) == meaning(after):
                 # The old layout stays, so that saving the file another way rewrites no item.
                 self.current[new] = self.current[new].but(text=before)
-        self._versions = versions_of(list(self.current.values()), set_aside)
+        taken = set(self.ids.values())
+        self._added = [requirement for requirement in self.current.values() if requirement.id not in taken]
+        self.decisions = tuple(map(self._carry_decision, backlog.decisions))
+        self._versions = versions_of(list(self.current.values()), set_aside, self.decisions)
         self.earlier = {
             self.ids[id_]: version
             for id_, version in backlog.versions().items()
@@ -107,21 +113,42 @@ class _SpecChange:
             else lifecycle.requirements_changed(item, self.earlier, self._versions)
         )
 
+    def carry_question(self, question: Question) -> Question:
+        ids = tuple(self.ids[id_] for id_ in question.requirement_ids if id_ in self.ids)
+        return question.but(text=self.renumber(question.text), requirement_ids=ids)
+
+    def flagged(self, decision: Decision) -> Decision:
+        had = {id_: self.earlier[id_] for id_ in decision.requirement_ids if id_ in self.earlier}
+        had |= decision.changed
+        return decision.but(changed=outdated_versions(had, self._versions)) if had else decision
+
+    def _carry_decision(self, decision: Decision) -> Decision:
+        returned = match(decision.lost, self._added) if decision.lost else {}
+        gone = [
+            self._old[id_] for id_ in decision.requirement_ids if id_ in self._old and id_ not in self.ids
+        ]
+        kept = [self.ids[id_] for id_ in decision.requirement_ids if id_ in self.ids]
+        changed = {self.ids[id_]: had for id_, had in decision.changed.items() if id_ in self.ids}
+        return decision.but(
+            text=self.renumber(decision.text),
+            requirement_ids=(*kept, *(back.id for back in returned.values())),
+            changed=changed | {returned[r.id].id: r.text for r in decision.lost if r.id in returned},
+            lost=(*(each for each in decision.lost if each.id not in returned), *gone),
+        )
+
     def revive(self, items: dict[str, Item]) -> None:
         """A requirement that comes back gets its old items back, unless a person has deleted them."""
-        taken = set(self.ids.values())
-        added = [requirement for requirement in self.current.values() if requirement.id not in taken]
         waiting = [
             i for i in items.values() if i.lost and i.type is not ItemType.TASK and i.standing != "deleted"
         ]
-        if not added or not waiting:
+        if not self._added or not waiting:
             return
         # Ids get reused, so what was lost is known by its words and its section alone.
         lost = list(
             {_name(gone): gone.but(id=_name(gone)) for item in waiting for gone in item.lost}.values()
         )
         returned, versions = (
-            match(lost, added),
+            match(lost, self._added),
             versions_of([*lost, *self._old.values()], self._old_set_aside),
         )
         for item in waiting:

@@ -87,6 +87,9 @@ class Item(Value):
     """Written by rule, not by a language model."""
     reworded: bool = False
     """A person wrote some of it in the draft, so a model does not replace it along with the outline."""
+    adopted: int | None = Field(None, ge=1, lt=2**31)
+    """The id of a work item that people wrote. It counts as coverage, and we never write in it."""
+    adopted_because: str = ""
     rendering: int = 1
     """The way of showing items that was current when it was written, so that an upgrade rewrites none."""
 
@@ -143,7 +146,12 @@ class Item(Value):
 
     @property
     def editable(self) -> bool:
-        return self.status == "active" and self.standing == "open"
+        return self.status == "active" and self.standing == "open" and not self.adopted
+
+    @property
+    def checkable(self) -> bool:
+        """The outline only quotes the spec, and people's own items are not ours to judge."""
+        return not (self.outline or self.adopted)
 
     @property
     def placeholder(self) -> bool:

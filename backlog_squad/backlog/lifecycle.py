@@ -6,7 +6,7 @@ docs/design.md has the same as a table.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from backlog_squad.backlog.item import RENDERING, Item, ItemType, Objection, Standing
-from backlog_squad.backlog.versions import meaning, own_words, same_version
+from backlog_squad.backlog.versions import meaning, outdated_versions, own_words, same_version
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import shorten
 
@@ -83,7 +83,7 @@ def moved(story: Item, feature_key: str, left_behind: Sequence[str]) -> Item:
 
 
 def confirmed(story: Item, versions: Mapping[str, str]) -> Item:
-    """An agent has judged that a closed Story is still right under a new heading or glossary."""
+    """An agent has judged that a closed Story is still right under a new heading, glossary or decision."""
     ids = confirmable(story, versions)
     return story.but(
         confirmed=(*story.confirmed, *(meaning(versions[id_]) for id_ in ids)),
@@ -102,8 +102,10 @@ def confirmable(story: Item, versions: Mapping[str, str]) -> list[str]:
 
 def requirements_changed(item: Item, earlier: Mapping[str, str], versions: Mapping[str, str]) -> Item:
     """`earlier` has the versions that have just been replaced. A change that is taken back is no change."""
-    written_for = {id_: earlier[id_] for id_ in item.requirement_ids if id_ in earlier} | item.changed
-    changed = {id_: had for id_, had in written_for.items() if not same_version(had, versions[id_])}
+    if item.adopted:
+        return item
+    had = {id_: earlier[id_] for id_ in item.requirement_ids if id_ in earlier} | item.changed
+    changed = outdated_versions(had, versions)
     return item if changed == item.changed else item.but(changed=changed)
 
 

@@ -6,12 +6,13 @@ from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.questions import with_question_ids
 from backlog_squad.backlog.tidy import tidy
 
 
 def publishable(backlog: Backlog, published: Collection[str]) -> Backlog:
     """`published` holds the keys of the items that have ever been on the board."""
-    return _without_unwanted(_with_successors(backlog), published)
+    return with_question_ids(_without_unwanted(_with_successors(backlog), published))
 
 
 def reopened(draft: Backlog, now: Backlog, published: Backlog) -> list[str]:

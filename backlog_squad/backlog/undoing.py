@@ -14,6 +14,9 @@ def restored(before: Backlog, after: Backlog, remaining: Collection[str], spared
 
     A spared item that the run only reworded gets its earlier text back here, and the next run writes that.
     """
+    # An id that people have seen is never given to another question.
+    known = {question.id for question in before.questions}
+    before = before.but(questions=(*before.questions, *(q for q in after.questions if q.id not in known)))
     items = before.by_key()
     later = follow(after, before.requirements, before.set_aside).by_key()
     staying: dict[str, Item] = {}

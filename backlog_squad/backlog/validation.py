@@ -107,9 +107,14 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
     if not backlog.name.strip():
         found.append("name: the backlog must have one")
     holders: dict[TitleClaim, str] = {}
+    adopted = Counter(item.adopted for item in backlog.items)
     for item in backlog.items:
         parent = items.get(item.parent_key or "")
         own = [title_mistake(item.title), parent_mistake(item.type, item.parent_key, parent)]
+        if item.adopted:
+            own = _adoption_mistakes(item, parent, adopted[item.adopted])
+        elif parent and parent.adopted and item.type is ItemType.TASK:
+            own.append(f"{parent.key} is adopted, so its Tasks are its authors' to write")
         if item.status == "active":
             own.append(citation_mistake(item, known))
         if item.editable:
@@ -127,3 +132,12 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
         found += [f"{item.key}: {mistake}" for mistake in own if mistake]
     wrong = (id_ for id_ in backlog.dismissed if not may_be_dismissed(known.get(id_)))
     return found + [f"dismissed: {id_} is not a passage without an id" for id_ in wrong]
+
+
+def _adoption_mistakes(item: Item, parent: Item | None, times: int) -> list[str]:
+    """People's Stories need no Feature, and their titles are as they are."""
+    return [
+        "only a feature or a story can be adopted" if item.type is ItemType.TASK else "",
+        f"#{item.adopted} is adopted {times} times" if times > 1 else "",
+        parent_mistake(item.type, item.parent_key, parent) if item.parent_key else "",
+    ]

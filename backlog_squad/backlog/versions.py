@@ -1,15 +1,17 @@
 """A requirement's version: all that the agents are shown for it, as one text.
 
-That is its section (a line that starts with §), its own words, and the glossary's entries for the
-terms that it uses (lines that start with †). When the version changes, its items are looked at again.
+That is its section (a line that starts with §), its own words, the glossary's entries for the terms
+that it uses, and what people have decided about it (lines that start with †). When the version changes,
+its items are looked at again.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
+from backlog_squad.backlog.decision import Decision, decided_on
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside
 from backlog_squad.core.text import digest, stems
 
@@ -61,19 +63,26 @@ def _with_levels(text: str) -> str:
     return _BULLET.sub(level, text)
 
 
-def versions_of(requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> dict[str, str]:
+def versions_of(
+    requirements: Sequence[Requirement], set_aside: Sequence[SetAside], decisions: Sequence[Decision] = ()
+) -> dict[str, str]:
     """By id. The order of the spec and the numbers of its headings leave no trace."""
     glossary, sections = _Glossary(set_aside), unnumbered({found.section for found in requirements})
+    decided = decided_on(decisions)
     return {
         found.id: _ENTRY.join(
-            [f"{_SECTION}{sections[found.section]}\n{found.text}", *glossary.entries(found.text)]
+            [
+                f"{_SECTION}{sections[found.section]}\n{found.text}",
+                *glossary.entries(found.text),
+                *(f"{each.question} {each.text}".strip() for each in decided.get(found.id, ())),
+            ]
         )
         for found in requirements
     }
 
 
 def own_words(version: str) -> str:
-    """Without the section and the glossary."""
+    """Without the section, the glossary and the decisions."""
     return version.partition("\n")[2].partition(_ENTRY)[0] if version.startswith(_SECTION) else version
 
 
@@ -84,7 +93,12 @@ def same_version(first: str, second: str) -> bool:
     return first == second or meaning(first) == meaning(second)
 
 
-def spec_version(versions: dict[str, str]) -> str:
+def outdated_versions(had: Mapping[str, str], versions: Mapping[str, str]) -> dict[str, str]:
+    return {id_: version for id_, version in had.items() if not same_version(version, versions[id_])}
+
+
+def spec_version(requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> str:
+    versions = versions_of(requirements, set_aside)
     return digest(*sorted(id_ + meaning(version) for id_, version in versions.items()))
 
 

@@ -2,21 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import covering
+from backlog_squad.backlog.decision import decided_on, in_force
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.checks.codes import Code, codes, squeeze, without_asides
 from backlog_squad.checks.limits import states_limit
-from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.passages import statements
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.vocabulary import is_translation
-from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import fold, listed, shorten, words
 
 _POINTER = re.compile(
@@ -38,6 +38,17 @@ class Fact:
     """Its absence is certainly a loss, and not perhaps a rewording."""
 
 
+@dataclass(frozen=True)
+class Source:
+    """A requirement, or a decision on some."""
+
+    name: str
+    ids: tuple[str, ...]
+
+
+Traced = tuple[Source, list[Item], list[Fact]]
+
+
 def fact_retention(backlog: Backlog) -> tuple[int, int]:
     """How many facts reach a Story, and how many there are. A requirement with no Story keeps none."""
     kept = [fact.kept for _, _, facts in trace_facts(backlog) for fact in facts]
@@ -45,8 +56,8 @@ def fact_retention(backlog: Backlog) -> tuple[int, int]:
 
 
 def check_facts(backlog: Backlog) -> Iterator[Finding]:
-    for requirement, stories, facts in trace_facts(backlog):
-        if not stories or any(story.outline for story in stories):
+    for source, stories, facts in trace_facts(backlog):
+        if not stories or not all(story.checkable for story in stories):
             continue
         for firm in (True, False):
             lost = [f'"{shorten(fact.text, 60)}"' for fact in facts if not fact.kept and fact.firm is firm]
@@ -56,24 +67,37 @@ def check_facts(backlog: Backlog) -> Iterator[Finding]:
                 yield Finding(
                     kind="error" if firm else "warning",
                     code="lost_fact",
-                    message=f"{requirement.id} says {listed(lost, _LISTED)}, which is missing from the "
+                    message=f"{source.name} says {listed(lost, _LISTED)}, which is missing from the "
                     f"criteria, description and contract of its {whose}.{doubt}",
                     keys=tuple(story.key for story in sorted(stories, key=lambda story: not story.editable)),
-                    requirement_ids=(requirement.id,),
+                    requirement_ids=source.ids,
                 )
 
 
-def trace_facts(backlog: Backlog) -> Iterator[tuple[Requirement, list[Item], list[Fact]]]:
-    """Each requirement, its Stories, and its facts as judged over all of those together."""
+def trace_facts(backlog: Backlog) -> Iterator[Traced]:
+    """Each requirement and decision, its Stories, and its facts as judged over all of those together."""
     spec = _SpecWords(backlog)
     citing = covering(backlog.items)
     texts = {story.key: _StoryText(story, spec.mentions) for story in backlog.live(ItemType.STORY)}
-    for requirement in backlog.wanted():
-        stories = citing[requirement.id]
+    decided = decided_on(backlog.decisions)
+
+    def traced(source: Source, said: list[str], overruled: Collection[str] = ()) -> Traced:
+        stories = list({story.key: story for id_ in source.ids for story in citing[id_]}.values())
         facts: dict[str, Fact] = {}
-        for fact in _facts(requirement, [texts[story.key] for story in stories], spec):
+        for fact in _facts(said, [texts[story.key] for story in stories], spec, overruled):
             facts.setdefault(fold(fact.text), fact)
-        yield requirement, stories, list(facts.values())
+        return source, stories, list(facts.values())
+
+    for requirement in backlog.wanted():
+        # "60 days" in a decision may stand in the place of the requirement's "30 days".
+        overruled = {q.dimension for d in decided.get(requirement.id, ()) for q in read_quantities(d.text)}
+        yield traced(Source(requirement.id, (requirement.id,)), spec.statements[requirement.id], overruled)
+    for decision in in_force(backlog.decisions):
+        if not decision.in_doubt:
+            name = f"The {'answer to' if decision.question else 'decision on'} {decision.subject}"
+            yield traced(
+                Source(name, decision.requirement_ids), statements(spec.mentions.removed(decision.text))
+            )
 
 
 class _SpecWords:
@@ -129,10 +153,12 @@ class _StoryText:
         return squeezed.removesuffix("s") in self._words or (not short and squeezed in self._squeezed)
 
 
-def _facts(requirement: Requirement, texts: list[_StoryText], spec: _SpecWords) -> Iterator[Fact]:
-    said = spec.statements[requirement.id]
+def _facts(
+    said: list[str], texts: list[_StoryText], spec: _SpecWords, overruled: Collection[str]
+) -> Iterator[Fact]:
     for quantity in filter(_is_fact, read_quantities("\n".join(said))):
-        yield Fact(quantity.text, any(quantity in text.quantities for text in texts), _is_firm(quantity))
+        kept = any(quantity in text.quantities for text in texts)
+        yield Fact(quantity.text, kept, _is_firm(quantity) and quantity.dimension not in overruled)
 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
     in_english = spec.language.startswith("en") and not spec.translated

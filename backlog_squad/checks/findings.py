@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.mentions import Mentions
+from backlog_squad.checks.decisions import check_decisions
 from backlog_squad.checks.facts import check_facts
 from backlog_squad.checks.interfaces import check_interfaces
 from backlog_squad.checks.limits import check_limits
-from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.objections import check_objections
 from backlog_squad.checks.planning import check_dependencies, check_repeats, check_sizing
 from backlog_squad.checks.proof import check_criteria, check_proofs
@@ -30,7 +31,7 @@ def findings_of(backlog: Backlog) -> list[Finding]:
 def _findings(backlog: Backlog) -> Iterator[Finding]:
     mentions = Mentions(requirement.id for requirement in backlog.requirements)
     stories = backlog.live(ItemType.STORY)
-    drafted = [story for story in stories if not story.outline]
+    drafted = [story for story in stories if story.checkable]
     criteria = {story.key: read_criteria(story.criteria, backlog.language) for story in drafted}
     translated = bool(drafted) and is_translation(backlog)
 
@@ -44,14 +45,15 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
     yield from check_interfaces(drafted, criteria)
     yield from check_objections(backlog)
     yield from check_dependencies(backlog)
+    yield from check_decisions(backlog)
     yield from _open_points(backlog, mentions)
 
-    if len(drafted) < len(stories):
+    if outlined := sum(story.outline for story in stories):
         yield Finding(
             kind="not_assessed",
             code="outline",
             message="Scenarios, facts, contracts, estimates and priorities were not "
-            f"assessed for {len(stories) - len(drafted)} of {len(stories)} Stories, which the outline wrote "
+            f"assessed for {outlined} of {len(stories)} Stories, which the outline wrote "
             "in the requirements' own words with no language model.",
         )
     if translated:
@@ -64,6 +66,7 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
 
 
 def _open_points(backlog: Backlog, mentions: Mentions) -> Iterator[Finding]:
+    ids = {question.text: f"{question.id}. " for question in backlog.questions}
     for item in backlog.items:
         for kind, texts in (("assumption", item.assumptions), ("question", item.questions)):
             for text in filter(None, map(str.strip, texts if item.live else ())):
@@ -71,7 +74,7 @@ def _open_points(backlog: Backlog, mentions: Mentions) -> Iterator[Finding]:
                     {
                         "kind": kind,
                         "code": kind,
-                        "message": text,
+                        "message": ids.get(text, "") + text if kind == "question" else text,
                         "keys": (item.key,),
                         "requirement_ids": mentions.named(text) or item.requirement_ids,
                     }

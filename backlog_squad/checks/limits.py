@@ -9,7 +9,7 @@ from decimal import Decimal
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
-from backlog_squad.checks.mentions import Mentions
+from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.scenarios import Criteria, Scenario
 
@@ -43,7 +43,7 @@ def check_limits(
     claims = [(s, found) for s in stories if (found := list(_claims(s, criteria[s.key], mentions)))]
     if not claims:
         return
-    texts = {r.id: mentions.removed(f"{r.section}\n{r.text}") for r in backlog.requirements}
+    texts = {r.id: mentions.removed(f"{r.section}\n{r.text}") for r in backlog.material().values()}
     # A number may end one line and its unit start the next.
     given = {id_: Quantities(f"{text}\n{' '.join(text.split())}") for id_, text in texts.items()}
     anywhere = Quantities("\n".join(passage.text for passage in backlog.set_aside)).amounts

@@ -21,7 +21,7 @@ def is_founded(objection: Objection, story: Item, requirements: Mapping[str, Req
 
 def check_objections(backlog: Backlog) -> Iterator[Finding]:
     """An objection lapses when either side no longer says what it quotes."""
-    requirements = {requirement.id: requirement for requirement in backlog.requirements}
+    requirements = backlog.material()
     for story in backlog.live(ItemType.STORY):
         for objection in story.objections:
             if is_founded(objection, story, requirements):

@@ -7,7 +7,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
-from backlog_squad.checks.mentions import Mentions
+from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.checks.scenarios import Criteria, Scenario
 from backlog_squad.core.language import gherkin_words
 from backlog_squad.core.spec import Requirement
@@ -20,7 +20,7 @@ def drafted_requirements(backlog: Backlog) -> Iterator[tuple[Requirement, list[I
     citing = covering(backlog.items)
     for requirement in backlog.wanted():
         stories = citing[requirement.id]
-        if stories and not any(story.outline for story in stories):
+        if stories and all(story.checkable for story in stories):
             yield requirement, sorted(stories, key=lambda story: not story.editable)
 
 

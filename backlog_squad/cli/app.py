@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backlog_squad.cli import (
+    answer,
     council,
     doctor,
     export,
@@ -39,6 +40,7 @@ app.command()(init.init)
 app.command()(requirements.requirements)
 app.command()(run.plan)
 app.command()(run.apply)
+app.command()(answer.answer)
 app.command()(undo.undo)
 app.command()(resolve.resolve)
 app.command()(export.export)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from backlog_squad.cli.arguments import RunArgument
+from backlog_squad.cli.arguments import Local, RunArgument
 from backlog_squad.cli.team_file import backlog_name
 from backlog_squad.core.errors import UsageError
 
@@ -14,7 +14,9 @@ from backlog_squad.core.errors import UsageError
 def export(
     command: typer.Context,
     run: RunArgument = None,
-    format: Annotated[str, typer.Option(help="markdown, json, csv, gherkin or openapi.")] = "markdown",
+    format: Annotated[
+        str, typer.Option(help="markdown, json, csv, gherkin, openapi or decisions.")
+    ] = "markdown",
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="PATH", help="A file or folder. By default, standard output."),
@@ -23,6 +25,7 @@ def export(
         str | None, typer.Option(help="Export the last run of this backlog. By default, the team file's.")
     ] = None,
     process: Annotated[str, typer.Option(help="For csv: agile, scrum, cmmi or basic.")] = "agile",
+    local: Local = False,
 ) -> None:
     """Write a past run's backlog for other tools. Previews count as runs."""
     from backlog_squad.cli.progress import session
@@ -30,7 +33,7 @@ def export(
 
     name = name if run else backlog_name(name)
     with session(command) as (context, _):
-        files = export_run(context, format, run=run, name=name, process=process)
+        files = export_run(context, format, run=run, name=name, process=process, local=local)
     several = format == "gherkin" or len(files) != 1
     if not output:
         if several:

@@ -92,6 +92,9 @@ class RunFlags:
         Literal["four", "auto", "none"] | None,
         typer.Option(help="A Task for each of the flow's themes, those that each Story needs, or none."),
     ] = None
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Take in what people wrote under --parent, else in --area.")
+    ] = False
     flow: FlowOption = None
     max_requests: MaxRequests = None
     max_obsolete: MaxObsolete = None
@@ -138,6 +141,7 @@ class RunFlags:
             language=language_code(self.language) if self.language else None,
             stack=one_line("--stack", self.stack or None, 500),
             tasks=self.tasks,
+            adopt=self.adopt,
             local=self.local,
             max_requests=self.max_requests,
             max_obsolete=self.max_obsolete,

@@ -23,6 +23,7 @@ _ACTIONS = {
     "update": "blue",
     "conflict": "bold red",
     "obsolete": "red",
+    "adopt": "green",
     "unchanged": "dim",
 }
 _WOULD = {
@@ -79,8 +80,8 @@ def _print_result(result: RunResult, as_json: bool, extra: Mapping[str, str]) ->
             _undone(result) if result.command == "undo" else tree_lines(result),
             cropped=result.command != "undo",
         )
-        facts = {**dict(_facts(result)), **extra}
-        show([Text(), *(Text.assemble((f"{name:<10}", "bold"), text) for name, text in facts.items())])
+        facts = [*_facts(result), *extra.items()]
+        show([Text(), *(Text.assemble((f"{name:<10}", "bold"), text) for name, text in facts)])
 
 
 def print_json(document: Any) -> None:
@@ -145,8 +146,8 @@ def _item_line(item: Item, result: RunResult, change: Change | None) -> Text:
     if change and (result.preview or change.action not in ("create", "unchanged")):
         detail = change.reason or ", ".join(change.fields)
         line.append(f" ({change.action}{f': {detail}' if detail else ''})", _ACTIONS.get(change.action, ""))
-    elif item.status == "obsolete":
-        line.append(" (obsolete)", "dim")
+    elif item.status == "obsolete" or item.adopted:
+        line.append(" (adopted)" if item.status == "active" else " (obsolete)", "dim")
     if item.type is ItemType.STORY and (
         ids := [i for i in item.requirement_ids if not PASSAGE_ID.fullmatch(i)]
     ):
@@ -166,10 +167,15 @@ def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
     yield "Backlog", f"{result.backlog.name}, on {result.board}"
     if result.command == "undo":
         spared = sum(change.action == "spare" for change in result.changes)
-        yield "Changes", f"{counts['removed']} removed, {counts['updated']} reverted, {spared} spared"
+        released = sum(change.action == "release" for change in result.changes)
+        told = f"{counts['removed']} removed, {counts['updated'] - released} reverted, {spared} spared"
+        yield "Changes", told + f", {released} let go" * bool(released)
     else:
         told = ", ".join(
             f"{counts[name]} {would if result.preview else name}" for name, would in _WOULD.items()
+        )
+        told += f", {counts['adopted']} {'to adopt' if result.preview else 'adopted'}" * bool(
+            counts["adopted"]
         )
         yield ("Preview", f"{told}. Nothing was written.") if result.preview else ("Changes", told)
         yield from _quality(result)
@@ -236,7 +242,7 @@ def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
 
 def _spending(result: RunResult) -> Iterator[tuple[str, str]]:
     models = [model for model in result.models if model != "outline"]
-    outlined = [item.outline for item in result.backlog.items if item.live]
+    outlined = [item.outline for item in result.backlog.items if item.live and not item.adopted]
     if any(outlined):
         partly = " for some items" if models or not all(outlined) else ""
         yield "Drafter", f"outline, by rule: no language model was used{partly}"

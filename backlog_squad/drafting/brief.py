@@ -50,12 +50,14 @@ class Brief(Value):
     spec: str = ""
     requirements: tuple[Requirement, ...] = ()
     areas: dict[str, str] = Field(default_factory=dict)
+    decisions: tuple[dict[str, Any], ...] = ()
     other_requirements: dict[str, str] = Field(default_factory=dict)
     context: tuple[Passage, ...] = ()
     code: tuple[Passage, ...] = ()
     operations: tuple[str, ...] = ()
     asked: tuple[str, ...] = ()
     features: tuple[dict[str, Any], ...] = ()
+    candidates: tuple[dict[str, Any], ...] = ()
     groups: tuple[Group, ...] = ()
     grouping_only: bool = False
     request: str = ""

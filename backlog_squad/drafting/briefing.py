@@ -1,7 +1,7 @@
 """Chooses what one request is told: all that its work needs, and nothing that grows with the spec."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,6 +9,7 @@ from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.areas import Areas
 from backlog_squad.backlog.assignment import Assignment
 from backlog_squad.backlog.capacity import room
+from backlog_squad.backlog.decision import in_force
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType
 from backlog_squad.context.library import Library, Passage
@@ -19,7 +20,6 @@ from backlog_squad.drafting.brief import Brief, Group, in_full, in_short
 CONTEXT_CHARACTERS = 8_000
 CODE_CHARACTERS = 6_000
 _AGREED_CHARACTERS = 3_000
-_FILES_A_STORY = 12
 _BACKGROUND_CHARACTERS = 16_000
 _NEIGHBOURS = 40
 """Of other requirements on each side, as possible dependencies; and of siblings not being revised."""
@@ -68,6 +68,7 @@ class Briefing:
             else "",
             background="" if self._kind is ItemType.TASK else self._background(),
             requirements=tuple(r if self._several_sources else r.but(source="") for r in requirements),
+            decisions=tuple(self._decisions(needed)),
             context=tuple(self._library.about([found.text for found in requirements], CONTEXT_CHARACTERS)),
             other_requirements=self._others(ids) if self._kind is ItemType.STORY and ids else {},
             features=tuple(in_short(feature) for key in grandparents if (feature := self._draft.get(key))),
@@ -80,6 +81,18 @@ class Briefing:
             if self._kind is ItemType.STORY
             else brief
         )
+
+    def _decisions(self, ids: set[str]) -> Iterator[dict[str, Any]]:
+        questions = {question.id: question.text for question in self._draft.head.questions}
+        for decision in in_force(self._draft.head.decisions):
+            if not ids.isdisjoint(decision.requirement_ids):
+                shown = {
+                    "requirement_ids": decision.requirement_ids,
+                    "question": questions.get(decision.question),
+                    "decision": decision.text,
+                    "older_than_the_requirement": decision.in_doubt,
+                }
+                yield {name: value for name, value in shown.items() if value}
 
     def take_stock(self) -> None:
         """Before a round of requests, so that what each is told does not depend on which reply came first."""
@@ -154,9 +167,7 @@ class Briefing:
         story = work.parent
         cited = (self._draft.requirements[id_].text for id_ in story.requirement_ids if id_ in self._position)
         return tuple(
-            self._repository.files_about(
-                " ".join([story.title, story.contract, story.criteria, *cited]), _FILES_A_STORY
-            )
+            self._repository.files_about(" ".join([story.title, story.contract, story.criteria, *cited]))
         )
 
     def _frozen(self, item: Item) -> dict[str, Any]:

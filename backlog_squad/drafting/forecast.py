@@ -53,7 +53,9 @@ def _outstanding(backlog: Backlog, rules: Rules, per_requirement: int) -> list[L
         work = _joined([*owed[kind], *hidden[kind]])
         if not work:
             continue
-        revising = any(each.revise for each in work) and all(f.description for f in children[None])
+        revising = any(each.revise for each in work) and all(
+            f.description for f in children[None] if not f.adopted
+        )
         load = load_of(work, kind, rules, revising=revising, per_requirement=per_requirement)
         parents = sum(new_items(each, kind, rules) for each in work)
         requirements = sum(len(each.cover) for each in work)

@@ -1,9 +1,10 @@
 """What the pipeline works on, and the order of things between its steps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from backlog_squad.backlog.adoption import Candidate
 from backlog_squad.backlog.areas import Areas
 from backlog_squad.backlog.assignment import Revision, has_work
 from backlog_squad.backlog.draft import Draft
@@ -44,6 +45,8 @@ class Job:
     """What --context gave."""
     repository: Repository | None = None
     areas: Areas = field(default_factory=dict)
+    candidates: Mapping[int, Candidate] = field(default_factory=dict)
+    """People's items that may be adopted, by id."""
     difficulties: list[str] = field(default_factory=list)
     """Why an agent left work undone."""
     _steps: dict[Stage, Work] = field(default_factory=dict)

@@ -38,6 +38,8 @@ class Marker:
     told: dict[Field, str] = field(default_factory=dict)
     """Fingerprints of the values that we have already left in a conflict comment."""
     obsolete: bool = False
+    adopted: str = ""
+    """On an item of people's: a fingerprint of the requirements that its authors were last told of."""
 
     @property
     def latest(self) -> dict[Field, str]:
@@ -54,6 +56,7 @@ class Marker:
             "w": ",".join(_LETTER[name] + value for name, value in sorted(self.written.items())),
             "t": ",".join(_LETTER[name] + value for name, value in sorted(self.told.items())),
             "o": "1" if self.obsolete else "",
+            "a": self.adopted,
         }
         return " ".join([f"{_PREFIX}{MARKER_VERSION}", *(f"{k}={v}" for k, v in parts.items() if v)])
 
@@ -76,6 +79,7 @@ def decode_marker(text: str) -> Marker | None:
             written=_fingerprints(parts.get("w", "")),
             told=_fingerprints(parts.get("t", "")),
             obsolete="o" in parts,
+            adopted=parts.get("a", ""),
         )
     except (KeyError, ValueError):
         return None

@@ -8,7 +8,7 @@ import pydantic
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.backlog.versions import spec_version
+from backlog_squad.backlog.questions import with_question_ids
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.versioned import FormatError, load_versioned
@@ -86,5 +86,6 @@ def _from_version_1(record: Record, text: bytes) -> Record:
         for item in record.backlog.items
         if item.type is ItemType.STORY and item.key not in unsure
     }
-    specs = (FollowedSpec(version=spec_version(versions)),)
-    return record.but(version=RECORD_VERSION, delivered=delivered, specs=specs)
+    specs = (FollowedSpec(version=record.backlog.spec_version()),)
+    backlog = with_question_ids(record.backlog)
+    return record.but(version=RECORD_VERSION, backlog=backlog, delivered=delivered, specs=specs)

@@ -10,7 +10,9 @@ from backlog_squad.backlog.finding import Finding
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.marker import Field
 
-Action = Literal["create", "update", "unchanged", "conflict", "obsolete", "remove", "spare"]
+Action = Literal[
+    "create", "update", "unchanged", "conflict", "obsolete", "remove", "spare", "adopt", "release"
+]
 Status = Literal["complete", "incomplete", "failed"]
 
 _COUNTED: dict[Action, str] = {
@@ -20,6 +22,7 @@ _COUNTED: dict[Action, str] = {
     "conflict": "conflicts",
     "obsolete": "obsolete",
     "remove": "removed",
+    "adopt": "adopted",
 }
 
 
@@ -93,6 +96,7 @@ class RunResult(Value):
 
     def counts(self) -> dict[str, int]:
         actions = Counter(change.action for change in self.changes)
+        actions["update"] += actions["release"]
         return {name: actions[action] for action, name in _COUNTED.items()}
 
     def errors(self) -> list[Finding]:
@@ -115,6 +119,7 @@ class RunResult(Value):
                         "url": placed.url if placed else None,
                         "obsolete": item.status == "obsolete",
                     }
+                    | ({"adopted": True} if item.adopted else {})
                 )
         coverage = self.backlog.coverage()
         return {

@@ -8,19 +8,19 @@ from typing import Any
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.board_text import board_text
-from backlog_squad.core.spec import Requirement
 from backlog_squad.formats.board import TypeLayout
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import RunResult
 from backlog_squad.sync.phrases import phrase
-from backlog_squad.sync.render import render
+from backlog_squad.sync.render import Renderer
 
 _HEADING = re.compile(r"<h3\b[^<>]*>([^<>]*)</h3>", re.IGNORECASE)
 _CODE = re.compile(r"^```\n(.*?)\n```$", re.DOTALL | re.MULTILINE)
 _LIST_ENTRY = re.compile(r"^- (.*)\n?", re.MULTILINE)
+_QUESTION_ID = re.compile(r"^Q\d+\. ")
 _LISTS = ("files", "new_files", "done", "assumptions", "questions")
 # The sections that `render` puts after an item's own description.
-_SECTIONS = ("criteria", "contract", *_LISTS, "sources", "requirements", "architecture")
+_SECTIONS = ("criteria", "contract", *_LISTS, "decisions", "sources", "requirements", "architecture")
 _DESCRIPTION_ONLY = dict.fromkeys(ItemType, TypeLayout("", frozenset({Field.DESCRIPTION})))
 
 
@@ -36,19 +36,17 @@ def edited_fields(result: RunResult) -> dict[str, dict[Field, str]]:
 
 def as_on_board(result: RunResult) -> Backlog:
     backlog, edits = result.backlog, edited_fields(result)
-    requirements = {requirement.id: requirement for requirement in backlog.requirements}
+    renderer = Renderer(backlog, _DESCRIPTION_ONLY)
     items = (
-        _edited(item, edits[item.key], requirements, backlog.language) if item.key in edits else item
+        _edited(item, edits[item.key], renderer, backlog.language) if item.key in edits else item
         for item in backlog.items
     )
     return backlog.but(items=tuple(items))
 
 
-def _edited(
-    item: Item, fields: Mapping[Field, str], requirements: Mapping[str, Requirement], language: str
-) -> Item:
+def _edited(item: Item, fields: Mapping[Field, str], renderer: Renderer, language: str) -> Item:
     if Field.DESCRIPTION in fields:
-        drafted = render(item, requirements, language, _DESCRIPTION_ONLY)[Field.DESCRIPTION]
+        drafted = renderer.values(item)[Field.DESCRIPTION]
         item = item.but(**_from_description(fields[Field.DESCRIPTION], drafted, language))
     if Field.CRITERIA in fields:
         item = item.but(criteria=board_text(fields[Field.CRITERIA]))
@@ -70,7 +68,8 @@ def _from_description(html: str, drafted: str, language: str) -> dict[str, Any]:
         elif name == "contract" and name not in values and (code := _CODE.search(text)):
             values[name], text = code[1], text.replace(code[0], "", 1)
         elif name in _LISTS and name not in values:
-            values[name], text = tuple(_LIST_ENTRY.findall(text)), _LIST_ENTRY.sub("", text)
+            values[name] = tuple(_QUESTION_ID.sub("", entry) for entry in _LIST_ENTRY.findall(text))
+            text = _LIST_ENTRY.sub("", text).replace(_LIST_ENTRY.sub("", ours.get(name, "")).strip(), "")
         elif name and name in ours and f"{text}\n".startswith(f"{ours[name]}\n"):
             text = text.removeprefix(ours[name])
         elif name:

@@ -5,17 +5,19 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import fold, printable
 from backlog_squad.formats.board import Layout, Values
 from backlog_squad.formats.result import RunResult
 from backlog_squad.reports.azure_csv import csv_parts
+from backlog_squad.reports.decisions import decisions_document
 from backlog_squad.reports.feature_file import feature_file
 from backlog_squad.reports.markdown import markdown_document
 from backlog_squad.reports.openapi import openapi_document
 from backlog_squad.reports.view import View
 
-FORMATS = ("markdown", "json", "csv", "gherkin", "openapi")
+FORMATS = ("markdown", "json", "csv", "gherkin", "openapi", "decisions")
 JSON_VERSION = 1
 _SLUG_LENGTH = 60
 
@@ -35,6 +37,8 @@ def export(
             return {"backlog.json": _json(_json_document(view))}
         case "openapi":
             return {"openapi.json": _json(openapi_document(view))}
+        case "decisions":
+            return decisions_file(result.backlog)
         case "csv":
             parts = csv_parts(view, layout, fields_html)
             # Without a BOM, Excel reads the accents as cp1252.
@@ -48,6 +52,10 @@ def export(
                 for story in view.stories
             }
     raise UsageError(f'There is no export format "{printable(format)}". Choose from {", ".join(FORMATS)}.')
+
+
+def decisions_file(backlog: Backlog) -> dict[str, bytes]:
+    return {"decisions.md": _text(decisions_document(backlog))}
 
 
 def _slug(title: str) -> str:

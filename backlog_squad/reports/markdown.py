@@ -20,7 +20,7 @@ def markdown_document(view: View) -> str:
 
 def _document(view: View) -> Iterator[str]:
     say, backlog, coverage = view.labels, view.backlog, view.coverage
-    yield f"# {_inline(backlog.name)}"
+    yield f"# {inline(backlog.name)}"
     testing, errors = view.testing, len(view.result.errors())
     tested = f"{len(testing.tested)} / {coverage.total}" if view.criteria else say["not_checked"]
     yield (
@@ -30,13 +30,13 @@ def _document(view: View) -> Iterator[str]:
     )
     for label, ids in (("untested", testing.untested), ("in_doubt", testing.in_doubt)):
         if ids and view.criteria:
-            yield f"**{say[label]}**: {_inline(', '.join(map(view.name, ids)))}"
+            yield f"**{say[label]}**: {inline(', '.join(map(view.name, ids)))}"
     yield from (f"> **{say[notice]}** {say[f'{notice}_detail']}" for notice in view.notices)
-    yield from _listing(say["problems"], map(_inline, view.result.problems))
-    yield from _listing(say["warnings"], map(_inline, view.result.warnings))
+    yield from _listing(say["problems"], map(inline, view.result.problems))
+    yield from _listing(say["warnings"], map(inline, view.result.warnings))
     yield from _listing(say["gaps"], (_passage(id_, view) for id_ in coverage.missing))
     for kind, findings in view.findings.items():
-        entries = (_inline(f"{f.message} ({', '.join(f.keys)})" if f.keys else f.message) for f in findings)
+        entries = (inline(f"{f.message} ({', '.join(f.keys)})" if f.keys else f.message) for f in findings)
         yield from _listing(say["kind"][kind], entries)
     for tree in view.live_trees():
         for depth, item in tree:
@@ -47,22 +47,23 @@ def _document(view: View) -> Iterator[str]:
     if backlog.note.strip():
         yield f"## {say['note']}"
         yield _note(backlog.note)
-    dismissed = (f"{_passage(id_, view)} ({_inline(why)})" for id_, why in backlog.dismissed.items())
+    dismissed = (f"{_passage(id_, view)} ({inline(why)})" for id_, why in backlog.dismissed.items())
     yield from _listing(say["by_agents"], dismissed)
-    reclaimed = (f"{_passage(id_, view)} ({_inline(why)})" for id_, why in backlog.reclaimed.items())
+    reclaimed = (f"{_passage(id_, view)} ({inline(why)})" for id_, why in backlog.reclaimed.items())
     yield from _listing(say["reclaimed"], reclaimed)
     aside = (passage for passage in backlog.set_aside if passage.id not in backlog.reclaimed)
-    yield from _listing(say["by_code"], (_inline(f"{p.text} ({p.reason})") for p in aside))
+    yield from _listing(say["by_code"], (inline(f"{p.text} ({p.reason})") for p in aside))
 
 
 def _item(item: Item, depth: int, view: View) -> Iterator[str]:
     say = view.labels
-    yield f"{'#' * (depth + 2)} {say['type'][item.type]}: {_inline(view.title(item))}"
+    yield f"{'#' * (depth + 2)} {say['type'][item.type]}: {inline(view.title(item))}"
     url, waits_for = view.board_url(item.key), view.predecessors.get(item.key)
     facts = (
         f"`{item.key}`",
+        item.adopted and f"#{item.adopted}, {say['done']['adopt']}",
         url and f"[{say['open_on_board']}]({quote(url, safe=':/?=&%#')})",
-        item.requirement_ids and f"{say['requirements']}: {_inline(', '.join(item.requirement_ids))}",
+        item.requirement_ids and f"{say['requirements']}: {inline(', '.join(item.requirement_ids))}",
         item.estimate and f"{view.number(item.estimate)} {'h' if item.type == 'task' else say['points']}",
         item.priority and f"{say['priority']}: {item.priority}",
         waits_for and f"{say['waits_for']} {', '.join(f'`{key}`' for key in waits_for)}",
@@ -83,16 +84,17 @@ def _item(item: Item, depth: int, view: View) -> Iterator[str]:
         ("files", item.files),
         ("new_files", item.new_files),
         ("definition_of_done", item.done),
+        ("decisions", view.renderer.decisions(item)),
     ):
         if lines:
             yield f"**{say[name]}**"
-            yield "\n".join(f"- {_inline(line)}" for line in lines)
+            yield "\n".join(f"- {inline(line)}" for line in lines)
 
 
 def _trace(trace: Trace, view: View) -> str:
     stories = "; ".join(
-        f"`{story.key}` {_inline(view.title(story))}"
-        + (f" ({_inline('; '.join(scenario.title for scenario in scenarios))})" if scenarios else "")
+        f"`{story.key}` {inline(view.title(story))}"
+        + (f" ({inline('; '.join(scenario.title for scenario in scenarios))})" if scenarios else "")
         for story, scenarios in trace.stories
     )
     return f"| {_passage(trace.requirement.id, view)} | {stories or view.labels['gap']} |"
@@ -100,7 +102,7 @@ def _trace(trace: Trace, view: View) -> str:
 
 def _passage(id_: str, view: View) -> str:
     requirement = view.requirements.get(id_)
-    return f"**{_inline(id_)}** {_inline(without_emphasis(requirement.text)) if requirement else ''}"
+    return f"**{inline(id_)}** {inline(without_emphasis(requirement.text)) if requirement else ''}"
 
 
 def _listing(title: str, entries: Iterable[str]) -> list[str]:
@@ -121,12 +123,12 @@ def _text(text: str) -> Iterator[str]:
         if kind == "code":
             yield _fenced("\n".join(lines))
         elif kind == "list":
-            yield "\n".join(f"- {_inline(line)}" for line in lines)
+            yield "\n".join(f"- {inline(line)}" for line in lines)
         else:
-            yield "  \n".join(map(_inline, lines))
+            yield "  \n".join(map(inline, lines))
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     escaped = _INLINE_MARK.sub(r"\\\g<0>", " ".join(printable(text).split()))
     return _BLOCK_MARK.sub(r"\1\\", escaped)
 

@@ -11,13 +11,14 @@ from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.backlog.passage_names import with_names
-from backlog_squad.checks.mentions import Mentions
 from backlog_squad.checks.proof import proofs
 from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
 from backlog_squad.core.spec import Requirement
 from backlog_squad.formats.result import RunResult, Testing
 from backlog_squad.reports.board_edits import as_on_board, edited_fields
+from backlog_squad.sync.render import Renderer
 
 _LANGUAGES = ("en", "pt", "es")
 _FINDING_ORDER = ("error", "question", "assumption", "warning", "not_assessed")
@@ -36,7 +37,7 @@ class Trace:
 
     @property
     def assessed(self) -> bool:
-        return not any(story.outline for story, _ in self.stories)
+        return all(story.checkable for story, _ in self.stories)
 
 
 class View:
@@ -44,6 +45,7 @@ class View:
         self.result = result
         self.backlog = backlog = as_on_board(result)
         self.edited = edited_fields(result)
+        self.renderer = Renderer(backlog, {})
         self.items = backlog.by_key()
         self.requirements = {requirement.id: requirement for requirement in backlog.requirements}
         self.children = backlog.children()
@@ -69,7 +71,7 @@ class View:
         return {
             story.key: read_criteria(story.criteria, self.backlog.language)
             for story in self.stories
-            if not story.outline or "criteria" in self.edited.get(story.key, ())
+            if story.checkable or "criteria" in self.edited.get(story.key, ())
         }
 
     @cached_property
@@ -90,7 +92,8 @@ class View:
     def testing(self) -> Testing:
         faulted = {id_ for error in self.result.errors() for id_ in error.requirement_ids}
         groups: dict[str, list[str]] = {"tested": [], "in_doubt": [], "untested": []}
-        for trace in self.matrix:
+        # People's own Stories are not ours to judge.
+        for trace in (t for t in self.matrix if not any(story.adopted for story, _ in t.stories)):
             id_ = trace.requirement.id
             sound = any(tests and not self.criteria[story.key].problems for story, tests in trace.stories)
             group = (
@@ -108,7 +111,7 @@ class View:
     @cached_property
     def notices(self) -> list[str]:
         """The labels of what a reader must know before trusting the rest."""
-        by_rule = [item.outline for item in self.backlog.items if item.live]
+        by_rule = [item.outline for item in self.backlog.items if item.live and not item.adopted]
         notices = ["preview"] if self.result.preview else []
         if all(by_rule) if by_rule else self.result.models == ("outline",):
             return [*notices, "outline"]

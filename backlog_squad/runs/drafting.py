@@ -1,7 +1,8 @@
 """Brings a run's backlog from what the board holds to a draft that is ready to publish."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from backlog_squad.backlog.adoption import Candidate
 from backlog_squad.backlog.assignment import gaps, has_work
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.draft import Draft
@@ -13,6 +14,12 @@ from backlog_squad.core.errors import Aborted, BadReply, BoardError, BudgetSpent
 from backlog_squad.core.events import Notice
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.drafting.job import Job, Supervisor
+from backlog_squad.runs.adopting import (
+    about_look_alikes,
+    candidates_on,
+    with_adopted_features,
+    with_cited_items,
+)
 from backlog_squad.runs.frame import LOCAL_BOARD, Run
 from backlog_squad.runs.options import Options
 from backlog_squad.runs.starting import draft_key, starting_point
@@ -44,7 +51,12 @@ def check_models(context: Context, options: Options, board: Board) -> None:
 
 
 def run_squad(
-    run: Run, options: Options, crew: Crew, draft: Draft, supervisors: Sequence[Supervisor]
+    run: Run,
+    options: Options,
+    crew: Crew,
+    draft: Draft,
+    supervisors: Sequence[Supervisor],
+    candidates: Mapping[int, Candidate] | None = None,
 ) -> bool:
     """Whether the squad got to its end. It is an error for it to stop before it has drafted anything."""
     context, before = run.context, draft.backlog().content_digest()
@@ -61,6 +73,7 @@ def run_squad(
         Library(options.background.passages),
         options.repository,
         areas=areas_of(options.placement, draft.head.requirements, draft.head.set_aside),
+        candidates=with_adopted_features(draft.backlog(), candidates or {}),
     )
     try:
         context.setup.pipeline(job)
@@ -126,9 +139,11 @@ class _Drafting:
         """Whether the squad had anything to do, and whether it got to its end."""
         run, options, drafts = self._run, self._options, self._run.store.drafts
         key = draft_key(options, self._crew, run.scope, run.seen)
-        backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key)
+        backlog = starting_point(options, self._crew, run.site, run.seen, drafts, key, run.warn)
         self._stop_if_drastic(backlog)
         run.backlog = backlog
+        candidates = self._look_at_peoples_items()
+        backlog = run.backlog
         unpublished = backlog.content_digest() != run.seen.base
         if options.strict and not self._crew.is_outline("givaldo"):
             run.backlog = backlog = with_new_repairs(backlog, run.seen)
@@ -137,7 +152,7 @@ class _Drafting:
             return False, True
         self._probe()
         draft = Draft(backlog, drafts.start(key, backlog))
-        return True, run_squad(run, options, self._crew, draft, self._supervisors)
+        return True, run_squad(run, options, self._crew, draft, self._supervisors, candidates)
 
     def _stop_if_drastic(self, backlog: Backlog) -> None:
         run, options = self._run, self._options
@@ -145,11 +160,34 @@ class _Drafting:
             # If the run stops here, its summary, report and export must show the board as it stays.
             run.backlog = run.seen.observed(run.seen.record.backlog)
         check_obsolete_limit(backlog, run.seen, options.max_obsolete)
-        signs = [sign for sign in drastic_changes(backlog, run.seen) if sign not in run.warnings]
-        for sign in signs:
-            run.warn(sign)
-        if signs and options.confirm and not options.confirm("Go on with this spec?"):
+        if self._refused(drastic_changes(backlog, run.seen), "Go on with this spec?"):
             raise Aborted("Nothing was written. Run the current spec, or the same command to be asked again.")
+
+    def _refused(self, warnings: Iterable[str], question: str) -> bool:
+        """Where there is nobody to ask, the run warns and goes on."""
+        new = [warning for warning in warnings if warning not in self._run.warnings]
+        for warning in new:
+            self._run.warn(warning)
+        return bool(new and self._options.confirm and not self._options.confirm(question))
+
+    def _look_at_peoples_items(self) -> dict[int, Candidate]:
+        """Adopts those that cite an id, and gives them all for the model to match. Or else only warns."""
+        run, options = self._run, self._options
+        first = not run.seen.record
+        if first:
+            self._probe()
+        elif not options.adopt:
+            return {}
+        placement = beside_the_features(options.placement, run.backlog, run.seen)
+        candidates = candidates_on(run.site.board, placement, run.seen, adopting=options.adopt)
+        if options.adopt:
+            run.backlog = with_cited_items(run.backlog, candidates)
+            run.seen.meet(run.site.board, run.backlog)
+        if first and (not options.adopt or self._crew.is_outline("givaldo")):
+            alike = about_look_alikes(run.backlog, candidates, adopting=options.adopt)
+            if self._refused(alike, "Write Stories for those requirements anyway?"):
+                raise Aborted("Nothing was written. Give the same command with --adopt and a model.")
+        return candidates if options.adopt else {}
 
     def _board_kept_still(self, drafted: bool) -> bool:
         """Look again, since drafting takes minutes and since a query lags behind another run's writes."""
@@ -159,7 +197,7 @@ class _Drafting:
             return True
         if creating:
             site.let_queries_catch_up(self._looked_at)
-        before, run.seen = run.seen, survey(site)
+        before, run.seen = run.seen, survey(site, run.backlog)
         return run.seen.base == before.base and _standings(run.seen.observed(run.backlog)) == _standings(
             run.backlog
         )

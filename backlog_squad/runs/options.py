@@ -26,6 +26,7 @@ class Options:
     stack: str | None = None
     tasks: TaskMode | None = None
     """None leaves a backlog as it is, so that a colleague who omits it changes nothing."""
+    adopt: bool = False
     local: bool = False
     flow: BacklogFlow = field(default_factory=BacklogFlow)
     max_requests: int | None = None

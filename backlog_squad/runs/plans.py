@@ -37,10 +37,16 @@ def validate_plan(plan: Plan, board: Board) -> None:
 def load_plan(run: Run, plan: Plan) -> bool:
     """Put the plan's backlog in the run. Gives whether the board has already begun to receive it."""
     run.site.board.layout()
-    run.seen = seen = survey(run.site)
+    run.seen = seen = survey(run.site, plan.backlog)
     resuming = bool(seen.record and seen.record.plan == plan.fingerprint())
     if not resuming and seen.base != plan.base:
         raise UsageError(f"This plan is stale: another run has changed the backlog since. {_PLAN_AGAIN}")
+    adopted = (item for item in plan.backlog.items if item.adopted)
+    if missing := [f"#{item.adopted}" for item in adopted if seen.ids.get(item.key) != item.adopted]:
+        raise UsageError(
+            f"The plan adopts {listed(missing)}, and the board has no such Feature or Story that is free "
+            "to adopt. Nothing was written."
+        )
     run.backlog = publishable(seen.observed(tidy(_with_dropped(plan.backlog, seen))), seen.ids)
     return resuming
 
@@ -68,7 +74,8 @@ def refuse_if_stale(run: Run, plan: Plan, publisher: Publisher) -> None:
         change.key for change in changes if change.action != "unchanged"
     } & run.backlog.by_key().keys()
     now = {key: state_fingerprint(item) for key, item in run.seen.items.items()}
-    changed = {key for key in concerned if now.get(key) != plan.seen.get(key)}
+    # An adopted item's text is never written, so no edit of it can be lost.
+    changed = {key for key in concerned if now.get(key) != plan.seen.get(key) and not items[key].adopted}
     changed |= {key for key in concerned if items[key].standing == "deleted"}
     changed.update(
         reopened(plan.backlog, run.seen.observed(plan.backlog), run.seen.record.backlog)

@@ -1,17 +1,20 @@
 """The backlog that a run starts from."""
 
+from collections.abc import Callable
+
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog, requirements_digest
 from backlog_squad.backlog.following import follow
 from backlog_squad.backlog.item import AGENT, STAGE_OF
 from backlog_squad.backlog.publishing import reopened
-from backlog_squad.backlog.versions import spec_version
 from backlog_squad.core.events import Notice
 from backlog_squad.core.text import digest
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.flows.checkpoints import CHECKPOINT
+from backlog_squad.runs.adopting import without_vanished
 from backlog_squad.runs.options import Options
 from backlog_squad.store.drafts import DraftKey, Drafts
+from backlog_squad.sync.discussion import hear
 from backlog_squad.sync.identity import related
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import Survey
@@ -27,6 +30,7 @@ def draft_key(options: Options, crew: Crew, scope: str, seen: Survey) -> DraftKe
         *filter(None, [options.tasks]),
         *(["repository"] if options.repository else []),
         *sorted(options.placement.areas),
+        *([f"adopt {options.placement.parent} {options.placement.area}"] if options.adopt else []),
         *sorted(passage.text for passage in options.background.passages),
     ]
     recipe = digest(options.flow.model_dump_json(), options.language or "", options.stack or "", *shown)
@@ -34,14 +38,21 @@ def draft_key(options: Options, crew: Crew, scope: str, seen: Survey) -> DraftKe
 
 
 def starting_point(
-    options: Options, crew: Crew, site: Site, seen: Survey, drafts: Drafts, key: DraftKey
+    options: Options,
+    crew: Crew,
+    site: Site,
+    seen: Survey,
+    drafts: Drafts,
+    key: DraftKey,
+    warn: Callable[[str], None] = lambda text: None,
 ) -> Backlog:
     """The saved draft, else what is on the board, else nothing; carried over to today's spec and board."""
     spec, rules = options.spec, options.flow.rules
     backlog = drafts.find(key)
     # The key ignores signs, headings and the glossary, so the draft may be of another version of the spec.
-    if backlog and spec_version(backlog.versions()) != spec_version(
-        follow(backlog, spec.requirements, spec.set_aside).versions()
+    if (
+        backlog
+        and backlog.spec_version() != follow(backlog, spec.requirements, spec.set_aside).spec_version()
     ):
         backlog = None
     if not backlog and not seen.record:
@@ -57,6 +68,13 @@ def starting_point(
     if options.language not in (None, backlog.language):
         text = f"This backlog stays in the language it was published in ({backlog.language}). "
         site.listener(Notice(text + "For another language, use another --name.", warning=True))
+    seen.meet(site.board, backlog)
+    backlog = without_vanished(backlog, seen)
+    # Before following the spec, since a comment names a requirement by the id that the board shows.
+    heard = hear(site.board, seen, backlog)
+    backlog = heard.backlog
+    for warning in heard.warnings:
+        warn(warning)
     # A colleague who runs without the team's flow must not change the team's themes.
     themes = rules.tasks if "tasks" in rules.model_fields_set else backlog.themes
     backlog = follow(

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.backlog.versions import spec_version
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import listed
 from backlog_squad.formats.result import Change
@@ -17,7 +16,7 @@ _DRASTIC_SHARE = 1 / 3
 
 def drastic_changes(backlog: Backlog, seen: Survey) -> Iterator[str]:
     """Signs that the wrong file was given."""
-    version = spec_version(backlog.versions())
+    version = backlog.spec_version()
     for spec, successor in pairwise(seen.record.specs if seen.record else ()):
         if spec.version == version:
             # After somebody has run an old copy, the current spec is itself a version that was left.

@@ -6,9 +6,11 @@ from backlog_squad.core.text import shorten
 from backlog_squad.formats.board import Layout, TypeLayout
 from backlog_squad.formats.marker import Field
 from backlog_squad.reports.board_edits import as_on_board
-from backlog_squad.reports.export import export
+from backlog_squad.reports.export import decisions_file, export
 from backlog_squad.runs.frame import open_store
-from backlog_squad.sync.render import render
+from backlog_squad.runs.published import published
+from backlog_squad.sync.discussion import hear
+from backlog_squad.sync.render import Renderer
 from backlog_squad.wiring import Context
 
 # Each process's name for a Feature and a Story, and whether that Story has Acceptance Criteria.
@@ -21,9 +23,18 @@ _PROCESSES = {
 
 
 def export_run(
-    context: Context, format: str, *, run: str | None = None, name: str | None = None, process: str = "agile"
+    context: Context,
+    format: str,
+    *,
+    run: str | None = None,
+    name: str | None = None,
+    process: str = "agile",
+    local: bool = False,
 ) -> dict[str, bytes]:
-    """File name to content. By default, of the last run or plan."""
+    """File name to content. By default, of the last run or plan; decisions, as the board has them now."""
+    if format == "decisions" and not run:
+        with published(context, name, local=local) as found:
+            return decisions_file(hear(found.board, found.seen, found.backlog).backlog)
     layout = _layout(process)
     with open_store(context) as store:
         result = store.runs.result(run, name)
@@ -33,8 +44,8 @@ def export_run(
             f"There is no backlog{which} in this machine's history. Run a spec first, or see `history`."
         )
     backlog = as_on_board(result)
-    requirements = {requirement.id: requirement for requirement in backlog.requirements}
-    fields = {i.key: render(i, requirements, backlog.language, layout, attached=False) for i in backlog.items}
+    renderer = Renderer(backlog, layout)
+    fields = {item.key: renderer.values(item, attached=False) for item in backlog.items}
     return export(result, format, layout=layout, fields_html=fields)
 
 

@@ -34,23 +34,33 @@ def about_renumbering(difference: Difference, language: str) -> str:
 def about_rewriting(difference: Difference, before: Values, after: Values, language: str) -> str:
     """For a Story that somebody is working on: its requirements' old and new words, or else its own."""
     if difference.old or difference.new:
-        old, new = (
-            "".join(
-                text_html(("" if PASSAGE_ID.fullmatch(id_) else f"[{id_}] ") + version.removeprefix("§ \n"))
-                for id_, version in versions.items()
-            )
-            for versions in (difference.old, difference.new)
-        )
+        old, new = _quoted(difference.old), _quoted(difference.new)
     elif difference.renumbered:
         return ""
     else:
         old, new = (
             "".join(_html(name, values.get(name, "")) for name in after) for values in (before, after)
         )
-    sides = {"before": old, "now": new}
-    return comment("rewritten", language) + "".join(
-        f"<h3>{phrase(side, language)}</h3>{words or '<p>—</p>'}" for side, words in sides.items()
+    return comment("rewritten", language) + _side_by_side(old, new, language)
+
+
+def about_adopted(difference: Difference, language: str) -> str:
+    """Nothing where it has only been given more requirements."""
+    sides = _side_by_side(_quoted(difference.old), _quoted(difference.new), language)
+    changed = comment("adopted_changed", language) + sides if difference.old else ""
+    return changed + about_renumbering(difference, language)
+
+
+def _quoted(versions: Mapping[str, str]) -> str:
+    return "".join(
+        text_html(("" if PASSAGE_ID.fullmatch(id_) else f"[{id_}] ") + version.removeprefix("§ \n"))
+        for id_, version in versions.items()
     )
+
+
+def _side_by_side(old: str, new: str, language: str) -> str:
+    sides = {"before": old, "now": new}
+    return "".join(f"<h3>{phrase(side, language)}</h3>{words or '<p>—</p>'}" for side, words in sides.items())
 
 
 def _html(name: Field, value: str) -> str:

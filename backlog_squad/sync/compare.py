@@ -3,17 +3,18 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.adoption import answered_for, fingerprint_of
+from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.core.text import digest
+from backlog_squad.core.text import digest, listed
 from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.result import Change
 from backlog_squad.sync import comments
 from backlog_squad.sync.edits import Edits, Unedited
 from backlog_squad.sync.phrases import comment
-from backlog_squad.sync.render import LINKS, TEXT, fingerprint, live_fingerprint, render
+from backlog_squad.sync.render import LINKS, TEXT, Renderer, fingerprint, live_fingerprint
 from backlog_squad.sync.survey import Survey
 
 _NO_VALUE = "-"
@@ -37,7 +38,8 @@ class Comparison:
         self._layout = layout
         self._edits = Edits(backlog, unedited)
         self._deliveries = seen.deliveries(backlog)
-        self._requirements = {requirement.id: requirement for requirement in backlog.requirements}
+        self._renderer = Renderer(backlog, layout)
+        self._adopted_keys = {item.key for item in backlog.items if item.adopted}
         self._predecessors = resolve_dependencies(backlog).predecessors
 
     def steps(self, seen: Survey, *, preview: bool, only: Sequence[Item] | None = None) -> dict[str, Step]:
@@ -48,20 +50,37 @@ class Comparison:
             linkable.update(item.key for item in self._backlog.items if item.editable)
         steps = {}
         for item in self._backlog.items if only is None else only:
-            if item.key in seen.items:
+            if item.key in seen.items and item.adopted:
+                steps[item.key] = self._adopted(item, seen)
+            elif item.key in seen.items:
                 steps[item.key] = self._existing(item, seen, keys, linkable)
             elif item.editable and item.key not in seen.ids:
                 steps[item.key] = Step(Change(key=item.key, action="create", title=item.title))
         return steps
 
     def wanted(self, item: Item, linkable: Collection[str]) -> dict[Field, str]:
-        values = dict(render(item, self._requirements, self._backlog.language, self._layout))
+        values = dict(self._renderer.values(item))
         if item.parent_key in linkable:
             values[Field.PARENT] = item.parent_key or ""
         if item.type is ItemType.STORY and Field.PREDECESSORS in self._layout[item.type].fields:
             waits_for = self._predecessors.get(item.key, ())
-            values[Field.PREDECESSORS] = ",".join(key for key in waits_for if key in linkable)
+            # A link would show on the adopted Story too, which gets nothing but our marker.
+            ours = (key for key in waits_for if key in linkable and key not in self._adopted_keys)
+            values[Field.PREDECESSORS] = ",".join(ours)
         return values
+
+    def _adopted(self, item: Item, seen: Survey) -> Step:
+        change = Change(key=item.key, action="unchanged", title=item.title)
+        told = fingerprint_of(answered_for(item, self._deliveries.versions))
+        if item.live and seen.awaits_marker(item):
+            reason = f"{listed(item.requirement_ids, 8)}: {item.adopted_because}".removesuffix(": ")
+            marker = Marker(backlog_id(self._backlog.name), item.key, adopted=told)
+            return Step(change.but(action="adopt", reason=reason), marker=marker)
+        if not (before := seen.marker(item.key)) or before.adopted == told:
+            return Step(change)
+        if note := comments.about_adopted(self._deliveries.difference(item), self._backlog.language):
+            change = change.but(action="update", reason="a comment tells its authors what changed")
+        return Step(change, marker=replace(before, adopted=told), comment=note)
 
     def _existing(self, item: Item, seen: Survey, keys: dict[str, str], linkable: set[str]) -> Step:
         marker = seen.marker(item.key)

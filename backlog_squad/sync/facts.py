@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
+from backlog_squad.backlog.adoption import answered_for, fingerprint_of
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.record import Conflict, Delivered
-from backlog_squad.sync.render import HTML, fingerprint, live_fingerprint, quoted, render
+from backlog_squad.sync.render import HTML, Renderer, fingerprint, live_fingerprint, quoted
 
 Conflicts = dict[str, dict[Field, Conflict]]
 
@@ -15,17 +16,20 @@ Conflicts = dict[str, dict[Field, Conflict]]
 def deliveries(
     backlog: Backlog, items: Mapping[str, BoardItem], known: Mapping[str, Delivered], layout: Layout
 ) -> dict[str, Delivered]:
-    """What each Story on the board delivers. `known` is from the record, which lags if a run died."""
-    versions, requirements = backlog.versions(), {each.id: each for each in backlog.requirements}
+    """What each Story and adopted item delivers. `known` is from the record, which lags if a run died."""
+    versions, renderer = backlog.versions(), Renderer(backlog, layout)
     delivered = {}
     for story in backlog.items:
+        if story.adopted and (found := items.get(story.key)):
+            delivered[story.key] = _told_to(found, answered_for(story, versions), known.get(story.key))
+            continue
         if story.type is not ItemType.STORY or not (found := items.get(story.key)):
             continue
         text, recorded = _text_fingerprint(found), known.get(story.key)
         if found.marker and found.marker.obsolete:
             # People close an obsolete Story to put it away, so it must not count as delivering anything.
             stated = {}
-        elif _has_arrived(render(story, requirements, backlog.language, layout), found):
+        elif _has_arrived(renderer.values(story), found):
             stated = story.written_for(versions)
         elif recorded and (recorded.text == text or not (text and recorded.text)):
             stated = recorded.versions
@@ -33,6 +37,14 @@ def deliveries(
             stated = quoted(found.values.get(Field.DESCRIPTION, ""))
         delivered[story.key] = Delivered(versions=stated, text=text)
     return delivered
+
+
+def _told_to(adopted: BoardItem, versions: dict[str, str], recorded: Delivered | None) -> Delivered:
+    """People's text states no version, so it delivers those that it was adopted for, or last told of."""
+    told = adopted.marker.adopted if adopted.marker else ""
+    if recorded and recorded.text and told != fingerprint_of(versions):
+        return recorded
+    return Delivered(versions=versions, text=told)
 
 
 def conflicts(items: Mapping[str, BoardItem], known: Conflicts) -> Conflicts:

@@ -47,7 +47,7 @@ def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
                 f'or --name "{published.name}" to make that one follow this spec.'
             )
         return
-    for other in _other_backlogs(board, backlog_id(spec.title)):
+    for other in backlogs_on(board, but=backlog_id(spec.title)):
         if _nearly_equal(other, spec):
             raise UsageError(
                 f'This spec is nearly the same as that of the backlog "{other.name}". Pass '
@@ -91,8 +91,8 @@ def _has_own_subject(uses: Counter[str], requirements: int, other: Counter[str])
     return any(count >= often and word not in other for word, count in uses.items())
 
 
-def _other_backlogs(board: Board, own: str) -> list[Backlog]:
-    markers = [item.marker for item in board.marked_features() if item.marker and item.marker.backlog != own]
+def backlogs_on(board: Board, but: str = "") -> list[Backlog]:
+    markers = [item.marker for item in board.marked_features() if item.marker and item.marker.backlog != but]
     newest: dict[str, Marker] = {m.backlog: m for m in sorted(markers, key=lambda m: m.generation)}
     backlogs = []
     for marker in newest.values():

@@ -58,7 +58,7 @@ class Publisher:
 
     def beyond_limits(self) -> list[str]:
         found = excesses(self._backlog, self.seen, self._comparison, self.preview)
-        new = sum(_creates(self.preview.get(feature.key)) for feature in self._backlog.children()[None])
+        new = sum(_creates(self.preview.get(feature.key)) for feature in self._backlog.features())
         if new and (parent := self.placement.parent):
             found += parent_excess(self._site.board.read([parent]).get(parent), new)
         return found[:_EXCESSES_SHOWN]
@@ -70,7 +70,7 @@ class Publisher:
         self.changes = {key: step.change for key, step in self.preview.items() if key not in touched}
         if not self._backlog.items:
             return
-        features = self._backlog.children()[None]
+        features = [feature for feature in self._backlog.features() if not feature.adopted]
         self._record(self._plan)
         if touched or self.writer.recorder.has_news or self.writer.recorder.holders_due(()):
             self._site.journal.begin(before, self._backlog.content_digest())
@@ -81,7 +81,9 @@ class Publisher:
             self.writer.attach([*self.writer.recorder.holders_due(touched), *features])
         self._create(ItemType.STORY)
         self._create(ItemType.TASK)
-        self._update([item for item in self._backlog.items if item.parent_key])
+        self._update([item for item in self._backlog.items if item.parent_key and not item.adopted])
+        # Last, so that an item of ours holds the record, if there is any.
+        self._update([item for item in self._backlog.items if item.adopted])
 
         if self.seen.items:
             self._record()
@@ -93,7 +95,7 @@ class Publisher:
             if any(_creates(self.preview.get(feature.key)) for feature in features):
                 # Only a query can find the Features of a run that began at the same time as this one.
                 self._site.let_queries_catch_up(features_made_at)
-            self.seen.update(survey(self._site))
+            self.seen.update(survey(self._site, self._backlog))
         self._remove_own_twins()
 
     def problems(self) -> list[str]:
@@ -129,7 +131,7 @@ class Publisher:
                 self._report()
             if not unknown:
                 return
-            self.seen.update(survey(self._site))
+            self.seen.update(survey(self._site, self._backlog))
             for item in unknown:
                 if found := self.seen.items.get(item.key):
                     self._settle(item, self.preview[item.key].change, Outcome("saved", found))
@@ -187,7 +189,7 @@ class Publisher:
 
     def _change(self, item: Item, step: Step, marker: Marker) -> Update:
         recorder = self.writer.recorder
-        files = recorder.files(item.type) if item.type is ItemType.FEATURE else {}
+        files = recorder.files(item.type) if item.type is ItemType.FEATURE and not item.adopted else {}
         values = with_ids(step.values, self.seen)
         return Update(
             self.seen.items[item.key], item.type, recorder.stamped(marker), values, step.comment, files

@@ -40,6 +40,8 @@ class Recognition:
     ) -> BoardItem | None:
         if recorded and recorded in self._found:
             return self._found[recorded]
+        if item.adopted:
+            return next((holder for holder in holders if holder.id == item.adopted), None)
         for holder in holders:
             identical = is_twin(holder) and _as_written(holder, Field.DESCRIPTION)
             if identical or (not recorded and self._was_created_as(item, holder, parent)):

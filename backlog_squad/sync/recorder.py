@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.backlog.versions import spec_version
 from backlog_squad.formats.marker import Marker
 from backlog_squad.formats.record import NOTE_FILE, RECORD_FILE, RECORD_VERSION, FollowedSpec, Record
 from backlog_squad.sync import facts
@@ -101,6 +100,7 @@ class Recorder:
         """The Features above what was touched, and those whose files are too old or were deleted.
 
         If none would hold the record, one open item does: a server may discard an unattached file.
+        It is an adopted item only where we have none of our own.
         """
         record = self._latest
         items, roots = record.backlog.by_key(), set()
@@ -109,16 +109,17 @@ class Recorder:
                 key = parent
             roots.add(key)
         markers = {key: marker for key in items if (marker := self._seen.marker(key))}
-        features = [items[key] for key in markers if items[key].type is ItemType.FEATURE]
+        holders = sorted((items[key] for key in markers), key=lambda item: bool(item.adopted))
+        features = [item for item in holders if item.type is ItemType.FEATURE and not item.adopted]
         due = [
             f
             for f in features
             if f.key in roots or markers[f.key].generation < record.floor or not self._has_files(f)
         ]
         if not due and not any(
-            map(self.is_held_by, record.backlog.children()[None] if features else items.values())
+            map(self.is_held_by, record.backlog.features() if features else items.values())
         ):
-            due = (features or [items[key] for key in markers])[:1]
+            due = (features or holders)[:1]
         return [item for item in due if not self.is_held_by(item)]
 
     @property
@@ -127,14 +128,14 @@ class Recorder:
         return self._record
 
     def _has_files(self, item: Item) -> bool:
-        needs_note = item.type is ItemType.FEATURE and self._latest.backlog.note
+        needs_note = item.type is ItemType.FEATURE and not item.adopted and self._latest.backlog.note
         return self._seen.items[item.key].files.keys() >= {
             RECORD_FILE,
             NOTE_FILE if needs_note else RECORD_FILE,
         }
 
     def _followed(self, specs: Sequence[FollowedSpec], backlog: Backlog) -> tuple[FollowedSpec, ...]:
-        version = spec_version(backlog.versions())
+        version = backlog.spec_version()
         if specs and specs[-1].version == version:
             return tuple(specs)
         earlier = [spec for spec in specs if spec.version != version][-_SPECS_REMEMBERED:]
@@ -142,5 +143,5 @@ class Recorder:
 
 
 def _known_to_features(record: Record) -> tuple[str, set[int]]:
-    features = record.backlog.children()[None]
+    features = record.backlog.features()
     return record.backlog.note, {record.ids[item.key] for item in features if item.key in record.ids}

@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.decision import Decision, decided_on
 from backlog_squad.backlog.item import TITLE_LIMIT, Item, ItemType, utf16_length
 from backlog_squad.backlog.passage_names import name_of, place_of, with_names
-from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import digest, printable, shorten, without_emphasis
 from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field
@@ -28,51 +30,87 @@ _LINE_BREAK = re.compile(r"<(p|div|br|li|pre)\b[^<>]*>", re.IGNORECASE)
 _SPACES = re.compile(r"^ +| {2,}")
 
 
-def render(
-    item: Item,
-    requirements: Mapping[str, Requirement],
-    language: str,
-    layout: Layout,
-    *,
-    attached: bool = True,
-) -> Values:
-    """Every field but the links, among those that the item's type has. `attached` is about the note."""
-    held = layout[item.type].fields
-    cited = [requirements[id_] for id_ in item.requirement_ids if id_ in requirements]
-    by_name = item.rendering > 1
-    item = _with_names(item, requirements) if by_name else item
-    criteria = text_html(item.criteria)
-    sections = {
-        "criteria": "" if Field.CRITERIA in held else criteria,
-        "contract": _code(_FENCE.sub("", item.contract)),
-        "files": _list(item.files),
-        "new_files": _list(item.new_files),
-        "done": _list(item.done),
-        "assumptions": _list(item.assumptions),
-        "questions": _list(item.questions),
-    }
-    if item.type is ItemType.STORY:
-        quotations = (f"[{place_of(r) if by_name else r.id}] {without_emphasis(r.text)}" for r in cited)
-        sections["sources"] = "".join(map(text_html, quotations))
-    if item.type is ItemType.FEATURE:
-        sections["requirements"] = (
-            _list(map(name_of, cited))
-            if by_name and not all(found.labelled for found in cited)
-            else text_html(", ".join(item.requirement_ids))
+class Renderer:
+    def __init__(self, backlog: Backlog, layout: Layout) -> None:
+        self._layout = layout
+        self._language = backlog.language
+        self._requirements = {requirement.id: requirement for requirement in backlog.requirements}
+        self._questions = {question.id: question for question in backlog.questions}
+        self._question_ids = {question.text: question.id for question in backlog.questions}
+        self._decided = decided_on(backlog.decisions)
+        self._answered: dict[str, list[Decision]] = defaultdict(list)
+        for id_, decision in backlog.answers().items():
+            self._answered[self._questions[id_].key].append(decision)
+
+    def values(self, item: Item, *, attached: bool = True) -> Values:
+        """Every field but the links, among those that the item's type has. `attached` is about the note."""
+        held = self._layout[item.type].fields
+        title, criteria = self._named(item, item.title), text_html(self._named(item, item.criteria))
+        sections = {
+            "criteria": "" if Field.CRITERIA in held else criteria,
+            "contract": _code(_FENCE.sub("", item.contract)),
+            "files": _list(item.files),
+            "new_files": _list(item.new_files),
+            "done": _list(item.done),
+            "assumptions": _list(self._named(item, text) for text in item.assumptions),
+            "decisions": _list(self.decisions(item)),
+            "questions": self._open_questions(item),
+            **self._origins(item),
+        }
+        if item.type is ItemType.FEATURE and attached:
+            sections["architecture"] = text_html(self._phrase("see_note").format(file=NOTE_FILE))
+        description = text_html(self._named(item, item.description)) + "".join(
+            f"<h3>{self._phrase(name)}</h3>{body}" for name, body in sections.items() if body
         )
-    if item.type is ItemType.FEATURE and attached:
-        sections["architecture"] = text_html(phrase("see_note", language).format(file=NOTE_FILE))
-    description = text_html(item.description) + "".join(
-        f"<h3>{phrase(name, language)}</h3>{body}" for name, body in sections.items() if body
-    )
-    values = {
-        Field.TITLE: item.title,
-        Field.DESCRIPTION: description,
-        Field.CRITERIA: criteria,
-        Field.ESTIMATE: f"{item.estimate:g}" if item.estimate else "",
-        Field.PRIORITY: f"{item.priority:g}" if item.priority else "",
-    }
-    return {name: value for name, value in values.items() if name in held}
+        values = {
+            Field.TITLE: title if utf16_length(title) <= TITLE_LIMIT else shorten(title, TITLE_LIMIT // 2),
+            Field.DESCRIPTION: description,
+            Field.CRITERIA: criteria,
+            Field.ESTIMATE: f"{item.estimate:g}" if item.estimate else "",
+            Field.PRIORITY: f"{item.priority:g}" if item.priority else "",
+        }
+        return {name: value for name, value in values.items() if name in held}
+
+    def _origins(self, item: Item) -> dict[str, str]:
+        cited = [self._requirements[id_] for id_ in item.requirement_ids if id_ in self._requirements]
+        by_name = item.rendering > 1
+        if item.type is ItemType.STORY:
+            quotations = (f"[{place_of(r) if by_name else r.id}] {without_emphasis(r.text)}" for r in cited)
+            return {"sources": "".join(map(text_html, quotations))}
+        if item.type is ItemType.TASK:
+            return {}
+        if by_name and not all(found.labelled for found in cited):
+            return {"requirements": _list(map(name_of, cited))}
+        return {"requirements": text_html(", ".join(item.requirement_ids))}
+
+    def _open_questions(self, item: Item) -> str:
+        if item.rendering == 1 or not item.questions:
+            return _list(item.questions)
+        first = self._question_ids.get(item.questions[0])
+        how = text_html(self._phrase("how_to_answer").format(id=first)) if first else ""
+        return _list(self.questions(item)) + how
+
+    def questions(self, item: Item) -> list[str]:
+        ids = self._question_ids
+        return [self._named(item, f"{ids[text]}. {text}" if text in ids else text) for text in item.questions]
+
+    def decisions(self, item: Item) -> list[str]:
+        """A Story shows those on its requirements, and any item the answers to its own questions."""
+        ids = item.requirement_ids if item.type is ItemType.STORY else ()
+        found = [*(each for id_ in ids for each in self._decided.get(id_, ())), *self._answered[item.key]]
+        return list(dict.fromkeys(self._named(item, self._decision(each)) for each in found))
+
+    def _decision(self, decision: Decision) -> str:
+        question = self._questions.get(decision.question)
+        subject = f"{question.id}. {question.text} →" if question else f"{decision.subject}:"
+        doubt = f" {self._phrase('in_doubt')}" if decision.in_doubt else ""
+        return f"{subject} {decision.signed}{doubt}"
+
+    def _named(self, item: Item, text: str) -> str:
+        return with_names(text, self._requirements) if item.rendering > 1 else text
+
+    def _phrase(self, name: str) -> str:
+        return phrase(name, self._language)
 
 
 def text_html(text: str) -> str:
@@ -113,20 +151,6 @@ def _as_lines(markup: str) -> str:
     broken = _LINE_BREAK.sub(lambda tag: "\n- " if tag[1].lower() == "li" else "\n", markup)
     lines = html.unescape(_TAG.sub(_visible, broken)).replace("\xa0", " ").splitlines()
     return "\n".join(line.rstrip() for line in lines if line.strip()).strip()
-
-
-def _with_names(item: Item, requirements: Mapping[str, Requirement]) -> Item:
-    def named(text: str) -> str:
-        return with_names(text, requirements)
-
-    title = named(item.title)
-    return item.but(
-        title=title if utf16_length(title) <= TITLE_LIMIT else shorten(title, TITLE_LIMIT // 2),
-        description=named(item.description),
-        criteria=named(item.criteria),
-        assumptions=tuple(map(named, item.assumptions)),
-        questions=tuple(map(named, item.questions)),
-    )
 
 
 def _plain(markup: str) -> str:

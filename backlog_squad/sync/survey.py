@@ -60,6 +60,18 @@ class Survey:
         self.items[key] = item
         self.ids[key] = item.id
 
+    def meet(self, board: Board, backlog: Backlog) -> None:
+        """Read the items of people's that this backlog adopts, and that no marker has led to yet."""
+        new = {item.adopted: item for item in backlog.items if item.adopted and item.key not in self.ids}
+        for id_, found in (board.read(new.keys() - self.ids.values()) if new else {}).items():
+            if found.in_project and found.kind is new[id_].type and not found.marker:
+                self.note(new[id_].key, found)
+
+    def awaits_marker(self, item: Item) -> bool:
+        """An adopted item that once had its marker was let go by a person, and does not get another."""
+        found, delivered = self.items.get(item.key), self.delivered.get(item.key)
+        return bool(item.adopted and found and not found.marker and not (delivered and delivered.text))
+
     def claim(self, backlog: Backlog) -> None:
         """A twin that has the key of an item yet to be created is that item, back from the recycle bin."""
         wanted = {item.key for item in backlog.items if item.editable}
@@ -77,7 +89,9 @@ class Survey:
         items: dict[str | None, Item] = {}
         for item in backlog.in_spec_order().items:
             standing = self._standing(item, items.get(item.parent_key))
-            closed_story = standing == "closed" and item.type is ItemType.STORY
+            closed_story = (
+                standing == "closed" and item.type is ItemType.STORY and not self.awaits_marker(item)
+            )
             items[item.key] = lifecycle.observed(
                 item, standing, deliveries.missed(item) if closed_story else {}
             )
@@ -91,14 +105,24 @@ class Survey:
         above = parent.standing if parent else "open"
         done = above == "closed" and item.type is ItemType.TASK
         if not (found := self.items.get(item.key)):
-            return "deleted" if item.key in self.ids or above == "deleted" or done else "open"
+            return "deleted" if item.key in self.ids or item.adopted or above == "deleted" or done else "open"
         if found.phase == "removed":
             return "deleted"
+        if self.awaits_marker(item):
+            return "closed" if found.closed else "open"
         return "open" if self.marker(item.key) and not done else "closed"
 
 
-def survey(site: Site) -> Survey:
-    """Look at the board. While a create of ours has no known outcome, look again after a pause."""
+def survey(site: Site, draft: Backlog | None = None) -> Survey:
+    """Look at the board, and at the items that the draft adopts."""
+    seen = _settled(site)
+    if draft:
+        seen.meet(site.board, draft)
+    return seen
+
+
+def _settled(site: Site) -> Survey:
+    """While a create of ours has no known outcome, look again after a pause."""
     seen = _look(site)
     for times in (1, 2):
         if not site.journal.awaited():
@@ -148,11 +172,15 @@ def _look(site: Site) -> Survey:
     found |= site.board.read(set(record.ids.values()) - found.keys() - asked)
 
     seen = _recognised(site.journal, record, file_id, found, holders)
-    features = {seen.ids.get(item.key) for item in record.backlog.children()[None]}
-    if not seen.items and features.isdisjoint(created):
+    features = {seen.ids.get(item.key) for item in record.backlog.features() if not item.adopted}
+    peoples = {item.key for item in record.backlog.items if item.adopted}
+    if not any(item.marker or key not in peoples for key, item in seen.items.items()) and features.isdisjoint(
+        created
+    ):
         # With no item left, an undo looks the same as a person deleting them all. Only the machine that
         # created the Features can tell which it was, so any other starts afresh.
         return Survey(generation=newest.generation if newest else 0)
+    seen.meet(site.board, record.backlog)
     seen.delivered = facts.deliveries(record.backlog, seen.items, record.delivered, site.board.layout())
     seen.conflicts = facts.conflicts(seen.items, record.conflicts)
     # A conflict that the record lacks is remembered here, since a look at the board writes nothing to it.
@@ -200,7 +228,7 @@ def _recognised(
             seen.note(item.key, original)
             children[item.parent_key].append(original)
     for item in reversed(items):
-        parent = None if item.key in ids else recognition.parent_of(children[item.key])
+        parent = None if item.key in ids or item.adopted else recognition.parent_of(children[item.key])
         if parent and parent.id not in ids.values():
             seen.note(item.key, parent)
             children[item.parent_key].append(parent)

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from backlog_squad.backlog.adoption import without_adopted
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.backlog.undoing import restored
 from backlog_squad.core.events import Written
-from backlog_squad.formats.board import BoardItem, Update
+from backlog_squad.formats.board import BoardItem, Outcome, Update
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.record import FollowedSpec
 from backlog_squad.formats.result import Action, Change
@@ -32,6 +33,7 @@ class Undo:
         self._site = site
         self._seen = seen
         self._backlog = seen.record.backlog if seen.record else Backlog(name=site.name, language="en")
+        self._children = self._backlog.children()
         self._edits = Edits(self._backlog, site.board.unedited)
         self._before, self._published = site.journal.publication(run)
         self._entries: dict[int, list[Entry]] = defaultdict(list)
@@ -56,7 +58,7 @@ class Undo:
         leaving = {id_ for id_, change in updates.items() if Field.PARENT in change.fields}
         for id_ in filter(live.__contains__, self._created):
             found.append(self._judge_creation(live[id_], leaving))
-            if found[-1].action == "remove":
+            if found[-1].action != "spare":
                 leaving.add(id_)
         return found
 
@@ -93,7 +95,8 @@ class Undo:
         backlog, the record stays as it is, so the next run writes again what was undone."""
         reverted = {entry.marker.key for entry in self._updated.values()}
         if not self._before or self._backlog.content_digest() != self._published:
-            self._seal(self._backlog, ids, reverted)
+            released = {key for key, change in self.changes.items() if change.action == "release"}
+            self._seal(without_adopted(self._backlog, released), ids, reverted)
             return
         spared = {key for key, change in self.changes.items() if change.action == "spare"}
         backlog = restored(self._before.backlog, self._seen.observed(self._backlog), ids, spared)
@@ -113,10 +116,19 @@ class Undo:
         return "a later run changed it" if all(changes(marker, entry.marker) for entry in entries) else ""
 
     def _judge_creation(self, item: BoardItem, leaving: Collection[int] = ()) -> Change:
+        if (entry := self._created[item.id]).marker.adopted:
+            return self._judge_adoption(entry, item, leaving)
         objection = self._objection(item, Field)
         if not objection and any(child not in leaving for child in item.children):
             objection = "it has a child that stays"
         return _change(self._created[item.id], item, "spare" if objection else "remove", objection)
+
+    def _judge_adoption(self, entry: Entry, item: BoardItem, leaving: Collection[int]) -> Change:
+        """Letting go takes nothing from its authors, so their work on it is no reason to keep it."""
+        below = (self._seen.items.get(child.key) for child in self._children[entry.marker.key])
+        if any(child and child.marker and child.id not in leaving for child in below):
+            return _change(entry, item, "spare", "it has a child that stays")
+        return _change(entry, item, "release", "it was adopted, and only loses our marker")
 
     def _judge_update(self, item: BoardItem) -> Change:
         entry = self._updated[item.id]
@@ -190,7 +202,7 @@ class Undo:
             if change.action == "spare":
                 return
             self.writer.wrote = True
-            outcome = self._site.board.delete(item)
+            outcome = self._release(item) if change.action == "release" else self._site.board.delete(item)
             if outcome.result == "saved":
                 break
             if outcome.result == "refused" or attempt + 1 == ROUNDS:
@@ -199,6 +211,12 @@ class Undo:
                 return
         if key in self._seen.items and self._seen.items[key].id == id_:
             del self._seen.items[key]
+
+    def _release(self, item: BoardItem) -> Outcome:
+        entry = self._created[item.id]
+        if not item.marker or item.marker.backlog != entry.marker.backlog:
+            return Outcome("saved")
+        return self._site.board.write([Update(item, entry.kind, item.marker, release=True)])[0]
 
     def _seal(
         self,

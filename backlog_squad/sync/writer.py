@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from backlog_squad.backlog.item import Item
+from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.formats.board import WRITES_PER_CALL, Create, Outcome, Update
 from backlog_squad.formats.marker import Field
 from backlog_squad.sync.recorder import Recorder
@@ -54,6 +54,13 @@ class Writer:
         if not writes:
             return []
         self._site.clock.check()
+        ours_to_hold = writes[0].type is ItemType.FEATURE and not writes[0].marker.adopted
+        if writes[1:] and not ours_to_hold and not self.recorder.attached():
+            # Our Features are meant to hold the record. Of any other items, one is enough.
+            return self._send(writes[:1]) + self._send(writes[1:])
+        return self._send(writes)
+
+    def _send(self, writes: Sequence[Create | Update]) -> list[Outcome]:
         if not self.recorder.attached():
             # Until a file is attached only its uploader can read it, and anyone must be able to continue.
             writes = [
@@ -82,7 +89,7 @@ class Writer:
                         self._seen.items[item.key],
                         item.type,
                         recorder.stamped(marker),
-                        files=recorder.files(item.type),
+                        files=recorder.record_file() if item.adopted else recorder.files(item.type),
                     )
                     for item in batch
                     if (marker := self._seen.marker(item.key)) and not recorder.is_held_by(item)

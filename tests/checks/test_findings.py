@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.checks.findings import findings_of
-from backlog_squad.checks.mentions import Mentions
 from tests.reports.sample import edited, large, library
 
 BORROW = library().by_key()["S-borrow"]

@@ -14,7 +14,7 @@ from backlog_squad.formats.result import Change
 from backlog_squad.reports.export import export
 from backlog_squad.reports.html import render_report
 from backlog_squad.service.export import export_run
-from backlog_squad.sync.render import render
+from backlog_squad.sync.render import Renderer
 from tests.reports.sample import library, run_of
 from tests.support.people import BOARDS
 from tests.support.squad import spec_text
@@ -44,8 +44,7 @@ def story_of(result):
 def drafted_description():
     layout = {ItemType.STORY: TypeLayout("User Story", frozenset(Field))}
     backlog = library()
-    requirements = {requirement.id: requirement for requirement in backlog.requirements}
-    return render(backlog.by_key()["S-borrow"], requirements, "en", layout)[Field.DESCRIPTION]
+    return Renderer(backlog, layout).values(backlog.by_key()["S-borrow"])[Field.DESCRIPTION]
 
 
 @pytest.mark.parametrize("board", BOARDS)

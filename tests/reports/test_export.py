@@ -17,7 +17,7 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.formats.board import TypeLayout
 from backlog_squad.formats.marker import Field
 from backlog_squad.reports.export import FORMATS, export
-from backlog_squad.sync.render import render
+from backlog_squad.sync.render import Renderer
 from tests.reports.sample import HOSTILE, edited, hostile, large, library, run_of
 
 FORMULAS = [
@@ -39,7 +39,8 @@ FORMULAS = [
 def exported(backlog, format, story_type="User Story", without=()):
     names = dict(zip(ItemType, ("Feature", story_type, "Task"), strict=True))
     layout = {kind: TypeLayout(name, frozenset(Field) - set(without)) for kind, name in names.items()}
-    fields = {item.key: render(item, {}, backlog.language, layout) for item in backlog.items}
+    renderer = Renderer(backlog.but(requirements=()), layout)
+    fields = {item.key: renderer.values(item) for item in backlog.items}
     return export(run_of(backlog), format, layout=layout, fields_html=fields)
 
 

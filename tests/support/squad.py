@@ -25,6 +25,11 @@ def spec_text(count, title="Parcel lockers", changes=None):
     return "\n".join(lines) + "\n"
 
 
+def thing_of(n):
+    """The word that only this rule has."""
+    return rule_text(n).split()[5]
+
+
 def rule_text(n):
     def word(seed):
         return "".join("bdfgklmnprstvz"[(seed // 14**i) % 14] + "aeiou"[(seed + i) % 5] for i in range(4))
@@ -57,6 +62,8 @@ class Squad:
     def reply(self, brief):
         if brief.stage is Stage.ARCHITECTURE:
             return NOTE + (f"\n\nRevised: {brief.request}" if brief.request else "")
+        if brief.candidates:
+            return {"matches": list(_matches(brief))}
         write = {Stage.FEATURES: self._features, Stage.STORIES: self._stories, Stage.TASKS: _tasks}[
             brief.stage
         ]
@@ -80,6 +87,14 @@ class Squad:
                 "title": _title("Handle", brief, ids),
                 **self._story(brief, ids),
             }
+
+
+def _matches(brief):
+    """A candidate is about the rules whose made-up thing it names."""
+    for candidate in brief.candidates:
+        said = f"{candidate['title']} {candidate['text']}".split()
+        if ids := [each.id for each in brief.requirements if set(each.text.split()[5:6]) & set(said)]:
+            yield {"id": candidate["id"], "requirement_ids": ids, "reason": "It names the same thing."}
 
 
 def _tasks(brief, group):
@@ -138,7 +153,8 @@ def _asked(group):
 
 
 def _text(brief, id_):
-    return " ".join(next(r.text for r in brief.requirements if r.id == id_).split())
+    decided = (each["decision"] for each in brief.decisions if id_ in each["requirement_ids"])
+    return " ".join([*next(r.text for r in brief.requirements if r.id == id_).split(), *decided])
 
 
 def _rules(brief, ids):

@@ -28,6 +28,7 @@ from backlog_squad.formats.board import Placement
 from backlog_squad.intake.reader import parse_spec
 from backlog_squad.runs.frame import open_board, open_store
 from backlog_squad.runs.options import Options
+from backlog_squad.service.answer import answer
 from backlog_squad.service.apply import apply_plan
 from backlog_squad.service.plan import plan_spec
 from backlog_squad.service.resolve import resolve_conflict
@@ -131,6 +132,9 @@ class Team:
 
     def apply(self, plan):
         return apply_plan(self.context(), plan)
+
+    def answer(self, id_, text, **options):
+        return answer(self.context(), id_, text, **options)
 
     def undo(self, run=None, confirm=lambda target, changes: True):
         return undo_run(self.context(), run, confirm)
@@ -250,9 +254,22 @@ def options_for(text, parent=None, area=None, iteration=None, **options):
     return Options(parse_spec(text.encode(), "spec.md"), placement=placement, **options)
 
 
+def asking(questions):
+    """A Squad's `change`: each of these requirements' Story asks its question, every time."""
+
+    def change(brief, reply, attempt):
+        for item in reply.get("items", ()) if brief.stage == "stories" else ():
+            item["questions"] = [
+                f"{id_}: {questions[id_]}" for id_ in item["requirement_ids"] if id_ in questions
+            ]
+        return reply
+
+    return change
+
+
 def with_dependencies(brief, reply, attempt):
     """A Squad's `change`: each Story waits for the rule numbered just before its first."""
-    for item in reply["items"] if brief.stage == "stories" else ():
+    for item in reply.get("items", ()) if brief.stage == "stories" else ():
         if "key" not in item and (number := int(item["requirement_ids"][0][2:])) > 1:
             item["depends_on"] = [f"RF{number - 1:02}"]
     return reply

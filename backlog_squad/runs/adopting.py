@@ -1,0 +1,94 @@
+"""Finds the items that people already wrote where a backlog goes."""
+
+from collections.abc import Mapping
+
+from backlog_squad.backlog.adoption import Candidate, adopt, cited_matches, without_adopted
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import ItemType
+from backlog_squad.boards.board import Board
+from backlog_squad.context.library import Library, Passage
+from backlog_squad.core.board_text import board_text
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import listed, stems
+from backlog_squad.formats.board import BoardItem, Placement
+from backlog_squad.formats.marker import Field
+from backlog_squad.sync.render import HTML
+from backlog_squad.sync.survey import Survey
+
+CANDIDATE_LIMIT = 1_000
+_SHORTEST_TELLING_WORD = 4
+_ALIKE = 0.75
+
+
+def candidates_on(
+    board: Board, placement: Placement, seen: Survey, *, adopting: bool
+) -> dict[int, Candidate]:
+    """By id. An item of ours that a person has unmarked is theirs to keep, and is left out."""
+    found = board.peoples_items(placement, CANDIDATE_LIMIT)
+    if adopting and len(found) > CANDIDATE_LIMIT:
+        raise UsageError(
+            f"People have written over {CANDIDATE_LIMIT:,} Features and Stories there, which is too many for "
+            "--adopt. Narrow it with --parent or --area. Nothing was written."
+        )
+    ours = set(seen.ids.values())
+    return {id_: _candidate(item, item.kind) for id_, item in found.items() if item.kind and id_ not in ours}
+
+
+def with_cited_items(backlog: Backlog, candidates: Mapping[int, Candidate]) -> Backlog:
+    draft = Draft(backlog)
+    among = with_adopted_features(backlog, candidates)
+    adopt(draft, among, cited_matches(backlog, candidates.values()))
+    return draft.backlog()
+
+
+def with_adopted_features(backlog: Backlog, candidates: Mapping[int, Candidate]) -> dict[int, Candidate]:
+    """They stay open to more Stories, whether or not --adopt is given again."""
+    return {
+        item.adopted: Candidate(
+            item.adopted, item.type, item.title, item.description, done=item.standing != "open"
+        )
+        for item in backlog.live(ItemType.FEATURE)
+        if item.adopted
+    } | dict(candidates)
+
+
+def without_vanished(backlog: Backlog, seen: Survey) -> Backlog:
+    """A draft may name an item that has since been deleted, or taken by another backlog."""
+    vanished = {item.key for item in backlog.items if item.adopted and item.key not in seen.ids}
+    return without_adopted(backlog, vanished) if vanished else backlog
+
+
+def _look_alikes(backlog: Backlog, candidates: Mapping[int, Candidate]) -> list[int]:
+    """The Stories that cite a requirement, or whose title is nearly all in one."""
+    adopted = {item.adopted for item in backlog.items}
+    stories = [each for each in candidates.values() if each.type is ItemType.STORY and each.id not in adopted]
+    found = {match.id for match in cited_matches(backlog, stories)}
+    library = Library([Passage("", each.text) for each in backlog.wanted()] if stories else [])
+    for story in stories:
+        words = {stem for stem in stems(story.title) if len(stem) >= _SHORTEST_TELLING_WORD}
+        for nearest in library.ranked(dict.fromkeys(words, 1.0), 3) if len(words) > 1 else ():
+            if len(words & set(stems(library.passages[nearest].text))) >= _ALIKE * len(words):
+                found.add(story.id)
+    return sorted(found)
+
+
+def about_look_alikes(backlog: Backlog, candidates: Mapping[int, Candidate], *, adopting: bool) -> list[str]:
+    ids = listed([f"#{id_}" for id_ in _look_alikes(backlog, candidates)], 10)
+    remedy = (
+        "They cite no id, so only a language model could match them."
+        if adopting
+        else "With --adopt they are taken in, and not written again."
+    )
+    return [f"Stories that people wrote look like this spec's: {ids}. {remedy}"] if ids else []
+
+
+def _candidate(item: BoardItem, kind: ItemType) -> Candidate:
+    return Candidate(
+        id=item.id,
+        type=kind,
+        title=item.values.get(Field.TITLE, ""),
+        text="\n".join(board_text(item.values.get(name, "")) for name in HTML).strip(),
+        parent=int(item.values.get(Field.PARENT) or 0) or None,
+        done=item.closed,
+    )

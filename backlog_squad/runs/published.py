@@ -1,0 +1,52 @@
+"""A backlog as the board has it, for the commands that need no spec and leave no history."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.boards.board import Board
+from backlog_squad.core.errors import UsageError
+from backlog_squad.core.text import listed, shorten
+from backlog_squad.runs.frame import open_board, open_store
+from backlog_squad.store.store import scope_of
+from backlog_squad.sync.identity import backlogs_on
+from backlog_squad.sync.site import Site
+from backlog_squad.sync.survey import Survey, survey
+from backlog_squad.wiring import Context
+
+
+@dataclass(frozen=True)
+class Published:
+    board: Board
+    seen: Survey
+    backlog: Backlog
+    """With what people have done to each item."""
+
+
+@contextmanager
+def published(context: Context, name: str | None, *, local: bool = False) -> Iterator[Published]:
+    """With no name, the board's only backlog."""
+    with open_board(context, local) as board, open_store(context) as store:
+        board.layout()
+        name = name or _the_only_one(board)
+        scope = scope_of(board.address, name)
+        with store.exclusive(scope, name):
+            seen = survey(Site(name, board, store.journal(scope, ""), context.clock, context.listener))
+        if not seen.record:
+            raise UsageError(
+                f'{board.address} has no backlog called "{shorten(name, 80)}". {_choices(board)}'
+            )
+        yield Published(board, seen, seen.observed(seen.record.backlog))
+
+
+def _the_only_one(board: Board) -> str:
+    names = [backlog.name for backlog in backlogs_on(board)]
+    if len(names) != 1:
+        raise UsageError(_choices(board))
+    return names[0]
+
+
+def _choices(board: Board) -> str:
+    names = sorted(f'"{backlog.name}"' for backlog in backlogs_on(board))
+    return f"Pass --name with one of {listed(names)}." if names else "Run a spec first, or pass its --name."
