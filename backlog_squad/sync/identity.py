@@ -57,7 +57,7 @@ def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
 
 def name_for(spec: Spec, board: Board) -> str:
     """That of the backlog that the board has for this spec, else its title. Empty if that is taken."""
-    backlogs = _other_backlogs(board, own="")
+    backlogs = backlogs_on(board)
     namesake = next((each for each in backlogs if backlog_id(each.name) == backlog_id(spec.title)), None)
     if namesake and related(namesake, spec):
         return namesake.name

@@ -164,3 +164,8 @@ def test_what_a_request_is_told_does_not_grow_with_the_repository(mapped):
     assert 0 < sum(len(each.source + each.text) for each in LENDING.about(["loan", "item"], 300)) <= 300
     sizes = [len(each.text) for each in found.files_about("reserve", 8)]
     assert len(sizes) == 8 and max(sizes) <= 200
+
+
+def test_a_story_is_given_the_screens_of_the_entities_that_it_names():
+    found = [each.source for each in LENDING.files_about("A member reserves an item that is on loan", 8)]
+    assert {"web/src/pages/ItemsPage.tsx", "web/src/pages/MyLoansPage.tsx"} <= set(found)

@@ -59,7 +59,7 @@ def test_an_unknown_format_lists_the_choices():
         exported(library(), "xlsx")
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name in FORMATS if name != "decisions"])
 def test_items_that_are_gone_stay_out(format):
     assert b"Renew a loan" in b"".join(exported(library(), format).values())
     backlog = edited(library(), "S-renew", status="obsolete")

@@ -133,4 +133,4 @@ def test_a_question_asked_twice_is_one_question(scripted):
     }
     outcome, _, _ = scripted(stories(lambda id_: {"questions": [asked[id_]]}), spec=spec_text(3))
     questions = [finding["message"] for finding in outcome.json["findings"] if finding["kind"] == "question"]
-    assert questions == [asked["RF01"], asked["RF03"]]
+    assert questions == [f"Q1. {asked['RF01']}", f"Q2. {asked['RF03']}"]

@@ -29,6 +29,10 @@ class Finder:
         ]
         self._homes = {terms_of_name(name): path for _, path, name in sorted(at_home)}
         """For each entity, the file that declares it most fully."""
+        self._screens = {
+            path: terms_of_name(paths.name(path)) for path in self._code if paths.is_screen(path)
+        }
+        """A screen declares few names, so that of an entity would rank below all its other files."""
 
     def alike(self, text: str) -> list[str]:
         return [self._code[number] for number in self._index.best(text, _CANDIDATES)]
@@ -39,12 +43,17 @@ class Finder:
         places = {path: place for place, path in enumerate(alike)}
         weights = weights_of(text)
         named = sorted(
-            (-sum(weights.get(term, 0) for term in terms), places.get(path, _CANDIDATES), path)
+            (-sum(weights.get(term, 0) for term in terms), places.get(path, _CANDIDATES), path, terms)
             for terms, path in self._homes.items()
             if is_named(terms, weights)
         )
-        homes = list(dict.fromkeys(path for _, _, path in named))[:_MOST_HOMES]
-        return list(dict.fromkeys([*homes, *alike]))
+        homes = list(dict.fromkeys(path for _, _, path, _ in named))[:_MOST_HOMES]
+        screens = [
+            min(found, key=lambda path: places.get(path, _CANDIDATES))
+            for *_, terms in named[:_MOST_HOMES]
+            if (found := [path for path, name in self._screens.items() if name.issuperset(terms)])
+        ]
+        return list(dict.fromkeys([*homes, *screens, *alike]))
 
     def _varied(self, ranked: Sequence[str]) -> list[str]:
         """Templates, or one file for each database, must not fill the list: past two, they go last."""

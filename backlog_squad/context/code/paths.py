@@ -49,6 +49,10 @@ def is_migration(path: str) -> bool:
     return bool(_MIGRATION.search(path))
 
 
+def is_screen(path: str) -> bool:
+    return suffix(path) in ("tsx", "jsx", "vue", "svelte", "razor", "cshtml")
+
+
 def is_domain(path: str) -> bool:
     return bool(_DOMAIN.search(path))
 
