@@ -53,8 +53,12 @@ def narrowed_schema(order: Order, brief: Brief) -> Schema:
     least, most = (sum(bounds) for bounds in zip(*counts, strict=True))
     revisable = sum(len(_revisable(group)) for group in groups)
     # Where passages may be set aside, fewer items are needed, and the registry works out how many.
-    least = min(least, 1) if "set_aside" in arguments else least
+    least = min(least, 0 if groups[0].existing else 1) if "set_aside" in arguments else least
     arguments["items"] |= {"minItems": least, "maxItems": most + revisable}
+    if order.kind is ItemType.FEATURE and not revisable and "set_aside" not in arguments and least:
+        # Given the choice, a small model makes a Feature of each component, and has no room left to mend.
+        arguments["items"]["maxItems"] = least
+        item["properties"]["requirement_ids"]["minItems"] = len(groups[0].cover) if least == 1 else 1
     if order.kind is ItemType.STORY and not revisable and all(fewest for fewest, _ in counts):
         share = max(math.ceil(len(g.cover) / fewest) for g, (fewest, _) in zip(groups, counts, strict=True))
         item["properties"]["requirement_ids"]["maxItems"] = max(share, 1)
@@ -67,6 +71,8 @@ def narrowed_schema(order: Order, brief: Brief) -> Schema:
 
 def _new_items(kind: ItemType, group: Group) -> tuple[int, int]:
     least, most = group.count or (len(group.themes), len(group.themes or group.cover))
+    if _only_the_rest(group):
+        return 1, min(most, len(group.cover))
     if kind is ItemType.STORY and group.count and least:
         least = max(least, min(most, math.ceil(len(group.cover) / _REQUIREMENTS_PER_STORY)))
     return least, most
@@ -77,6 +83,8 @@ def _choices(kind: ItemType, brief: Brief) -> dict[str, Sequence[str]]:
     groups = brief.groups
     ids = [requirement.id for requirement in brief.requirements]
     ids += [id_ for group in groups for item in group.existing for id_ in item["requirement_ids"]]
+    if all(map(_only_the_rest, groups)):
+        ids = [id_ for group in groups for id_ in group.cover]
     keys = [key for group in groups for key in _revisable(group)]
     closed = [item["key"] for group in groups for item in group.frozen if "done_for" in item]
     parents = [group.parent["key"] for group in groups if group.parent]
@@ -110,5 +118,12 @@ def _narrow(holder: Schema, choices: dict[str, Sequence[str]]) -> None:
         _narrow(field.get("items", {}), choices)
 
 
+def _only_the_rest(group: Group) -> bool:
+    """A first draft left requirements out. Shown its items again, a small model only repeats them."""
+    return bool(group.cover and group.existing and group.count and group.count[1] and not group.revise)
+
+
 def _revisable(group: Group) -> list[str]:
+    if _only_the_rest(group):
+        return []
     return [item["key"] for item in group.existing] if group.cover or group.request else list(group.revise)

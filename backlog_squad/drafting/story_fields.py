@@ -68,7 +68,7 @@ def _operation(fields: dict[str, Any]) -> Iterator[str]:
 
 def _event(fields: dict[str, Any]) -> str:
     type_ = _line(fields.get("type", ""))
-    source = "/" + type_.partition(".")[0]
+    source = "/" + (type_.partition(".")[0] if "." in type_ else "app")
     return _json(
         {"specversion": "1.0", "id": "1", "source": source, "type": type_, "data": _body(fields.get("data"))}
     )

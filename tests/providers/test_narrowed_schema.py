@@ -22,6 +22,8 @@ def exchanges(program):
             seen.append((brief, reply, Draft202012Validator(model.request.json_schema).is_valid))
         return {"items": reply["items"][1:]} if (brief.stage, attempt) == (Stage.TASKS, 1) else reply
 
+    # The schema asks for the fewest Features that are allowed, and the scripted squad writes the most.
+    program.write("flow.json", '{"version": 1, "kind": "backlog", "rules": {"features": [2, 2]}}')
     with STAND_INS["json-openai"](Squad(record, in_fields=True)) as model:
         for text in (spec_text(2), spec_text(2, changes={1: rule_text(8)}), spec_text(3)):
             done = program(program.write("spec.md", text), **model.env())

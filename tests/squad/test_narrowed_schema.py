@@ -5,6 +5,7 @@ from jsonschema import Draft202012Validator
 
 from backlog_squad.backlog.assignment import Order
 from backlog_squad.backlog.item import ItemType, Stage
+from backlog_squad.core.spec import Requirement
 from backlog_squad.drafting.brief import Brief, Group
 from backlog_squad.drafting.narrowed_schema import narrowed_schema
 
@@ -30,3 +31,28 @@ def test_only_the_missing_task_fits(items, valid):
         Draft202012Validator(narrowed_schema(Order(ItemType.TASK, ()), BRIEF)).is_valid({"items": items})
         is valid
     )
+
+
+def features_fit(group, *cited):
+    requirements = tuple(Requirement(id=id_, text="A rule.") for id_ in ("RF01", "RF02", "RF03"))
+    brief = Brief(
+        stage=Stage.FEATURES, language="en", title="Shop", requirements=requirements, groups=(group,)
+    )
+    items = [{"title": "Pay", "description": "Paying.", "requirement_ids": ids.split()} for ids in cited]
+    return Draft202012Validator(narrowed_schema(Order(ItemType.FEATURE, ()), brief)).is_valid(
+        {"items": items}
+    )
+
+
+def test_a_tiny_spec_is_one_feature_with_all_its_requirements():
+    first = Group(cover=("RF01", "RF02", "RF03"), count=(1, 3))
+    assert features_fit(first, "RF01 RF02 RF03")
+    assert not features_fit(first, "RF01", "RF02")
+    assert not features_fit(first, "RF01 RF02")
+
+
+def test_what_a_first_draft_left_out_is_all_that_the_next_reply_can_cite():
+    rest = Group(cover=("RF03",), count=(0, 2), existing=({"key": "F-1", "requirement_ids": ["RF01"]},))
+    assert features_fit(rest, "RF03")
+    assert not features_fit(rest, "RF01")
+    assert not features_fit(rest)

@@ -38,6 +38,12 @@ class BoardModel:
         know of, such as that of a Story which a crashed run made."""
         self.edited = set()
         """(item id, field) for what a person has written in."""
+        self.theirs = {}
+        """The id of each Story that a person wrote, to the label of the rule that it cites."""
+        self.decided = set()
+        """The rules that a person has decided something about. A closed Story may not deliver that."""
+        self._open_for = set()
+        """(item id, meaning) for each meaning that a person's Story has answered for while it was open."""
 
     def read(self, edition):
         """Call it with each edition, before any command is given that edition."""
@@ -48,13 +54,21 @@ class BoardModel:
 
     def is_delivered(self, rule, edition, board):
         """Of closed Stories only the last counts: it replaced what the earlier ones had built."""
+        said = edition.meaning_of(rule)
+        if any(is_open(c) or (c.id, said) in self._open_for for c in self.adopted(rule, board) if is_live(c)):
+            return True
         own = list(filter(is_live, self._stories_of(rule.number, board)))
         counted = list(filter(is_open, own)) or own[-1:]
-        return any(edition.meaning_of(rule) in meanings_in(card.criteria) for card in counted)
+        return any(said in meanings_in(card.criteria) for card in counted)
+
+    def adopted(self, rule, board):
+        cards = (board.get(id_) for id_, label in self.theirs.items() if label == rule.label)
+        return [card for card in cards if card and card.marker]
 
     def discard(self, story, board, edition):
         """A person deletes or removes the Story. `edition` is the one on the board, if that is certain."""
         self.excused |= {self._rules[said].sentence for said in meanings_in(story.criteria)}
+        self.excused |= {r.sentence for r in self._rules.values() if r.label == self.theirs.get(story.id)}
         others = {number for card in stories(board) if card != story for number in self.delivered_by(card)}
         if edition and is_live(story):
             self.unwanted |= self.delivered_by(story).keys() - others
@@ -62,6 +76,7 @@ class BoardModel:
     def check(self, before, after, edition, published, warnings):
         """`published` is the edition of the run before, or None after a crash or an undo."""
         self._forget_deletions(edition, published)
+        self._check_adopted(before, after, edition, published)
         self._check_each_rule_is_delivered(after, edition)
         self._check_open_items_are_current(after, edition)
         self._check_no_work_is_repeated(before, after, edition)
@@ -74,6 +89,18 @@ class BoardModel:
         same = edition.meanings().keys() & published.meanings().keys() if published else ()
         fixed = published and edition.ids == "fixed"
         self.unwanted &= {rule.number for said, rule in edition.meanings().items() if fixed or said in same}
+
+    def _check_adopted(self, before, after, edition, published):
+        for said, rule in edition.meanings().items():
+            for card in filter(is_open, self.adopted(rule, after)):
+                self._open_for.add((card.id, said))
+                old = before[card.id]
+                assert (card.title, card.description, card.tags) == (old.title, old.description, old.tags)
+                assert card.children == old.children, f"#{card.id} is a person's, and was given Tasks"
+                if published and old.marker and said not in published.meanings():
+                    news = plain(" ".join(card.comments[len(old.comments) :]))
+                    cited = any(each.label == rule.label for each in published.rules)
+                    assert rule.text in news or not cited, f"#{card.id} was not told of {said!r}"
 
     def _check_each_rule_is_delivered(self, after, edition):
         for said, rule in edition.meanings().items():
@@ -99,6 +126,8 @@ class BoardModel:
         """The Story that had a rule's very meaning keeps it."""
         for said, rule in edition.meanings().items():
             had = self._stories_of(rule.number, before)
+            if had and rule.number in self.decided and not is_open(had[0]):
+                continue
             if len(had) == 1 and is_live(had[0]) and said in meanings_in(had[0].criteria):
                 has = [
                     card.id for card in stories(after) if is_live(card) and said in meanings_in(card.criteria)
@@ -134,7 +163,8 @@ class BoardModel:
                     assert f"{then[number]} → {now[number]}" in "".join(comments), f"#{old.id} was not told"
                 elif old.state == "Closed" and old == self._stories_of(number, before)[-1]:
                     assert named, f"#{old.id} is closed and was renumbered, with no warning"
-        if newly_obsolete(before, after) * 3 > sum(map(is_live, stories(before))):
+        theirs = [card for id_ in self.theirs if (card := before.get(id_)) and card.marker]
+        if newly_obsolete(before, after) * 3 > sum(map(is_live, [*stories(before), *theirs])):
             assert "obsolete" in warnings, "over a third became obsolete, with no warning"
 
     def _stories_of(self, number, board):

@@ -20,7 +20,7 @@ _REPEATED_UNDER = ("Customers", "Products")
 def spelling_out(brief, reply, attempt):
     """A Squad's `change`: each Story says under which heading its rules stand, and what TERM means."""
     rules = {requirement.id: requirement for requirement in brief.requirements}
-    for item in reply["items"] if brief.stage == "stories" else ():
+    for item in reply.get("items", ()) if brief.stage == "stories" else ():
         for id_ in item["requirement_ids"]:
             text = " ".join(rules[id_].text.split())
             definition = re.search(r"any day until \d+", brief.as_text())[0] if TERM in text else ""

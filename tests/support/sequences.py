@@ -1,4 +1,4 @@
-"""A seeded life of one backlog: spec edits, people's edits, crashes, runs, `resolve` and undos, in any order.
+"""A seeded life of one backlog: spec edits, people's edits, answers, adoption, crashes, `resolve` and undos.
 
 The promises are judged from what people see on the board, after every step. After every run, the board
 is also compared with `BoardModel`.
@@ -12,7 +12,7 @@ from pathlib import Path
 from backlog_squad.core.errors import UsageError
 from backlog_squad.formats.plan import Plan
 from backlog_squad.formats.record import RECORD_FILE
-from tests.support.board_model import BoardModel, is_open, newly_obsolete
+from tests.support.board_model import BoardModel, is_live, is_open, newly_obsolete
 from tests.support.changing_spec import Author
 from tests.support.people import AREA, BOARDS, SPRINT, plain
 from tests.support.team import team_on
@@ -64,7 +64,7 @@ class Life:
         choices += [self.undo, self.change_machine, self.change_machine, self.plan_and_apply]
         choices += [self.run_an_old_copy, self.run_with_a_limit, self.answer_a_conflict, self.copy]
         choices += [self.strip_the_features, self.change_a_started_story, self.reuse_a_deleted_id]
-        choices += [self.resolve_a_conflict] * 2
+        choices += [self.resolve_a_conflict, self.decide, self.adopt] * 2
         first = self.dice.choice([self.run, self.run, self.crash, self.race])
         try:
             for step in [first, *self.dice.choices(choices, k=steps), self.run]:
@@ -186,6 +186,56 @@ class Life:
         self.check_people()
         self.run()
         assert team.writes == 0 and (id_ in self.conflicts) == (sequel in ("undo", "kill"))
+
+    def decide(self):
+        """By a comment or by the command. The run that takes it in may be killed, or undone."""
+        self.run()
+        edition, board, dice = self.author.edition, self.board(), self.dice
+        open_ = [card for card in self.ours("story") if is_open(card) and is_live(card)]
+        pairs = [(c, r) for c in open_ for r in edition.rules if r.number in self.model.delivered_by(c)]
+        if edition.ids == "none" or not pairs:
+            return
+        (story, rule), text = dice.choice(pairs), f"Only on floor {len(self.log)}."
+        self.log.append(f"decide on {edition.id_of(rule)} of #{story.id}")
+        self.model.decided |= self.model.delivered_by(story).keys()
+        self.meddled = True
+        if dice.random() < 0.5 or any(
+            rule.number in self.model.delivered_by(board[i]) for i in self.frozen if i in board
+        ):
+            self.people.comment(story.id, f"Decision {edition.id_of(rule)}: {text}")
+            self.touched.add(story.id)
+        else:
+            self.touched.add(self.team.answer(edition.id_of(rule), text, name=NAME).item.id)
+        self._and_run(self.command)
+        card = self.board()[story.id]
+        assert text in plain(card.criteria), f"#{story.id} does not have the decision"
+
+    def adopt(self):
+        """A person has written the Story for a new rule."""
+        if self.author.edition.ids != "fixed":
+            return
+        self.author.add(None)
+        rule = self.author.edition.rules[-1]
+        story = self.people.add("story", f"{self.author.edition.id_of(rule)} by hand")
+        self.log[-1] = f"adopt #{story}"
+        self.model.theirs[story] = rule.label
+        self.touched.add(story)
+        self.meddled = True
+        self._and_run(lambda: self.command(adopt=True), adopt=True)
+        assert self.people.item(story).marker, f"#{story} was not adopted"
+        assert all(rule.number not in self.model.delivered_by(c) for c in self.ours()), "it was written again"
+
+    def _and_run(self, command, **options):
+        mishap = self.dice.choice(["", "", "kill", "undo"])
+        self.log.append(f"{mishap or 'no mishap'}, and run")
+        if mishap == "kill":
+            self.editions = []
+            self.team.crash(command, self.dice.randint(1, 6), committed=self.dice.random() < 0.5)
+        elif mishap == "undo":
+            self.run(**options)
+            self.undo()
+        self.check_people()
+        self.run(**options)
 
     def change_a_started_story(self):
         self.act_and_edit_its_rules(self.dice.choice(["start", "resolve"]), self.author.change_number)
