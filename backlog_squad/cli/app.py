@@ -18,6 +18,7 @@ from backlog_squad.cli import (
     requirements,
     resolve,
     run,
+    status,
     table,
     tui,
     undo,
@@ -40,6 +41,7 @@ app.command()(init.init)
 app.command()(requirements.requirements)
 app.command()(run.plan)
 app.command()(run.apply)
+app.command()(status.status)
 app.command()(answer.answer)
 app.command()(undo.undo)
 app.command()(resolve.resolve)

@@ -1,5 +1,6 @@
 """Items as a board holds them, and the writes that it takes."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import not_
@@ -95,6 +96,14 @@ class BoardItem:
     @property
     def closed(self) -> bool:
         return self.phase in ("done", "removed")
+
+
+def number_in_field(value: str) -> float | None:
+    try:
+        number = float(value)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pydantic
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.core.spec import Value
+from backlog_squad.formats.board import Phase
 from backlog_squad.formats.marker import Field
 
 Action = Literal[
@@ -48,6 +49,8 @@ class Placed(Value):
     parent_key: str | None
     """None for a Feature, and for an item that a person moved out of this backlog's tree."""
     state: str = ""
+    phase: Phase = "new"
+    estimate: float = 0
     edited: dict[Field, str] = pydantic.Field(default_factory=dict)
     """The description, criteria, estimate and priority as the board has them, where a person changed them."""
 

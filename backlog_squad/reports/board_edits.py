@@ -1,6 +1,5 @@
 """A run's backlog with what people wrote on the board in place of what was drafted."""
 
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.board_text import board_text
-from backlog_squad.formats.board import TypeLayout
+from backlog_squad.formats.board import TypeLayout, number_in_field
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import RunResult
 from backlog_squad.sync.phrases import phrase
@@ -51,9 +50,9 @@ def _edited(item: Item, fields: Mapping[Field, str], renderer: Renderer, languag
     if Field.CRITERIA in fields:
         item = item.but(criteria=board_text(fields[Field.CRITERIA]))
     if Field.ESTIMATE in fields:
-        item = item.but(estimate=_number(fields[Field.ESTIMATE]))
+        item = item.but(estimate=number_in_field(fields[Field.ESTIMATE]))
     if Field.PRIORITY in fields:
-        item = item.but(priority=int(_number(fields[Field.PRIORITY]) or 0) or None)
+        item = item.but(priority=int(number_in_field(fields[Field.PRIORITY]) or 0) or None)
     return item
 
 
@@ -87,11 +86,3 @@ def _sections(html: str, language: str) -> list[tuple[str, str]]:
             sections.append((name, board_text(html[start : heading.start()])))
             name, start = following, heading.end()
     return [*sections, (name, board_text(html[start:]))]
-
-
-def _number(value: str) -> float | None:
-    try:
-        number = float(value)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None

@@ -43,6 +43,10 @@ def markdown_html(text: str) -> Markup:
     return Markup(cleaner.clean(parser.renderer.render(tokens, parser.options, {})))
 
 
+def is_web_address(url: str) -> bool:
+    return url.lower().startswith(("https://", "http://"))
+
+
 def blocks(text: str) -> Iterator[Block]:
     """An item's plain text, in which only "- " lists and ``` fences mean anything."""
     fenced = False

@@ -1,11 +1,8 @@
 """A run arranged for reading. The report and the exports share it, so that they agree."""
 
-import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
-from typing import Any
 
 from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.dependencies import resolve_dependencies
@@ -18,9 +15,10 @@ from backlog_squad.checks.scenarios import Criteria, Scenario, read_criteria
 from backlog_squad.core.spec import Requirement
 from backlog_squad.formats.result import RunResult, Testing
 from backlog_squad.reports.board_edits import as_on_board, edited_fields
+from backlog_squad.reports.markup import is_web_address
+from backlog_squad.reports.wording import labels_in, number_in
 from backlog_squad.sync.render import Renderer
 
-_LANGUAGES = ("en", "pt", "es")
 _FINDING_ORDER = ("error", "question", "assumption", "warning", "not_assessed")
 
 
@@ -57,13 +55,7 @@ class View:
         self.predecessors = resolve_dependencies(backlog).predecessors
         self.features, self.stories, self.tasks = map(backlog.live, ItemType)
         self.roots = [item for item in backlog.items if item.parent_key not in self.items]
-        language = backlog.language.partition("-")[0].lower()
-        self.label_language = language if language in _LANGUAGES else "en"
-
-    @cached_property
-    def labels(self) -> dict[str, Any]:
-        source = files("backlog_squad.reports") / "labels" / f"{self.label_language}.toml"
-        return tomllib.loads(source.read_text(encoding="utf-8"))
+        self.labels = labels_in(backlog.language)
 
     @cached_property
     def criteria(self) -> dict[str, Criteria]:
@@ -129,7 +121,7 @@ class View:
 
     def board_url(self, key: str) -> str | None:
         placed = self.result.placed.get(key)
-        return placed.url if placed and placed.url.lower().startswith(("https://", "http://")) else None
+        return placed.url if placed and is_web_address(placed.url) else None
 
     def live_children(self, item: Item) -> list[Item]:
         return [child for child in self.children[item.key] if child.live]
@@ -144,5 +136,4 @@ class View:
         return [walk(item, 0) for item in live.values() if item.parent_key not in live]
 
     def number(self, value: float, places: int | None = None) -> str:
-        text = f"{value:,.2f}".rstrip("0").rstrip(".") if places is None else f"{value:,.{places}f}"
-        return text.translate({ord(","): self.labels["thousands"], ord("."): self.labels["decimal"]})
+        return number_in(self.backlog.language, value, places)

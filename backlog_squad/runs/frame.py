@@ -193,7 +193,7 @@ def _with_report(result: RunResult, context: Context) -> RunResult:
     path = reports_folder(context.setup.home) / f"{result.run}.html"
     try:
         write_private(path, render_report(result).encode(errors="replace"))
-        for old in sorted(path.parent.glob("*.html"))[:-_REPORTS_KEPT]:
+        for old in sorted(path.parent.glob("[0-9]*.html"))[:-_REPORTS_KEPT]:
             old.unlink(missing_ok=True)
     except OSError as error:
         context.listener(Notice(f"The report could not be saved: {error}", warning=True))

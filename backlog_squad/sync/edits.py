@@ -6,7 +6,7 @@ from itertools import combinations
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
-from backlog_squad.formats.board import BoardItem
+from backlog_squad.formats.board import BoardItem, number_in_field
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import Placed
 from backlog_squad.sync.render import HTML, LINKS, live_fingerprint
@@ -74,6 +74,8 @@ def placed(backlog: Backlog, seen: Survey) -> dict[str, Placed]:
             title=found.values.get(Field.TITLE, ""),
             parent_key=keys.get(found.values.get(Field.PARENT, "")),
             state=found.state,
+            phase=found.phase,
+            estimate=max(number_in_field(found.values.get(Field.ESTIMATE, "")) or 0, 0),
             edited={
                 name: found.values.get(name, "") for name in edits.among(_SHOWN, found, item.type, seen, keys)
             },

@@ -33,6 +33,7 @@ from backlog_squad.service.apply import apply_plan
 from backlog_squad.service.plan import plan_spec
 from backlog_squad.service.resolve import resolve_conflict
 from backlog_squad.service.run import run_spec
+from backlog_squad.service.status import backlog_status
 from backlog_squad.service.undo import undo_run
 from backlog_squad.store.store import scope_of
 from backlog_squad.sync.resolving import open_conflicts
@@ -135,6 +136,9 @@ class Team:
 
     def answer(self, id_, text, **options):
         return answer(self.context(), id_, text, **options)
+
+    def status(self, **options):
+        return backlog_status(self.context(), **options)
 
     def undo(self, run=None, confirm=lambda target, changes: True):
         return undo_run(self.context(), run, confirm)
