@@ -3,7 +3,8 @@
 It renames what was renumbered and flags what changed; the agents then see only the flagged items.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
@@ -19,13 +20,29 @@ from backlog_squad.core.spec import Requirement, SetAside
 from backlog_squad.core.text import digest
 
 
+@dataclass(frozen=True)
+class Followed:
+    before: Backlog
+    after: Backlog
+    ids: Mapping[str, str]
+    """Old id to new, for the requirements that are still there."""
+    changed: Collection[str]
+    """The new ids of those that have a new version."""
+
+
 def follow(backlog: Backlog, requirements: Sequence[Requirement], set_aside: Sequence[SetAside]) -> Backlog:
+    return followed(backlog, requirements, set_aside).after
+
+
+def followed(
+    backlog: Backlog, requirements: Sequence[Requirement], set_aside: Sequence[SetAside]
+) -> Followed:
     requirements = as_known(backlog.requirements, requirements)
     reclaimed = still_reclaimed(backlog, requirements, set_aside)
     change = _SpecChange(backlog, [*requirements, *(passage for passage, _ in reclaimed)], set_aside)
     items = {item.key: change.carry(item) for item in backlog.items}
     change.revive(items)
-    return tidy(
+    after = tidy(
         backlog.but(
             requirements=tuple(change.current.values()),
             set_aside=tuple(set_aside),
@@ -43,6 +60,7 @@ def follow(backlog: Backlog, requirements: Sequence[Requirement], set_aside: Seq
             },
         )
     )
+    return Followed(backlog, after, change.ids, change.earlier.keys())
 
 
 class _SpecChange:

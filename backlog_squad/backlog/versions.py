@@ -86,6 +86,15 @@ def own_words(version: str) -> str:
     return version.partition("\n")[2].partition(_ENTRY)[0] if version.startswith(_SECTION) else version
 
 
+def heading_in(version: str) -> str:
+    return version.partition("\n")[0].removeprefix(_SECTION)
+
+
+def entries_in(version: str) -> list[str]:
+    """Those of the glossary, and the decisions."""
+    return version.split(_ENTRY)[1:]
+
+
 def same_version(first: str, second: str) -> bool:
     """Where one is bare words, as read from a board or from an older record, only the words are compared."""
     if not (first.startswith(_SECTION) and second.startswith(_SECTION)):

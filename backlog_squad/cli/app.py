@@ -76,7 +76,7 @@ def about(
     With no keys set, it drafts a rule-based outline on a local board.
 
     Exit status: 0 complete; 1 failed; 2 bad usage, settings or input; 3 incomplete, and the same command
-    continues; 130 interrupted.
+    continues; 4 --check found a change; 130 interrupted.
     """
 
 

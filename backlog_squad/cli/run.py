@@ -157,6 +157,10 @@ def run(
     command: typer.Context,
     *,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes and write nothing.")] = False,
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="With no model, print what the spec would change. Exit 4 if anything."),
+    ] = False,
     flags: RunFlags,
 ) -> None:
     """Turn a spec into a backlog, or bring its backlog up to date."""
@@ -166,6 +170,8 @@ def run(
     from backlog_squad.service.run import run_spec
 
     with team_backlog(command, flags) as flags, session(command) as (context, progress):
+        if check:
+            _check(command, context, flags)
         options = flags.options(command, context, progress, writes=not dry_run)
         if flags.estimate:
             _estimate(context, options, flags.as_json)
@@ -232,6 +238,23 @@ def apply(
 
 def _with_keys(command: typer.Context, result: "RunResult") -> "RunResult":
     return result.but(problems=tuple(with_its_key(command, problem) for problem in result.problems))
+
+
+def _check(command: typer.Context, context: "Context", flags: RunFlags) -> NoReturn:
+    from backlog_squad.cli.summary import print_json
+    from backlog_squad.reports.impact import impact_document
+    from backlog_squad.service.check import check_spec
+
+    if flags.estimate or flags.review:
+        raise UsageError("--check drafts nothing, so it does not go with --estimate or --review.")
+    result = check_spec(context, flags.unattended(command))
+    if flags.as_json:
+        print_json(result.summary())
+    else:
+        typer.echo(impact_document(result), nl=False)
+    if result.refusal:
+        raise UsageError(result.refusal)
+    raise typer.Exit(4 if result.would_change else 0)
 
 
 def _estimate(context: "Context", options: "Options", as_json: bool) -> NoReturn:

@@ -32,12 +32,12 @@ def _document(view: View) -> Iterator[str]:
         if ids and view.criteria:
             yield f"**{say[label]}**: {inline(', '.join(map(view.name, ids)))}"
     yield from (f"> **{say[notice]}** {say[f'{notice}_detail']}" for notice in view.notices)
-    yield from _listing(say["problems"], map(inline, view.result.problems))
-    yield from _listing(say["warnings"], map(inline, view.result.warnings))
-    yield from _listing(say["gaps"], (_passage(id_, view) for id_ in coverage.missing))
+    yield from listing(say["problems"], map(inline, view.result.problems))
+    yield from listing(say["warnings"], map(inline, view.result.warnings))
+    yield from listing(say["gaps"], (_passage(id_, view) for id_ in coverage.missing))
     for kind, findings in view.findings.items():
         entries = (inline(f"{f.message} ({', '.join(f.keys)})" if f.keys else f.message) for f in findings)
-        yield from _listing(say["kind"][kind], entries)
+        yield from listing(say["kind"][kind], entries)
     for tree in view.live_trees():
         for depth, item in tree:
             yield from _item(item, depth, view)
@@ -48,11 +48,11 @@ def _document(view: View) -> Iterator[str]:
         yield f"## {say['note']}"
         yield _note(backlog.note)
     dismissed = (f"{_passage(id_, view)} ({inline(why)})" for id_, why in backlog.dismissed.items())
-    yield from _listing(say["by_agents"], dismissed)
+    yield from listing(say["by_agents"], dismissed)
     reclaimed = (f"{_passage(id_, view)} ({inline(why)})" for id_, why in backlog.reclaimed.items())
-    yield from _listing(say["reclaimed"], reclaimed)
+    yield from listing(say["reclaimed"], reclaimed)
     aside = (passage for passage in backlog.set_aside if passage.id not in backlog.reclaimed)
-    yield from _listing(say["by_code"], (inline(f"{p.text} ({p.reason})") for p in aside))
+    yield from listing(say["by_code"], (inline(f"{p.text} ({p.reason})") for p in aside))
 
 
 def _item(item: Item, depth: int, view: View) -> Iterator[str]:
@@ -105,7 +105,7 @@ def _passage(id_: str, view: View) -> str:
     return f"**{inline(id_)}** {inline(without_emphasis(requirement.text)) if requirement else ''}"
 
 
-def _listing(title: str, entries: Iterable[str]) -> list[str]:
+def listing(title: str, entries: Iterable[str]) -> list[str]:
     listed = "\n".join(f"- {entry}" for entry in entries)
     return [f"## {title}", listed] if listed else []
 

@@ -27,17 +27,22 @@ class Published:
 @contextmanager
 def published(context: Context, name: str | None, *, local: bool = False) -> Iterator[Published]:
     """With no name, the board's only backlog."""
-    with open_board(context, local) as board, open_store(context) as store:
-        board.layout()
+    with open_board(context, local) as board:
         name = name or _the_only_one(board)
-        scope = scope_of(board.address, name)
-        with store.exclusive(scope, name):
-            seen = survey(Site(name, board, store.journal(scope, ""), context.clock, context.listener))
+        seen = look_at(context, board, name)
         if not seen.record:
             raise UsageError(
                 f'{board.address} has no backlog called "{shorten(name, 80)}". {_choices(board)}'
             )
         yield Published(board, seen, seen.observed(seen.record.backlog))
+
+
+def look_at(context: Context, board: Board, name: str) -> Survey:
+    """The survey has no record if the board has no such backlog."""
+    board.layout()
+    scope = scope_of(board.address, name)
+    with open_store(context) as store, store.exclusive(scope, name):
+        return survey(Site(name, board, store.journal(scope, ""), context.clock, context.listener))
 
 
 def _the_only_one(board: Board) -> str:

@@ -30,6 +30,7 @@ from backlog_squad.runs.frame import open_board, open_store
 from backlog_squad.runs.options import Options
 from backlog_squad.service.answer import answer
 from backlog_squad.service.apply import apply_plan
+from backlog_squad.service.check import check_spec
 from backlog_squad.service.plan import plan_spec
 from backlog_squad.service.resolve import resolve_conflict
 from backlog_squad.service.run import run_spec
@@ -136,6 +137,9 @@ class Team:
 
     def answer(self, id_, text, **options):
         return answer(self.context(), id_, text, **options)
+
+    def check(self, text, **options):
+        return check_spec(self.context(), options_for(text, **options))
 
     def status(self, **options):
         return backlog_status(self.context(), **options)

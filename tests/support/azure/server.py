@@ -68,6 +68,8 @@ class AzureStandIn:
         self.latency = latency
         self.sleep = time.sleep
         self.sign_in_status = 203
+        self.read_only = False
+        """As for a token with only the vso.work scope."""
         self.faults = Faults()
         self.counts = Counts()
         self.log = []
@@ -153,6 +155,9 @@ class AzureStandIn:
         if headers.get("Authorization") not in _ACCEPTED:
             status = 401 if method in ("PATCH", "DELETE") else self.sign_in_status
             return status, _SIGN_IN_PAGE, {"Location": f"{self.url}/_signin"} if status == 302 else {}
+
+        if self.read_only and request.kind != "read":
+            return 401, "", {}
 
         self._land()
         fault = self.faults.next(request.kind)
