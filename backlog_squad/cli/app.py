@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,8 +23,10 @@ from backlog_squad.cli import (
     tui,
     undo,
 )
+from backlog_squad.cli.help import with_help_pages
 from backlog_squad.cli.streams import guard_streams
 from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.messages import translatable
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
@@ -36,24 +38,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run.run)
-app.command()(init.init)
-app.command()(requirements.requirements)
-app.command()(run.plan)
-app.command()(run.apply)
-app.command()(status.status)
-app.command()(answer.answer)
-app.command()(undo.undo)
-app.command()(resolve.resolve)
-app.command()(export.export)
-app.add_typer(history.app, name="history")
-app.command()(doctor.doctor)
-app.add_typer(flow.app, name="flow")
-app.command()(council.council)
-app.command()(tui.tui)
-app.command()(table.table)
-app.command()(table.mcp)
-app.command()(table.approve)
+_GROUPS: dict[str, list[Any]] = {
+    translatable("Every day"): [run.run, status.status, answer.answer, resolve.resolve, undo.undo],
+    translatable("Getting started"): [init.init, doctor.doctor, requirements.requirements],
+    translatable("Reviewing before publishing"): [run.plan, run.apply, tui.tui, table.table],
+    translatable("Coding agents"): [table.mcp, table.approve],
+    translatable("More"): [export.export, council.council],
+}
+for group, commands in _GROUPS.items():
+    for command in commands:
+        app.command(rich_help_panel=group)(command)
+app.add_typer(history.app, name="history", rich_help_panel="More")
+app.add_typer(flow.app, name="flow", rich_help_panel="More")
 
 
 def _version(wanted: bool) -> None:
@@ -84,7 +80,7 @@ def start(wire: Callable[[], "Setup"], arguments: list[str] | None = None) -> No
     """Always ends in SystemExit."""
     guard_streams()
     arguments = sys.argv[1:] if arguments is None else arguments
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(with_help_pages(app))
     if not arguments or arguments[0] not in {*getattr(command, "commands", ()), "-h", "--help", "--version"}:
         arguments = ["run", *arguments]
     # `docker stop` and a cancelled pipeline end a run as cleanly as Ctrl-C does.

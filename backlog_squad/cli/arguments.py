@@ -18,7 +18,9 @@ FlowOption = Annotated[
     str | None,
     typer.Option("--flow", metavar="FLOW", help="A flow file, or one of default, reviewed, council, spec."),
 ]
-MaxRequests = Annotated[int | None, typer.Option(min=0, help="Stop cleanly after this many model requests.")]
+MaxRequests = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="Stop cleanly after this many model requests.")
+]
 MaxObsolete = Annotated[
     float | None,
     typer.Option(

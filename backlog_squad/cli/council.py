@@ -46,8 +46,8 @@ def council(
         return
     label = "Error" if result.exit_status < 3 else "Incomplete"
     typer.echo(f"{label}: {printable(result.problem)}", err=True)
-    if result.exit_status == 3 and "same command" not in result.problem:
-        typer.echo("No finished step is lost: the same command continues from here.", err=True)
+    if result.exit_status == 3:
+        typer.echo("No finished step is lost: the next run continues from here.", err=True)
     raise typer.Exit(result.exit_status)
 
 

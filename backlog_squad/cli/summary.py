@@ -1,45 +1,27 @@
-"""How a run ended, on standard output: the tree as the board has it, then the counts."""
+"""How a run ended, on standard output: what changed, what needs a person, then the report's path."""
 
 import json
 import os
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any, NoReturn
 
 import typer
 from rich.console import Console
-from rich.style import Style
 from rich.text import Text
 
-from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.backlog.passage_names import PASSAGE_ID, name_of
-from backlog_squad.core.text import listed, printable, shorten
-from backlog_squad.formats.result import Change, RunResult, Usage
+from backlog_squad.backlog.passage_names import name_of
+from backlog_squad.cli import attention
+from backlog_squad.cli.attention import Fact
+from backlog_squad.cli.changed_items import is_news, tree_lines, undo_line
+from backlog_squad.core.messages import tr, tr_plural, translatable
+from backlog_squad.core.text import listed, printable
+from backlog_squad.formats.result import RunResult, Usage
+from backlog_squad.runs.frame import LOCAL_BOARD
 
-_STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
-_ACTIONS = {
-    "create": "green",
-    "update": "blue",
-    "conflict": "bold red",
-    "obsolete": "red",
-    "adopt": "green",
-    "unchanged": "dim",
-}
-_WOULD = {
-    "created": "to create",
-    "updated": "to update",
-    "unchanged": "unchanged",
-    "conflicts": "in conflict",
-    "obsolete": "to mark obsolete",
-}
-_KINDS = {
-    "error": "errors",
-    "warning": "warnings",
-    "assumption": "assumptions",
-    "question": "open questions",
-}
-_ERRORS_SHOWN = 3
+_STATUSES = (translatable("complete"), translatable("incomplete"), translatable("failed"))
+_LABEL_WIDTH = 9
 
 
 def finish(result: RunResult, as_json: bool, extra: Mapping[str, str] | None = None) -> NoReturn:
@@ -54,12 +36,12 @@ def finish_with(result: RunResult, print_result: Callable[[], None]) -> NoReturn
     except OSError as error:
         discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):
-            problems = (*result.problems, f"The result could not be printed: {error.strerror}.")
+            problems = (*result.problems, tr("The result could not be printed: {why}.", why=error.strerror))
             result = result.but(exit_status=result.exit_status or 3, problems=problems)
-    label = "Error" if result.status == "failed" else "Incomplete"
+    label = tr("Error") if result.status == "failed" else tr("Incomplete")
     lines = [f"{label}: {printable(problem)}" for problem in result.problems]
-    if result.exit_status == 3 and not any("same command" in problem for problem in result.problems):
-        lines.append("Nothing finished is lost: the same command continues from here.")
+    if result.exit_status == 3:
+        lines.append(tr("Nothing finished is lost: the next run continues from here."))
     try:
         sys.stderr.writelines(f"{line}\n" for line in lines)
     except OSError:
@@ -75,13 +57,27 @@ def discard(stream: IO[str]) -> None:
 def _print_result(result: RunResult, as_json: bool, extra: Mapping[str, str]) -> None:
     if as_json:
         print_json(result.summary())
-    elif result.status != "failed":
-        show(
-            _undone(result) if result.command == "undo" else tree_lines(result),
-            cropped=result.command != "undo",
-        )
-        facts = [*_facts(result), *extra.items()]
-        show([Text(), *(Text.assemble((f"{name:<10}", "bold"), text) for name, text in facts)])
+        return
+    if result.status == "failed":
+        return
+    if result.command == "undo":
+        # What was removed has just been shown. What stays needs the person's attention.
+        items = [undo_line(change) for change in result.changes if change.action == "spare"]
+        facts = [*_undone(result), _ending(result)]
+    else:
+        items = tree_lines(result)
+        facts = list(_facts(result))
+    # The reason for an adoption is there to be read before the match is accepted.
+    adopting = result.preview and result.counts()["adopted"]
+    show(items, cropped=result.command != "undo" and not adopting)
+    facts += [*extra.items(), *([(tr("Report"), result.report)] if result.report else [])]
+    show([*([Text()] if items else []), *_aligned(facts)])
+
+
+def _aligned(facts: Sequence[Fact]) -> Iterator[Text]:
+    width = max(_LABEL_WIDTH, *(len(label) for label, _ in facts)) + 1
+    for label, text in facts:
+        yield Text.assemble((label.ljust(width), "bold"), text.replace("\n", "\n" + " " * width))
 
 
 def print_json(document: Any) -> None:
@@ -103,149 +99,168 @@ def show(lines: list[Text], *, err: bool = False, cropped: bool = False) -> None
 
 
 def usage_text(usage: Usage) -> str:
-    cost = "" if usage.cost is None else f", about ${usage.cost:.{2 if usage.cost >= 0.1 else 4}f}"
-    requests = f"{usage.requests} request{'' if usage.requests == 1 else 's'}"
-    return f"{requests}, {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out{cost}"
+    text = tr_plural(
+        "{n} request, {read:,} tokens in, {written:,} out",
+        "{n} requests, {read:,} tokens in, {written:,} out",
+        usage.requests,
+        read=usage.input_tokens,
+        written=usage.output_tokens,
+    )
+    if usage.cost is None:
+        return text
+    return f"{text}, " + tr("about ${cost}", cost=f"{usage.cost:.{2 if usage.cost >= 0.1 else 4}f}")
 
 
-def change_line(change: Change) -> Text:
-    action = "revert" if change.action == "update" else change.action
-    reason = f"  ({change.reason})" if change.reason else ""
-    return Text.assemble((f"{action:<8}", _ACTIONS.get(change.action, "")), change.title, (reason, "dim"))
-
-
-def tree_lines(result: RunResult) -> list[Text]:
-    """Outside a preview, only what is really on the board, under the parent that it has there."""
-    changes = {change.key: change for change in result.changes}
-    shown = [i for i in result.backlog.items if i.key in result.placed or (result.preview and i.live)]
-    keys = {item.key for item in shown}
-    children: dict[str | None, list[Item]] = defaultdict(list)
-    for item in shown:
-        parent = result.placed.get(item.key, item).parent_key
-        children[parent if parent in keys else None].append(item)
-
-    def walk(parent: str | None, indent: str) -> Iterator[Text]:
-        for item in children[parent]:
-            last = item is children[parent][-1]
-            branch, below = ("", "") if parent is None else ("└─ ", "   ") if last else ("├─ ", "│  ")
-            yield Text(indent + branch, style="") + _item_line(item, result, changes.get(item.key))
-            placed = result.placed.get(item.key)
-            if parent is None and placed and placed.url.startswith("http"):
-                yield Text(placed.url, "dim")
-            yield from walk(item.key, indent + below)
-
-    return list(walk(None, ""))
-
-
-def _item_line(item: Item, result: RunResult, change: Change | None) -> Text:
-    placed = result.placed.get(item.key)
-    line = Text()
-    line.append(item.type.title(), _STYLES[item.type])
-    if placed:
-        line.append(f" #{placed.id}", Style(link=placed.url or None, dim=True))
-    if change and (result.preview or change.action not in ("create", "unchanged")):
-        detail = change.reason or ", ".join(change.fields)
-        line.append(f" ({change.action}{f': {detail}' if detail else ''})", _ACTIONS.get(change.action, ""))
-    elif item.status == "obsolete" or item.adopted:
-        line.append(" (adopted)" if item.status == "active" else " (obsolete)", "dim")
-    if item.type is ItemType.STORY and (
-        ids := [i for i in item.requirement_ids if not PASSAGE_ID.fullmatch(i)]
-    ):
-        line.append(f" [{listed(ids, 4)}]", "dim")
-    line.append(f" {shorten((placed or item).title, 120)}")
-    return line
-
-
-def _undone(result: RunResult) -> list[Text]:
-    """What was removed has just been shown. What stays needs the person's attention."""
-    return [change_line(change) for change in result.changes if change.action == "spare"]
-
-
-def _facts(result: RunResult) -> Iterator[tuple[str, str]]:
-    counts = result.counts()
+def _facts(result: RunResult) -> Iterator[Fact]:
+    """An idle run leaves out what it would only repeat, and gives each kind of open point one line."""
+    idle = result.exit_status == 0 and not result.usage.requests and not any(map(is_news, result.changes))
     yield from _testing(result)
-    yield "Backlog", f"{result.backlog.name}, on {result.board}"
-    if result.command == "undo":
-        spared = sum(change.action == "spare" for change in result.changes)
-        released = sum(change.action == "release" for change in result.changes)
-        told = f"{counts['removed']} removed, {counts['updated'] - released} reverted, {spared} spared"
-        yield "Changes", told + f", {released} let go" * bool(released)
+    yield from attention.errors(result, brief=idle)
+    if idle:
+        yield tr("Backlog"), tr("{backlog}: nothing to change", backlog=_backlog(result))
     else:
-        told = ", ".join(
-            f"{counts[name]} {would if result.preview else name}" for name, would in _WOULD.items()
-        )
-        told += f", {counts['adopted']} {'to adopt' if result.preview else 'adopted'}" * bool(
-            counts["adopted"]
-        )
-        yield ("Preview", f"{told}. Nothing was written.") if result.preview else ("Changes", told)
-        yield from _quality(result)
-        yield from (("Attention", warning) for warning in result.warnings)
+        yield tr("Backlog"), _backlog(result)
+        yield _changes(result)
+    if not idle or result.backlog.coverage().deleted:
+        yield _coverage(result)
+    if not idle:
+        yield from _judgements(result)
+    yield from _drafter(result, idle)
+    if not idle:
         yield from _spending(result)
-    if result.report:
-        yield "Report", result.report
-    errors = 0 if result.command == "undo" else len(result.errors())
-    yield (
-        "Run",
-        f"{result.run}, {result.status}" + f", with {errors} error{'s' * (errors > 1)}" * bool(errors),
-    )
+    yield from attention.for_a_person(result, brief=idle)
+    if not idle:
+        yield _ending(result)
 
 
-def _testing(result: RunResult) -> Iterator[tuple[str, str]]:
-    """First, because a run can be complete and still test nothing."""
-    if not (testing := result.testing) or result.command == "undo":
-        return
+def _backlog(result: RunResult) -> str:
+    if result.board == LOCAL_BOARD:
+        return tr("{name}, on the local board", name=result.backlog.name)
+    return tr("{name}, on {board}", name=result.backlog.name, board=result.board)
+
+
+def _ending(result: RunResult) -> Fact:
+    text = f"{result.run}, {tr(result.status)}"
+    if result.command != "undo" and (errors := len(result.errors())):
+        text += ", " + tr_plural("with {n} error", "with {n} errors", errors)
+    return tr("Run"), text
+
+
+def _changes(result: RunResult) -> Fact:
+    n = Counter(result.counts())
+    if result.preview:
+        parts = [
+            n["created"] and tr("{n} to create", n=n["created"]),
+            n["updated"] and tr("{n} to update", n=n["updated"]),
+            n["adopted"] and tr("{n} to adopt", n=n["adopted"]),
+            n["obsolete"] and tr("{n} to mark obsolete", n=n["obsolete"]),
+        ]
+    else:
+        parts = [
+            n["created"] and tr_plural("{n} created", "{n} created", n["created"]),
+            n["updated"] and tr_plural("{n} updated", "{n} updated", n["updated"]),
+            n["adopted"] and tr_plural("{n} adopted", "{n} adopted", n["adopted"]),
+            n["obsolete"] and tr_plural("{n} obsolete", "{n} obsolete", n["obsolete"]),
+        ]
+    parts += [
+        n["conflicts"] and tr("{n} in conflict", n=n["conflicts"]),
+        n["unchanged"] and tr("{n} unchanged", n=n["unchanged"]),
+    ]
+    told = _joined(parts)
+    if result.preview:
+        return tr("Preview"), tr("{changes}. Nothing was written.", changes=told)
+    return tr("Changes"), told
+
+
+def _undone(result: RunResult) -> Iterator[Fact]:
+    n = Counter(change.action for change in result.changes)
+    parts = [
+        n["remove"] and tr_plural("{n} removed", "{n} removed", n["remove"]),
+        n["update"] and tr_plural("{n} reverted", "{n} reverted", n["update"]),
+        n["spare"] and tr_plural("{n} spared", "{n} spared", n["spare"]),
+        n["release"] and tr_plural("{n} let go", "{n} let go", n["release"]),
+    ]
+    yield tr("Backlog"), _backlog(result)
+    yield tr("Changes"), _joined(parts)
+
+
+def _joined(counts: Sequence[str | int]) -> str:
+    return ", ".join(str(count) for count in counts if count) or tr("none")
+
+
+def _named(result: RunResult, ids: Sequence[str], limit: int = 20) -> str:
     names = {found.id: name_of(found) for found in result.backlog.requirements}
-    total = len(testing.tested) + len(testing.in_doubt) + len(testing.untested)
-    yield "Tested", f"{len(testing.tested)} of {total} requirements have an acceptance test and no error"
-    for label, ids in (("Untested", testing.untested), ("In doubt", testing.in_doubt)):
+    return listed([names[id_] for id_ in ids], limit)
+
+
+def _testing(result: RunResult) -> Iterator[Fact]:
+    """First, because a run can be complete and still test nothing."""
+    if not (testing := result.testing):
+        return
+    tested = tr_plural(
+        "{tested} of {n} requirement has an acceptance test and no error",
+        "{tested} of {n} requirements have an acceptance test and no error",
+        len(testing.tested) + len(testing.in_doubt) + len(testing.untested),
+        tested=len(testing.tested),
+    )
+    yield tr("Tested"), tested
+    for label, ids in ((tr("Untested"), testing.untested), (tr("In doubt"), testing.in_doubt)):
         if ids:
-            yield label, listed([names[id_] for id_ in ids], 8)
-    errors = result.errors()
-    if errors:
-        shown = [shorten(error.message, 200) for error in errors[:_ERRORS_SHOWN]]
-        rest = len(errors) - len(shown)
-        yield "Errors", f"\n{'':<10}".join(shown + [f"and {rest} more in the report"] * bool(rest))
+            yield label, _named(result, ids, 8)
 
 
-def _quality(result: RunResult) -> Iterator[tuple[str, str]]:
-    backlog, coverage = result.backlog, result.backlog.coverage()
-    names = {found.id: name_of(found) for found in backlog.requirements}
-    missing = f"; missing {listed([names[id_] for id_ in coverage.missing])}" if coverage.missing else ""
-    deleted = (
-        f" (a person deleted the items for {listed([names[id_] for id_ in coverage.deleted])})"
-        if coverage.deleted
-        else ""
-    )
-    aside = len(backlog.set_aside)
-    yield (
-        "Coverage",
-        f"{coverage.covered} of {coverage.total} requirements are in a Story{missing}{deleted}"
-        + (f"; {aside} other passages set aside" if aside else ""),
-    )
+def _coverage(result: RunResult) -> Fact:
+    coverage = result.backlog.coverage()
+    parts = [
+        tr_plural(
+            "{covered} of {n} requirement is in a Story",
+            "{covered} of {n} requirements are in a Story",
+            coverage.total,
+            covered=coverage.covered,
+        )
+    ]
+    if coverage.missing:
+        parts.append(tr("missing {ids}", ids=_named(result, coverage.missing)))
+    if coverage.deleted:
+        parts.append(tr("a person deleted the items for {ids}", ids=_named(result, coverage.deleted)))
+    if aside := len(result.backlog.set_aside):
+        parts.append(tr_plural("{n} other passage set aside", "{n} other passages set aside", aside))
+    return tr("Coverage"), "; ".join(parts)
+
+
+def _judgements(result: RunResult) -> Iterator[Fact]:
+    backlog = result.backlog
     if backlog.dismissed:
-        passages = f"{len(backlog.dismissed)} of {len(backlog.requirements)} passages"
-        yield (
-            "Left out",
-            f"Mimi judged that {passages} ask for nothing to be built. Read her reasons in the report.",
+        left_out = tr_plural(
+            "Mimi judged that {n} of {total} passages asks for nothing to be built. The report says why.",
+            "Mimi judged that {n} of {total} passages ask for nothing to be built. The report says why.",
+            len(backlog.dismissed),
+            total=len(backlog.requirements),
         )
+        yield tr("Left out"), left_out
     if backlog.reclaimed:
-        yield (
-            "Reclaimed",
-            f"Mimi took back {listed([names[id_] for id_ in backlog.reclaimed], 3)} from what was set aside.",
-        )
-    kinds: Counter[str] = Counter(finding.kind for finding in result.findings)
-    found = [f"{label}: {kinds[kind]}" for kind, label in _KINDS.items() if kinds[kind]]
-    found += ["some were not assessed"] if kinds["not_assessed"] else []
-    if found:
-        yield "Checks", f"{', '.join(found)} (see the report)"
+        names = _named(result, list(backlog.reclaimed), 3)
+        yield tr("Reclaimed"), tr("Mimi took back {names} from what was set aside.", names=names)
+    n = Counter(finding.kind for finding in result.findings)
+    parts = [
+        n["warning"] and tr_plural("{n} warning", "{n} warnings", n["warning"]),
+        n["assumption"] and tr_plural("{n} assumption", "{n} assumptions", n["assumption"]),
+        n["not_assessed"] and tr("some were not assessed"),
+    ]
+    if any(parts):
+        yield tr("Checks"), tr("{findings} (see the report)", findings=_joined(parts))
 
 
-def _spending(result: RunResult) -> Iterator[tuple[str, str]]:
-    models = [model for model in result.models if model != "outline"]
+def _drafter(result: RunResult, idle: bool) -> Iterator[Fact]:
     outlined = [item.outline for item in result.backlog.items if item.live and not item.adopted]
-    if any(outlined):
-        partly = " for some items" if models or not all(outlined) else ""
-        yield "Drafter", f"outline, by rule: no language model was used{partly}"
-    yield "Usage", usage_text(result.usage) + (f" ({', '.join(models)})" if models else "")
+    if any(outlined) and (set(result.models) - {"outline"} or not all(outlined)):
+        yield tr("Drafter"), tr("outline, by rule: no language model was used for some items")
+    elif any(outlined) and not idle:
+        yield tr("Drafter"), tr("outline, by rule: no language model was used")
+
+
+def _spending(result: RunResult) -> Iterator[Fact]:
+    models = [model for model in result.models if model != "outline"]
+    yield tr("Usage"), usage_text(result.usage) + (f" ({', '.join(models)})" if models else "")
     for agent, usage in result.usage_by_agent.items():
         yield f" {agent}", usage_text(usage)

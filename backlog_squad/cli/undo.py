@@ -27,8 +27,9 @@ def undo(
     """Take back one run, sparing whatever a person has touched."""
     from rich.text import Text
 
+    from backlog_squad.cli.changed_items import undo_line
     from backlog_squad.cli.progress import session
-    from backlog_squad.cli.summary import change_line, finish, show
+    from backlog_squad.cli.summary import finish, show
     from backlog_squad.service.undo import undo_run
 
     team = None if run or name else find_team_file()
@@ -41,7 +42,7 @@ def undo(
                 "Say which backlog you mean with --name."
             )
         heading = Text(f'Undoing run {target.id} of "{target.name}" on {target.board}:', "bold")
-        show([heading, *map(change_line, changes)], err=True)
+        show([heading, *map(undo_line, changes)], err=True)
         return confirmed("Removed items go to the recycle bin. Go ahead?", yes)
 
     with session(command) as (context, _):

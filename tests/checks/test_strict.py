@@ -47,7 +47,7 @@ def test_the_summary_leads_with_what_is_tested(program):
         "In doubt  RF02",
     ]
     assert lines[3].startswith('Errors    RF02 says "3 hours", which is missing')
-    assert lines[-1].endswith("complete, with 2 errors")
+    assert lines[-2].endswith("complete, with 2 errors")
     again = run(program, "--json")[0].json
     assert again["testing"] == {"tested": ["RF01"], "in_doubt": ["RF02"], "untested": ["RF03"]}
     assert again["coverage"] == {"total": 3, "covered": 3, "missing": []}
@@ -65,7 +65,7 @@ def test_a_run_that_tests_nothing_says_so_first(program):
     lines = run(program, change=unmarked)[0].out.split("\n\n")[-1].splitlines()
     assert lines[0].startswith("Tested    0 of 3 requirements")
     assert lines[1] == "Untested  RF01, RF02, RF03"
-    assert re.search(r"complete, with \d+ errors$", lines[-1])
+    assert re.search(r"complete, with \d+ errors$", lines[-2])
 
 
 def test_strict_repairs_a_published_story_and_no_other(program):

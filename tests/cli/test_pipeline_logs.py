@@ -35,8 +35,8 @@ def assert_shown_but_harmless(*streams):
     "arguments",
     [
         ("requirements", "spec.md"),
-        ("run", "spec.md"),
-        ("run", "spec.md", "--dry-run"),
+        ("run", "spec.md", "--name", "Another"),
+        ("run", "spec.md", "--name", "Another", "--dry-run"),
         ("export", "--format", "csv"),
         ("undo", "--yes"),
         ("run", f"{COMMANDS}.md"),
@@ -82,7 +82,8 @@ def test_what_a_model_or_the_board_says_is_no_command_in_logs_or_history(program
         assert_shown_but_harmless(program("history", "show").out)
         people = people_at(azure)
         people.edit(people.items("story")[0].id, "title", COMMANDS)
-        assert_shown_but_harmless(program(stdin=spec_text(1)).out)
+        changed = spec_text(1, changes={1: "The clerk shall pay in 3 days."})
+        assert_shown_but_harmless(program("--name", "Parcel lockers", stdin=changed).out)
 
 
 def test_an_answer_that_streams_in_pieces_is_no_command(program):
