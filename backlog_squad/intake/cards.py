@@ -3,11 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
+from backlog_squad.intake.lists import lists_steps
 from backlog_squad.intake.outline import Branch, descend
 from backlog_squad.intake.shapes import field_name, is_story, looks_like_title, starts_a_field
 from backlog_squad.intake.vocabulary import BUILT, Part, is_field, obliges, opens, part_named, reads
 
 _LONGEST = 6000
+_LONGEST_NAME = 80
 
 
 def usual_openings(root: Branch) -> set[str]:
@@ -26,6 +28,8 @@ def is_card(heading: Branch, openings: set[str]) -> bool:
         return True
     if part_named(heading.text) is Part.REQUIREMENTS or sum(len(one.text) for one in blocks) > _LONGEST:
         return False
+    if sum(_opens_card(one.text) for one in heading.children) > 1:
+        return False
     first, *others = (field_name(branch.text) for branch in heading.children)
     rules = sum(obliges(branch.text) for branch in heading.children)
     if first in openings and others and all(others) and rules < 2:
@@ -43,6 +47,11 @@ def is_card(heading: Branch, openings: set[str]) -> bool:
 def _names_one(text: str) -> bool:
     """As "Requirement: Share by link" does."""
     return reads("<requirement|story>", field_name(text)) and not text.endswith(":")
+
+
+def _opens_card(line: str) -> bool:
+    """As "Use case: Sign in" does, where it is no heading and states nothing yet."""
+    return _names_one(line) and len(line) <= _LONGEST_NAME and line[-1] not in ".;!" and not obliges(line)
 
 
 def stories_in(heading: Branch) -> list[list[Branch]]:
@@ -69,8 +78,12 @@ def completes(card: list[Branch], branch: Branch) -> bool:
         return reads("<answer>", field_name(branch.text))
     if branch.section.part not in BUILT or "table" in (first.kind, branch.kind) or is_story(branch.text):
         return False
-    if last is first and _names_one(first.text) and looks_like_title(first.text):
-        return not _names_one(branch.text)
+    if _names_one(branch.text):
+        return False
+    if _opens_card(first.text):
+        awaited = last is first or (is_field(last.text) and not last.children)
+        if awaited or lists_steps(branch, last) or starts_a_field(branch.text):
+            return True
     in_scenario = last is not first and not last.children and opens("<criteria|scenario|step>", last.text)
     if in_scenario and (opens("<step>", branch.text) or is_field(last.text)):
         return True

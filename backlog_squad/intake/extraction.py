@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, Role, SectionRole, SetAside, Spec
 from backlog_squad.intake.bodies import bodies, gather, take_asides
+from backlog_squad.intake.contents import mark_contents
 from backlog_squad.intake.ids import find_ids, lift_ids
 from backlog_squad.intake.naming import name_bodies, name_passages, shared_ids, sharing_warnings
 from backlog_squad.intake.outline import Branch, Piece, descend, lines
@@ -26,6 +27,7 @@ def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:
         branches = branches_of(document.nodes)
         _number(branches)
         branches = tidy(branches)
+        mark_contents(branches)
         titles.append(take_title(branches, document.title, is_first=not roots))
         root = nest(branches)
         root.text = document.title if roots else ""

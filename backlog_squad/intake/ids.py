@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from backlog_squad.core.text import words
 from backlog_squad.intake.labels import Label, code_at, label_after, label_at, names_an_id, without_ids
+from backlog_squad.intake.lists import lists_steps
 from backlog_squad.intake.outline import Branch, descend, row_text
 from backlog_squad.intake.shapes import field_name
 from backlog_squad.intake.vocabulary import BUILT, EXCLUDED, LISTINGS, Part, bare, obliges, part_named
@@ -63,7 +64,12 @@ def _states(clause: Label) -> bool:
 
 def _candidates(root: Branch) -> list[_Candidate]:
     blocks = list(descend([root]))
-    labels = {block: label for block in blocks if (label := _label_of(block))}
+    steps = _steps([root, *blocks])
+    labels = {
+        block: label
+        for block in blocks
+        if (label := _label_of(block)) and (label.family or block not in steps)
+    }
     labels |= _from_contents(blocks, labels)
     left_out = {label.id for block, label in labels.items() if block.section.part in EXCLUDED}
     # A chapter may list its own sections.
@@ -91,6 +97,12 @@ def _candidates(root: Branch) -> list[_Candidate]:
             yield from search(child, inside)
 
     return list(search(root, False))
+
+
+def _steps(parents: list[Branch]) -> set[Branch]:
+    """The numbers of a use case's flows start again in each, and are no ids."""
+    pairs = (pair for parent in parents for pair in pairwise([parent, *parent.children]))
+    return set(descend(branch for above, branch in pairs if branch.children and lists_steps(branch, above)))
 
 
 def _label_of(branch: Branch) -> Label | None:

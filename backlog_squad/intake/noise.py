@@ -4,7 +4,7 @@ import re
 
 from backlog_squad.intake.labels import code_at
 from backlog_squad.intake.outline import Branch, Section, descend
-from backlog_squad.intake.shapes import field_name, makes_an_exception, product_acts
+from backlog_squad.intake.shapes import explains_requirements, field_name, makes_an_exception, product_acts
 from backlog_squad.intake.vocabulary import BUILT, EXCLUDED, LISTINGS, Part, obliges, opens, reads
 
 _BETWEEN_LINKS = re.compile(r"[\n|·•]")
@@ -18,6 +18,8 @@ def aside_for(text: str, unit: list[Branch], section: Section) -> Part | None:
     part = section.part
     if section.given:
         return None if part in BUILT else part
+    if part in (*BUILT, Part.BACKGROUND) and explains_requirements(text):
+        return Part.BACKGROUND
     if part in BUILT:
         return _by_shape(text, unit)
     if part in EXCLUDED:

@@ -11,6 +11,7 @@ from backlog_squad.core.text import words
 from backlog_squad.intake.labels import code_at
 from backlog_squad.intake.outline import Branch, Section, descend
 from backlog_squad.intake.shapes import field_name, is_dated, is_metadata, narrates
+from backlog_squad.intake.structure import UNNUMBERED
 from backlog_squad.intake.vocabulary import (
     BUILT,
     EXCLUDED,
@@ -113,14 +114,18 @@ def _same(name: str, heading: str) -> bool:
 
 def _lead_in(branch: Branch) -> str:
     """The name in "Out of scope: payroll", or in "Glossary:" above a list."""
-    name = field_name(branch.text) if branch.kind in ("paragraph", "item") else ""
-    part = part_named(name, surely=True)
+    name, colon, _ = branch.text.partition(":")
+    part = part_named(name, surely=True) if colon and branch.kind in ("paragraph", "item") else None
     return name if part in EXCLUDED or (part not in BUILT and branch.text == f"{name}:") else ""
 
 
 def _part_of(heading: Branch, parent: Section) -> Part | None:
     """What a heading names. "History" or "Approvals" may be a feature, and then its text shows it."""
     named = part_named(heading.text)
+    # In "Chat (post-MVP)" the brackets decide. A plain line like that may be only one entry of a list.
+    remark = part_named(heading.text.partition("(")[2].removesuffix(")"), surely=True)
+    if remark in EXCLUDED and (heading.level < UNNUMBERED or heading.bold):
+        return remark
     if named in BUILT:
         asks_why = parent.part is Part.BACKGROUND and heading.text.endswith("?")
         return Part.BACKGROUND if asks_why else named

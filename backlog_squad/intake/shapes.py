@@ -4,6 +4,11 @@ import re
 
 from backlog_squad.intake.vocabulary import Part, follows, is_field, obliges, opens, part_named, reads
 
+NUMBERED = re.compile(
+    r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)[.)]?\s+(?:[-–—] )?(?=[^\W\d])(?!.{3,20} 20\d\d$)"
+)
+"""The number of a heading, and not the day of a date."""
+
 _FIELD = re.compile(r"([^\W\d][\w ,/()'’-]{0,40}):(?:\s|$)")
 _ITEM = re.compile(
     r"(?:([-*+–—])\s+|([•◦▪▫■●○·‣➢►✓])\s*|(\d{1,3}[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+)(?:\[[ xX]\] )?"
@@ -27,6 +32,11 @@ def field_name(text: str) -> str:
 
 def starts_a_field(text: str) -> bool:
     return is_field(field_name(text) or text)
+
+
+def starts_a_flow(text: str) -> bool:
+    """As "Main flow:" does, whose numbers count steps."""
+    return reads("<flow><field_kind>?", field_name(text) or text)
 
 
 def has_digit(text: str) -> bool:
@@ -55,7 +65,8 @@ def names_a_section(line: str) -> bool:
 
 def is_metadata(text: str) -> bool:
     """As in "Author: Ana" or "Version 2"."""
-    return reads("<metadata>", field_name(text)) or opens(r"<metadata>v?\d", text)
+    name, colon, _ = text.partition(":")
+    return (bool(colon) and reads("<metadata>", name)) or opens(r"<metadata>v?\d", text)
 
 
 def is_contents_line(text: str) -> bool:
@@ -96,6 +107,14 @@ def only_presents(text: str) -> bool:
     by_chapter = bool({".", "-"} & set(number)) and after[:1].isupper() and text[-1] != "."
     caption = opens(r"<caption>\d", text) and (number[-1:] in ".:" or after[:1] in "-–—" or by_chapter)
     return (about or caption) and not obliges(text, firmly=True)
+
+
+def explains_requirements(text: str) -> bool:
+    """As in "These requirements describe what the system must do", whose "must" demands nothing."""
+    subject = r"(?:\w+ ){0,3}<the_requirements>(?:\w+ ){0,2}"
+    what = r"<defines><what>(?:\w+ ){0,3}<product>"
+    says = opens(rf"(?:{subject})?{what}|{subject}<defines>(?:\w+ )?<the_requirements>", text)
+    return says and "." not in text[:-1] and not has_digit(text) and "\n" not in text
 
 
 def dangles(line: str) -> bool:

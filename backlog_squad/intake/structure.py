@@ -1,12 +1,13 @@
-"""Makes a document one tree: finds typed headings, and nests sections and the lists of lead-ins."""
+"""Makes a document one tree: finds typed headings, and nests sections and lists."""
 
-import re
 from collections import Counter
 from itertools import pairwise
 
 from backlog_squad.intake.labels import code_at, label_at
+from backlog_squad.intake.lists import mark_bare_lists, nest_lists
 from backlog_squad.intake.outline import LONGEST_HEADING, Branch
 from backlog_squad.intake.shapes import (
+    NUMBERED,
     has_digit,
     looks_like_title,
     names_a_section,
@@ -20,24 +21,19 @@ from backlog_squad.intake.vocabulary import (
     bare,
     has,
     is_field,
-    obliges,
     part_named,
     reads,
 )
 
-NUMBERED = re.compile(
-    r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)[.)]?\s+(?:[-–—] )?(?=[^\W\d])(?!.{3,20} 20\d\d$)"
-)
-"""The number of a heading, and not the day of a date."""
-
 _TYPED = 10
 """Added to the level of a typed heading, which ranks below every marked one."""
-_UNNUMBERED = 2 * _TYPED
+UNNUMBERED = 2 * _TYPED
 
 
 def nest(branches: list[Branch]) -> Branch:
     """The root is a heading with no text."""
     marked = any(branch.kind == "heading" for branch in branches)
+    mark_bare_lists(branches)
     for at, branch in enumerate(branches):
         if branch.kind == "heading" and len(branch.text) > LONGEST_HEADING:
             branch.kind = "paragraph"
@@ -55,7 +51,7 @@ def nest(branches: list[Branch]) -> Branch:
             stack.pop()
         stack[-1].children.append(branch)
         stack += [branch] if branch.kind == "heading" else []
-    _nest_lists(stack[0])
+    nest_lists(stack[0])
     return stack[0]
 
 
@@ -85,8 +81,8 @@ def _typed_level(branches: list[Branch], at: int, marked: bool) -> int:
     if is_field(text):
         return 0
     if names_a_section(text):
-        return _UNNUMBERED if marked else _TYPED + 1
-    return _UNNUMBERED if branch.bold or (not marked and _stands_out(branch, before, after)) else 0
+        return UNNUMBERED if marked else _TYPED + 1
+    return UNNUMBERED if branch.bold or (not marked and _stands_out(branch, before, after)) else 0
 
 
 def _stands_out(branch: Branch, before: Branch, after: Branch) -> bool:
@@ -113,7 +109,7 @@ def _keep_cards_whole(branches: list[Branch]) -> None:
             card = since[0] if len(since) == 1 and since[0].kind == "paragraph" else None
         since = []
         recurs = uses[bare(branch.text)] > 1 and not code_at(branch.text)
-        unknown = card and card.bold and branch.level == _UNNUMBERED and not code_at(after.text)
+        unknown = card and card.bold and branch.level == UNNUMBERED and not code_at(after.text)
         is_slot = starts_a_field(branch.text) or (unknown and part_named(branch.text) not in EXCLUDED)
         if card and not in_labelled_section and ((recurs and is_slot) or reads("<criteria>", branch.text)):
             branch.kind = "paragraph"
@@ -160,34 +156,13 @@ def _is_next(number: str, marked: set[str]) -> bool:
 def _ends_at(heading: Branch, above: Branch) -> bool:
     """Typed headings have no sure rank, so what is set aside ends at the next one that has no number."""
     part = part_named(above.text)
-    return above.level > _TYPED and part not in BUILT and (heading.level == _UNNUMBERED or part in LISTINGS)
+    return above.level > _TYPED and part not in BUILT and (heading.level == UNNUMBERED or part in LISTINGS)
 
 
 def _resumes(branch: Branch, heading: Branch) -> bool:
     """A bold "Out of scope" between two requirements covers its list, and not the next requirement."""
     after_list = branch.kind == "paragraph" and heading.children and heading.children[-1].kind == "item"
-    if heading.level != _UNNUMBERED or not after_list or part_named(heading.text) not in EXCLUDED:
+    if heading.level != UNNUMBERED or not after_list or part_named(heading.text) not in EXCLUDED:
         return False
     remark = branch.text.endswith(":") or refers_back(branch.text) or has("denial", branch.text)
     return bool(label_at(branch.text)) or not remark
-
-
-def _nest_lists(parent: Branch) -> None:
-    kept: list[Branch] = []
-    for branch in parent.children:
-        _nest_lists(branch)
-        if kept and _leads(kept[-1], branch):
-            kept[-1].children.append(branch)
-        else:
-            kept.append(branch)
-    parent.children = kept
-
-
-def _leads(lead: Branch, branch: Branch) -> bool:
-    """A lead-in ends in a colon, or is a name or an unfinished sentence."""
-    if lead.kind != "paragraph" or lead.aside or branch.kind not in ("item", "table"):
-        return False
-    if lead.children:
-        return lead.children[0].kind == branch.kind
-    unfinished = lead.text[-1].isalpha() and obliges(lead.text)
-    return lead.text.endswith(":") or (branch.kind == "item" and (unfinished or looks_like_title(lead.text)))

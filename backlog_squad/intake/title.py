@@ -6,6 +6,7 @@ from backlog_squad.core.text import shorten
 from backlog_squad.intake.labels import code_at, label_at
 from backlog_squad.intake.outline import Branch, descend
 from backlog_squad.intake.shapes import (
+    NUMBERED,
     field_name,
     has_digit,
     is_dated,
@@ -14,7 +15,6 @@ from backlog_squad.intake.shapes import (
     names_a_section,
     narrates,
 )
-from backlog_squad.intake.structure import NUMBERED
 from backlog_squad.intake.vocabulary import (
     BUILT,
     Part,
@@ -115,6 +115,9 @@ def _front_page(blocks: list[Branch]) -> list[Branch]:
 
 
 def _is_metadata(block: Branch) -> bool:
+    columns = block.cells if block.is_header else block.columns
+    if columns and reads("<version>", columns[0]) and sum(reads("<metadata>", name) for name in columns) > 2:
+        return True
     return is_metadata(block.text.replace("\n", ": ") if block.kind == "row" else block.text)
 
 

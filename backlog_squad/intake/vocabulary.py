@@ -140,7 +140,7 @@ def part_named(heading: str, *, surely: bool = False) -> Part | None:
 
 def is_field(name: str) -> bool:
     """Whether it names a slot in a requirement's or a use case's form, as "Preconditions" does."""
-    return len(name) <= _NAME_LIMIT and reads("<field|name|criteria|scenario><field_kind>?", bare(name))
+    return len(name) <= _NAME_LIMIT and reads("<field|flow|name|criteria|scenario><field_kind>?", bare(name))
 
 
 def obliges(text: str, *, firmly: bool = False) -> bool:
