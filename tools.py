@@ -15,14 +15,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from backlog_squad.backlog import lifecycle, validation
 from backlog_squad.backlog.assignment import Assignment, Order
 from backlog_squad.backlog.draft import KEY, Draft
-from backlog_squad.backlog.item import Activity, Item, ItemType, Objection
-from backlog_squad.backlog.reclaiming import reclaimable
+from backlog_squad.backlog.item import Activity, Item, ItemType
 from backlog_squad.backlog.staged import Staged
-from backlog_squad.checks.objections import is_founded
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.core.text import fold, listed, shorten
 from backlog_squad.drafting.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
+from backlog_squad.drafting.mismatches import judged_stories
+from backlog_squad.drafting.passage_moves import reclaim, set_aside
+from backlog_squad.drafting.refusals import Duplicate, Refused, refusal
 from backlog_squad.drafting.story_fields import with_text_forms
+from backlog_squad.drafting.task_files import with_real_files
 from backlog_squad.drafting.tool_schema import TOOL_DESCRIPTION, TOOL_NAME, tool_schema, writable
 from backlog_squad.formats.versioned import explain
 
@@ -60,14 +62,6 @@ class WorkItemInput(BaseModel):
     activity: Annotated[Activity | None, BeforeValidator(lambda value: fold(as_text(value)) or None)] = None
 
     _by_any_name = model_validator(mode="before")(renamed)
-
-
-class Refused(Exception):
-    """Says what is wrong with one item, and what would be valid."""
-
-
-class Duplicate(Refused):
-    """The one refusal that leaves nothing to send again."""
 
 
 class WorkItemRegistry:
@@ -125,8 +119,8 @@ class _Reply:
         self._refused: list[dict[str, str]] = []
 
     def take(self, call: Call) -> None:
-        self._reclaim(call.reclaim)
-        self._set_aside(call.set_aside)
+        self.problems += reclaim(call.reclaim, self._draft, self._work)
+        self.problems += set_aside(call.set_aside, self._draft, self._work, self.staged.dismissed)
         sent = {_names(raw)["key"] for raw in call.items}
         self._each(call.remove, lambda key: self._remove(key, also_revised=key in sent))
         self._each(call.items, self._sort)
@@ -140,7 +134,8 @@ class _Reply:
                 f"Nothing was saved: only a call to {TOOL_NAME} with `items` saves anything."
             )
         if call.made:
-            self._judge(call.mismatches)
+            for story in judged_stories(call.mismatches, self._draft, self._work.values()):
+                self.staged.put(story)
 
     def refused_new_items(self, parent_key: str | None) -> int:
         parents = ("", parent_key) if len(self._work) == 1 else (parent_key,)
@@ -178,7 +173,7 @@ class _Reply:
         if work := self._work.get(parent_id or (next(iter(self._work)) if len(self._work) == 1 else "")):
             return work
         cause = validation.parent_mistake(self._kind, parent_id, self._draft.get(parent_id), "parent_id")
-        raise _refusal(cause or f"{parent_id} is not part of this job", filter(None, self._work))
+        raise refusal(cause or f"{parent_id} is not part of this job", filter(None, self._work))
 
     def _add(self, work: Assignment, inputs: list[WorkItemInput]) -> None:
         least, most = work.count or (0, len(inputs))
@@ -233,57 +228,24 @@ class _Reply:
             # A person's request may overrule the spec's priority; the model's own opinion may not.
             priority = min(stated) if stated and not self._work[item.parent_key].request else item.priority
             item = item.but(priority=priority, done=self._order.rules.definition_of_done or item.done)
-        if "files" in names or "new_files" in names:
-            item = self._with_real_files(item)
+        if self._order.repository and names & {"files", "new_files"}:
+            item = with_real_files(item, self._order.repository)
         before = self.staged.get(item.key)
         self.staged.put(lifecycle.written(item, before, to_be_judged=self._order.rules.judge))
-
-    def _with_real_files(self, task: Item) -> Item:
-        """As with a parent's id, a path is never taken on trust."""
-        repository = self._order.repository
-        assert repository
-        old, new = (
-            [path.strip("`").replace("\\", "/").removeprefix("./") for path in each]
-            for each in (task.files, task.new_files)
-        )
-        if mistake := next(filter(None, map(validation.path_mistake, new)), ""):
-            raise _refusal(mistake)
-        if invented := next((path for path in old if path not in new and not repository.has(path)), None):
-            cause = f"{shorten(invented, 120)} is not in the repository. A file to add goes in `new_files`"
-            raise _refusal(cause, repository.nearest(invented))
-        paths = dict.fromkeys([*old, *new])
-        return task.but(
-            files=tuple(filter(repository.has, paths)),
-            new_files=tuple(p for p in paths if not repository.has(p)),
-        )
-
-    def _judge(self, mismatches: list[Any]) -> None:
-        """An objection whose quotations are not there is dropped: it is not worth a request to ask again."""
-        raised: dict[str, list[Objection]] = defaultdict(list)
-        for entry in (entry for entry in mismatches if isinstance(entry, dict)):
-            fields = {name: shorten(as_text(entry.get(name) or ""), 600) for name in Objection.model_fields}
-            fields["requirement_id"] = self._draft.spelled(fields["requirement_id"])
-            raised[as_text(entry.get("story", ""))].append(Objection(**fields))
-        for key in (key for key, work in self._work.items() if work.judge):
-            if story := self._draft.get(key or ""):
-                founded = [
-                    each for each in raised[story.key] if is_founded(each, story, self._draft.material)
-                ]
-                self.staged.put(lifecycle.judged(story, founded))
 
     def _validate(self, item: Item) -> None:
         work, known = self._work[item.parent_key], self._draft.requirements
         if mistake := validation.title_mistake(item.title):
-            raise _refusal(mistake)
+            raise refusal(mistake)
         holder = self.staged.titled(item.parent_key, item.title)
         if mistake := validation.twin_mistake(item, holder.key if holder else None):
             raise Duplicate(f"{mistake}.")
         if mistake := validation.growth_mistake(
             item, self._draft.get(item.key), self._draft.children(item.key)
         ):
-            raise _refusal(mistake)
+            raise refusal(mistake)
         if mistake := validation.area_mistake(item, self._draft.get(item.key), self._order.areas):
-            raise _refusal(mistake)
+            raise refusal(mistake)
         # A person may leave these two empty, but an agent is asked for them.
         if not item.description and not self._order.grouping_only:
             raise Refused("description is missing.")
@@ -294,7 +256,7 @@ class _Reply:
         )
         # A Task's ids are its Story's, so its agent could not mend them.
         if mistake and self._kind is not ItemType.TASK:
-            raise _refusal(mistake, work.parent.requirement_ids if work.parent else work.cover or known)
+            raise refusal(mistake, work.parent.requirement_ids if work.parent else work.cover or known)
 
     def _keep(self, key: str) -> None:
         if (closed := self._draft.get(key)) and closed.missed and closed.parent_key in self._work:
@@ -330,35 +292,6 @@ class _Reply:
     def _revisable_keys(self) -> Iterator[str]:
         return (i.key for parent in self._work for i in self._draft.children(parent) if self._revisable(i))
 
-    def _reclaim(self, passages: list[tuple[str, str]]) -> None:
-        """At once, since the items of this same reply cite them."""
-        candidates = reclaimable(self._draft.head.set_aside) if passages and None in self._work else {}
-        for name, reason in passages:
-            if (id_ := name.strip("[]")) not in candidates:
-                self.problems.append(f"{shorten(name, 30)} cannot be reclaimed: it is no id in `background`.")
-            elif not reason:
-                self.problems.append(f"{id_} cannot be reclaimed without a reason.")
-            elif id_ not in self._draft.requirements:
-                self._draft.reclaim(candidates[id_], reason)
-                self._work[None] = replace(self._work[None], cover=(*self._work[None].cover, id_))
-
-    def _set_aside(self, passages: list[tuple[str, str]]) -> None:
-        draft, dismissed = self._draft, self.staged.dismissed
-        cover = set(self._work[None].cover) if None in self._work else set()
-        for name, reason in passages:
-            id_ = draft.spelled(name)
-            if id_ not in cover or not validation.may_be_dismissed(draft.requirements.get(id_)):
-                self.problems.append(
-                    f"{shorten(name, 30)} cannot be set aside: it is no unlabelled passage in `cover`."
-                )
-            elif not reason:
-                self.problems.append(f"{id_} cannot be set aside without a reason.")
-            else:
-                dismissed[id_] = reason
-        if dismissed and len(dismissed) + len(draft.head.dismissed) == len(draft.requirements):
-            self.problems.append("The whole spec cannot be set aside.")
-            dismissed.clear()
-
 
 class AzureDevOpsTool(BaseTool):
     """Takes many items in one call. Whatever is wrong with them is the answer, never an exception."""
@@ -375,11 +308,6 @@ def create_tool(draft: Draft, order: Order) -> tuple[AzureDevOpsTool, Callable[[
     """The tool for one batch, and a way to ask what that batch still owes."""
     registry = WorkItemRegistry(draft, order)
     return AzureDevOpsTool(registry=registry, args_schema=tool_schema(order)), registry.remaining
-
-
-def _refusal(mistake: str, valid: Iterable[str] = ()) -> Refused:
-    choices = listed(list(valid), 60)
-    return Refused(f"{mistake}. Valid: {choices}." if choices else f"{mistake}.")
 
 
 def _theme(work: Assignment, given: WorkItemInput) -> str:
