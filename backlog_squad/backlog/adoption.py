@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.claims import claimed_ids
 from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import TITLE_LIMIT, Item, ItemType
 from backlog_squad.backlog.mentions import Mentions
@@ -34,14 +35,14 @@ class Match:
 
 
 def cited_matches(backlog: Backlog, candidates: Iterable[Candidate]) -> list[Match]:
-    """A title that cites ids settles it, since the text may also name what the item only depends on."""
+    """A title that cites ids settles it. An item whose only citations are in doubt is left to a model."""
     mentions = Mentions(each.id for each in backlog.requirements if each.labelled)
     return [
         Match(each.id, ids, f"It cites {', '.join(ids)}.")
         for each in candidates
         # New Stories would go under a Feature, so a finished one is taken only for the Stories that it has.
         if not (each.done and each.type is ItemType.FEATURE)
-        and (ids := mentions.named(each.title) or mentions.named(each.text))
+        and (ids := claimed_ids(each.title, mentions) or claimed_ids(each.text, mentions))
     ]
 
 

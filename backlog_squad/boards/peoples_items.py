@@ -13,7 +13,7 @@ NewestFirst = Callable[[Collection[int]], Iterable[BoardItem]]
 
 
 def among_descendants(newest_first: Iterable[BoardItem], limit: int) -> dict[int, BoardItem]:
-    return _newest(islice(filter(_is_peoples, newest_first), limit + 1), limit)
+    return _newest(islice(filter(is_peoples, newest_first), limit + 1), limit)
 
 
 def in_area(newest_first: Iterable[BoardItem], read: NewestFirst, limit: int) -> dict[int, BoardItem]:
@@ -26,7 +26,7 @@ def in_area(newest_first: Iterable[BoardItem], read: NewestFirst, limit: int) ->
     return _newest([*found.values(), *among_descendants(done, limit).values()], limit)
 
 
-def _is_peoples(item: BoardItem) -> bool:
+def is_peoples(item: BoardItem) -> bool:
     return item.kind in LEVELS and not item.marker and item.phase != "removed" and item.in_project
 
 

@@ -44,7 +44,8 @@ def csv_parts(view: View, layout: Layout, fields_html: Mapping[str, Values]) -> 
         return [_plain_cell(layout[item.type].name), *titles, *fields]
 
     parts: list[list[list[str]]] = [[]]
-    for tree in view.live_trees():
+    # An import creates every row, and people's own items are on the board already.
+    for tree in view.live_trees(adopted=False):
         if len(tree) > ROWS_PER_FILE:
             raise UsageError(
                 f'"{shorten(tree[0][1].title, 60)}" has {len(tree)} items, and Azure Boards imports at most '

@@ -50,6 +50,7 @@ def export(
             return {
                 f"{_slug(view.title(story))}_{story.key}.feature": _text(feature_file(story, view))
                 for story in view.stories
+                if not story.adopted
             }
     raise UsageError(f'There is no export format "{printable(format)}". Choose from {", ".join(FORMATS)}.')
 

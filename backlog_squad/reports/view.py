@@ -126,13 +126,14 @@ class View:
     def live_children(self, item: Item) -> list[Item]:
         return [child for child in self.children[item.key] if child.live]
 
-    def live_trees(self) -> list[list[tuple[int, Item]]]:
+    def live_trees(self, *, adopted: bool = True) -> list[list[tuple[int, Item]]]:
         """Each top item followed by its descendants, with their depths. One whose parent is gone is a top."""
 
         def walk(item: Item, depth: int) -> list[tuple[int, Item]]:
-            return [(depth, item), *(row for c in self.live_children(item) for row in walk(c, depth + 1))]
+            below = (child for child in self.live_children(item) if child.key in live)
+            return [(depth, item), *(row for child in below for row in walk(child, depth + 1))]
 
-        live = {key: item for key, item in self.items.items() if item.live}
+        live = {key: item for key, item in self.items.items() if item.live and (adopted or not item.adopted)}
         return [walk(item, 0) for item in live.values() if item.parent_key not in live]
 
     def number(self, value: float, places: int | None = None) -> str:

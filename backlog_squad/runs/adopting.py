@@ -1,6 +1,6 @@
 """Finds the items that people already wrote where a backlog goes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from backlog_squad.backlog.adoption import Candidate, adopt, cited_matches, without_adopted
 from backlog_squad.backlog.backlog import Backlog
@@ -26,6 +26,8 @@ def candidates_on(
 ) -> dict[int, Candidate]:
     """By id. An item of ours that a person has unmarked is theirs to keep, and is left out."""
     found = board.peoples_items(placement, CANDIDATE_LIMIT)
+    for area in sorted(set(placement.areas.values())) if placement.area and not placement.parent else ():
+        found |= board.peoples_items(placement.but(area=area), CANDIDATE_LIMIT)
     if adopting and len(found) > CANDIDATE_LIMIT:
         raise UsageError(
             f"People have written over {CANDIDATE_LIMIT:,} Features and Stories there, which is too many for "
@@ -66,7 +68,7 @@ def _look_alikes(backlog: Backlog, candidates: Mapping[int, Candidate]) -> list[
     found = {match.id for match in cited_matches(backlog, stories)}
     library = Library([Passage("", each.text) for each in backlog.wanted()] if stories else [])
     for story in stories:
-        words = {stem for stem in stems(story.title) if len(stem) >= _SHORTEST_TELLING_WORD}
+        words = _telling_words(story.title)
         for nearest in library.ranked(dict.fromkeys(words, 1.0), 3) if len(words) > 1 else ():
             if len(words & set(stems(library.passages[nearest].text))) >= _ALIKE * len(words):
                 found.add(story.id)
@@ -81,6 +83,31 @@ def about_look_alikes(backlog: Backlog, candidates: Mapping[int, Candidate], *, 
         else "With --adopt they are taken in, and not written again."
     )
     return [f"Stories that people wrote look like this spec's: {ids}. {remedy}"] if ids else []
+
+
+def about_strangers(backlog: Backlog, candidates: Mapping[int, Candidate]) -> list[str]:
+    """Nearly every spec has an RF01, so the Story that cites one may have been written for another."""
+    texts = {each.id: f"{each.section} {each.text}" for each in backlog.requirements}
+
+    def is_strange(story: Candidate, ids: Sequence[str]) -> bool:
+        words = {word for word in _telling_words(f"{story.title} {story.text}") if word.isalpha()}
+        return bool(words) and all(words.isdisjoint(stems(texts[id_])) for id_ in ids)
+
+    stories = (each for each in candidates.values() if each.type is ItemType.STORY)
+    found = [
+        f"#{match.id} ({listed(match.requirement_ids, 3)})"
+        for match in cited_matches(backlog, stories)
+        if is_strange(candidates[match.id], match.requirement_ids)
+    ]
+    warning = (
+        f"These Stories share no word with the requirement that they cite: {listed(found, 10)}. If they are "
+        "about another spec, narrow --parent or --area, or turn them down in a plan."
+    )
+    return [warning] if found else []
+
+
+def _telling_words(text: str) -> set[str]:
+    return {stem for stem in stems(text) if len(stem) >= _SHORTEST_TELLING_WORD}
 
 
 def _candidate(item: BoardItem, kind: ItemType) -> Candidate:

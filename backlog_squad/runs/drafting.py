@@ -16,6 +16,7 @@ from backlog_squad.drafting.crew import Crew
 from backlog_squad.drafting.job import Job, Supervisor
 from backlog_squad.runs.adopting import (
     about_look_alikes,
+    about_strangers,
     candidates_on,
     with_adopted_features,
     with_cited_items,
@@ -181,6 +182,8 @@ class _Drafting:
         placement = beside_the_features(options.placement, run.backlog, run.seen)
         candidates = candidates_on(run.site.board, placement, run.seen, adopting=options.adopt)
         if options.adopt:
+            if self._refused(about_strangers(run.backlog, candidates), "Adopt them anyway?"):
+                raise Aborted("Nothing was written.")
             run.backlog = with_cited_items(run.backlog, candidates)
             run.seen.meet(run.site.board, run.backlog)
         if first and (not options.adopt or self._crew.is_outline("givaldo")):

@@ -58,6 +58,8 @@ def _with_dropped(backlog: Backlog, seen: Survey) -> Backlog:
     published = [item for item in recorded if item.key in seen.ids]
     if retyped := [item.key for item in published if planned.get(item.key, item).type is not item.type]:
         raise UsageError(f"The plan changes the type of {listed(retyped)}, which is fixed once published.")
+    if taken := [item.key for item in published if planned.get(item.key, item).adopted != item.adopted]:
+        raise UsageError(f'The plan changes "adopted" of {listed(taken)}, which is fixed once published.')
     dropped = (
         lifecycle.dropped(item) if item.status == "active" else item
         for item in recorded

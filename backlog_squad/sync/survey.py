@@ -9,6 +9,7 @@ from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.backlog.delivery import Deliveries
 from backlog_squad.backlog.item import Item, ItemType, Standing
 from backlog_squad.boards.board import Board
+from backlog_squad.boards.peoples_items import is_peoples
 from backlog_squad.core.errors import BoardError
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field, Marker
@@ -50,7 +51,7 @@ class Survey:
     def marker(self, key: str) -> Marker | None:
         """None unless the item is ours to write: marked, open, and still in this project."""
         item = self.items.get(key)
-        return item.marker if item and item.in_project and not item.closed else None
+        return item.marker if item and _marked_as(key, item) and item.in_project and not item.closed else None
 
     def update(self, later: "Survey") -> None:
         """In place, because the publisher, its writer and the recorder share this object."""
@@ -64,7 +65,7 @@ class Survey:
         """Read the items of people's that this backlog adopts, and that no marker has led to yet."""
         new = {item.adopted: item for item in backlog.items if item.adopted and item.key not in self.ids}
         for id_, found in (board.read(new.keys() - self.ids.values()) if new else {}).items():
-            if found.in_project and found.kind is new[id_].type and not found.marker:
+            if is_peoples(found) and found.kind is new[id_].type:
                 self.note(new[id_].key, found)
 
     def awaits_marker(self, item: Item) -> bool:
@@ -111,6 +112,11 @@ class Survey:
         if self.awaits_marker(item):
             return "closed" if found.closed else "open"
         return "open" if self.marker(item.key) and not done else "closed"
+
+
+def _marked_as(key: str, item: BoardItem) -> bool:
+    """Another backlog may have adopted an item that this one let go of, or was about to take."""
+    return bool(item.marker and item.marker.key == key)
 
 
 def survey(site: Site, draft: Backlog | None = None) -> Survey:
@@ -174,9 +180,8 @@ def _look(site: Site) -> Survey:
     seen = _recognised(site.journal, record, file_id, found, holders)
     features = {seen.ids.get(item.key) for item in record.backlog.features() if not item.adopted}
     peoples = {item.key for item in record.backlog.items if item.adopted}
-    if not any(item.marker or key not in peoples for key, item in seen.items.items()) and features.isdisjoint(
-        created
-    ):
+    left = any(_marked_as(key, item) or key not in peoples for key, item in seen.items.items())
+    if not left and features.isdisjoint(created):
         # With no item left, an undo looks the same as a person deleting them all. Only the machine that
         # created the Features can tell which it was, so any other starts afresh.
         return Survey(generation=newest.generation if newest else 0)

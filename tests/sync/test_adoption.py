@@ -5,11 +5,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from backlog_squad.backlog.item import Stage
+from backlog_squad.backlog.adoption import Candidate, cited_matches
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.item import ItemType, Stage
 from backlog_squad.core.errors import UsageError
+from backlog_squad.formats.board import Placement
+from backlog_squad.service.export import export_run
+from backlog_squad.service.run import run_spec
 from tests.support.people import plain
 from tests.support.squad import Squad, rule_text, spec_text, thing_of
-from tests.support.team import with_dependencies
+from tests.support.team import options_for, with_dependencies
 
 SPEC = spec_text(6)
 
@@ -234,3 +239,72 @@ def test_a_model_that_cannot_match_stops_the_run_before_anything_is_written_twic
     result = local.run(SPEC, adopt=True)
     assert (result.exit_status, "999: it is no candidate" in result.problems[0]) == (3, True)
     assert (len(local.people.items()), local.squad.asked(Stage.FEATURES)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "ids"),
+    [
+        ("RF01 Hand over (depends on RF02)", "", ("RF01",)),
+        ("Do not lose parcels", "Implements RF01, but not RF02.", ("RF01",)),
+        ("Hand over", "Blocked by RF02. Covers RF01 and RF03.", ("RF01", "RF03")),
+        ("Hand over", "Needs RF02 first.", ()),
+        ("Entrega", "Atende ao RF01.\nNão inclui o RF02; ver RF03.", ("RF01",)),
+        ("Entrega", "Fora do escopo\n\n- RF02\n- Multas (RF03)\n\nRequisitos:\n- RF01", ("RF01",)),
+        ("Entrega", "Dependências:\nRF02", ()),
+        ("Ver pedidos (RF01)", "", ("RF01",)),
+        ("Hand over", "It does not cover [RF02]. RF03 is out of scope.", ()),
+        ("Entrega", "Descrito no RF01", ("RF01",)),
+    ],
+)
+def test_an_id_that_an_item_only_points_to_is_no_match(title, text, ids):
+    backlog = Backlog(name="Lockers", language="en", requirements=options_for(SPEC).spec.requirements)
+    matches = cited_matches(backlog, [Candidate(7, ItemType.STORY, title, text)])
+    assert tuple(id_ for match in matches for id_ in match.requirement_ids) == ids
+
+
+def test_a_story_about_another_specs_rf01_is_named_before_it_is_adopted(local):
+    stranger = local.people.add("story", "RF01 Export the monthly payroll")
+    local.people.add("story", "RF02 Courier hand-over")
+    result = local.run(SPEC, adopt=True, confirm=lambda question: False)
+    assert (result.exit_status, local.writes) == (3, 0)
+    assert f": #{stranger} (RF01)." in result.warnings[0]
+
+
+def test_an_item_that_another_backlog_has_adopted_is_left_alone(team):
+    story = team.people.add("story", "RF01 by hand")
+    team.run(spec_text(2), name="First", adopt=True, tasks="none")
+    team.people.unmark(story)
+    team.run(spec_text(1).replace("hours", "days"), name="Second", adopt=True)
+    before = team.people.item(story)
+    assert (team.run(spec_text(2), name="First").exit_status, team.people.item(story)) == (0, before)
+
+
+def test_a_story_that_is_removed_before_it_gets_its_marker_leaves_its_requirement_to_us(local):
+    story = local.people.add("story", "RF01 by hand")
+    local.plan(spec_text(2), adopt=True)
+    local.people.set(story, "System.State", "Removed")
+    assert local.run(spec_text(2), adopt=True).summary()["coverage"]["missing"] == ()
+
+
+def test_the_area_that_a_section_is_sent_to_is_searched_too(local):
+    story = local.people.add("story", "RF01 by hand", area="Reports")
+    placement = Placement(area="Payments", areas={"Area 1": "Reports"})
+    run_spec(local.context(), replace(options_for(spec_text(1), adopt=True), placement=placement))
+    assert [card.id for card in local.people.items()] == [story]
+
+
+def test_a_plan_cannot_make_their_item_ours_to_write(local):
+    local.people.add("story", "RF01 by hand", local.people.add("feature", "Drop-off"))
+    local.run(spec_text(1), adopt=True)
+    plan = local.plan(spec_text(1)).plan
+    items = tuple(item.but(adopted=None) for item in plan.backlog.items)
+    result = local.apply(plan.but(backlog=plan.backlog.but(items=items)))
+    assert (result.exit_status, local.writes) == (2, 0)
+
+
+def test_an_export_does_not_bring_their_items_a_second_time(local):
+    local.people.add("story", "RF01 by hand", local.people.add("feature", "RF02 Drop-off"))
+    local.plan(spec_text(2), adopt=True, tasks="none")
+    _, row = export_run(local.context(), "csv")["backlog.csv"].decode().splitlines()
+    assert row.startswith("User Story,Handle") and "RF02" in row
+    assert len(export_run(local.context(), "gherkin")) == 1
