@@ -37,6 +37,7 @@ def assert_shown_but_harmless(*streams):
         ("requirements", "spec.md"),
         ("run", "spec.md", "--name", "Another"),
         ("run", "spec.md", "--name", "Another", "--dry-run"),
+        ("run", "spec.md", "--name", "Another", "--check"),
         ("export", "--format", "csv"),
         ("undo", "--yes"),
         ("run", f"{COMMANDS}.md"),

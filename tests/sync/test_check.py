@@ -1,10 +1,13 @@
 """`--check` says what a spec would change, and a run then does just that."""
 
+import random
+
 import pytest
 from markdown_it import MarkdownIt
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.reports.impact import impact_document
+from tests.support.changing_spec import Author
 from tests.support.people import plain
 from tests.support.squad import Squad, rule_text, spec_text, thing_of
 from tests.support.team import asking
@@ -184,3 +187,23 @@ def test_text_from_specs_and_boards_stays_text(team):
     assert hostile in plain(html) and "<script>" in plain(html) and "second" in html
     assert not any(tag in html for tag in ("<img", "<script", "<code", "<s>", "<ol", "<ul", 'javascript:c"'))
     assert html.count("<h1") == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_it_finds_a_change_exactly_when_a_run_has_something_to_do(local, seed):
+    dice = random.Random(seed)
+    author = Author(dice)
+    local.squad = author.squad()
+    local.run(author.edition.text(), name="Lockers")
+    for how in dice.sample(Author.EDITS, 4):
+        getattr(author, how)(dice.choice(author.edition.rules))
+        text, before = author.edition.text(), local.board()
+        result = local.check(text, name="Lockers")
+        assert local.run(text, name="Lockers").exit_status == 0
+        assert result.would_change == bool(local.writes), how
+        rewritten = {
+            id_
+            for id_, card in local.board().items()
+            if card.type == "story" and card.description != before.get(id_, card).description
+        }
+        assert rewritten <= items(result).keys(), how
