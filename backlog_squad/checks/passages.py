@@ -2,6 +2,7 @@
 
 import re
 
+from backlog_squad.backlog.priorities import without_priority
 from backlog_squad.core.text import fold
 
 _BULLET = re.compile(r"(?:[-*+•–]|\(?\d{1,3}(?:\.\d{1,3})*[.)]|\(?[a-z]\)|#{1,6})\s+(?:\[[ xX]\] )?")
@@ -38,6 +39,7 @@ def statements(text: str) -> list[str]:
         line = _EMPHASIS.sub("", _LINK.sub("¤", line[bullet.end() if bullet else 0 :]))
         line = _NUMBERED_CELL.sub("", line)
         skipped_indent = indent if _is_bookkeeping(line) else None
+        line = without_priority(line)
         if skipped_indent is not None:
             continues = False
         elif bullet or line.startswith("|") or not continues:

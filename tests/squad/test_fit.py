@@ -119,10 +119,48 @@ def test_stories_reach_the_board_by_priority_but_after_what_they_wait_for(progra
         ("Scope > Should have", "Export a list.", 2),
         ("Rules", "The buyer must pay, and could be told.", None),
         ("High availability", "Two replicas run.", None),
+        ("Requisitos", "Prioridade: Essencial ( ) Importante (X) Desejável ( )", 2),
+        ("Requisitos", "Listar.\n| Prioridade: | ☐ | Essencial | ☒ | Importante | ☐ | Desejável |", 2),
+        ("Requisitos", "Listar.\n| Prioridade | Baixa |", 3),
+        ("Requisitos", "Listar.\n- Prioridade: Muito alta\n- Ator: Gerente", 1),
+        ("Requisitos", "Listar.\nClassificação: Desejável", 3),
+        ("Requisitos", "Listar.\nPrioridade: 3 - Baixa", 3),
+        ("Requisitos deseables", "El sistema debe exportar datos.", 3),
+        ("Prioridad alta", "El sistema debe importar datos.", 1),
+        ("3.1 Must-have requirements", "Export a list.", 1),
+        ("Rules", "Export a list.\nMoSCoW: S", 2),
+        ("Rules", "Export a list.\nCould: X", 3),
+        ("Rules", "Export a list.\nPri.: P3", 3),
+        ("Rules", "P2 - Export a list.", 2),
+        ("Rules", "Export a list. **Priority:** High (release 1)", 1),
+        ("Rules", "Must be able to reset a password.", None),
+        ("Rules", "The form has a name and a phone (optional).", None),
+        ("Rules", "Priority 1 incidents are answered within 2 hours.", None),
+        ("Rules", "The user sets the priority: low, medium or high.", None),
+        ("Rules", "Answer in time:\n- Priority 1 - 2 hours\n- Priority 2 - 8 hours", None),
+        ("Rules", "There are two plans:\n- Essential\n- Premium", None),
+        ("Regras", "O cadastro tem CPF (obrigatório) e telefone.", None),
+        ("Regras", "Prioridade: Essencial Importante Desejável", None),
+        ("Socios > Baja", "El sistema debe dar de baja al socio.", None),
     ],
 )
 def test_a_specs_own_priority_is_read(section, text, priority):
     assert stated_priorities([Requirement(id="R1", text=text, section=section)]).get("R1") == priority
+
+
+def test_everyday_words_are_priorities_once_they_make_a_scale():
+    tagged = [Requirement(id=word, text=f"[{word}] Export a list.") for word in ("Low", "High", "Medium")]
+    assert stated_priorities(tagged) == {"High": 1, "Medium": 2, "Low": 3}
+
+
+def test_a_priority_is_no_fact_that_a_story_could_lose(scripted):
+    spec = spec_text(2, changes={1: f"{rule_text(1)} MoSCoW: Must", 2: f"[SHOULD] {rule_text(2)}"})
+
+    def without_marks(brief, reply, attempt):
+        return json.loads(json.dumps(reply).replace("MoSCoW: Must", "").replace("[SHOULD]", ""))
+
+    outcome, _, _ = scripted(without_marks, spec=spec)
+    assert (outcome.status, outcome.json["findings"]) == (0, [])
 
 
 def test_a_question_asked_twice_is_one_question(scripted):
