@@ -28,6 +28,8 @@ class Decision(Value):
     comment: str = ""
     """The ids of the work item and of the comment that say it, as in 4712/90. Empty if made in a draft."""
     comment_version: int = 0
+    typed: str = ""
+    """The id as the comment has it. After a renumbering, that may be another requirement's."""
     changed: dict[str, str] = Field(default_factory=dict)
     """By requirement id, the version that it was made for, where the spec has a later one."""
     lost: tuple[Requirement, ...] = ()

@@ -46,6 +46,8 @@ def with_question_ids(backlog: Backlog) -> Backlog:
         still_open = []
         for text in item.questions:
             about = mentions.named(text) or item.requirement_ids
+            if ids.get(text) in answers and _about_others(known[ids[text]], about):
+                text = f"{', '.join(about)}: {text}"
             alike = (known[ids[other]] for other in earlier.like(text) if ids[other] not in given)
             same = (other.id for other in alike if not set(about).isdisjoint(other.requirement_ids))
             id_ = ids[text] = ids.get(text) or next(same, None) or next(unused)
@@ -53,8 +55,16 @@ def with_question_ids(backlog: Backlog) -> Backlog:
                 still_open.append(text)
                 if given.setdefault(id_, item.key) == item.key:
                     known[id_] = Question(id=id_, text=text, key=item.key, requirement_ids=about)
+                else:
+                    both = dict.fromkeys([*known[id_].requirement_ids, *about])
+                    known[id_] = known[id_].but(requirement_ids=tuple(both))
         items[item.key] = item.but(questions=tuple(still_open))
     return backlog.but(items=tuple(items.values()), questions=tuple(known.values()))
+
+
+def _about_others(question: Question, ids: Collection[str]) -> bool:
+    """The same words about other requirements are another question, which its answer does not settle."""
+    return bool(ids) and set(question.requirement_ids).isdisjoint(ids)
 
 
 class _Wordings:

@@ -16,9 +16,9 @@ def restored(before: Backlog, after: Backlog, remaining: Collection[str], spared
     """
     # An id that people have seen is never given to another question.
     known = {question.id for question in before.questions}
-    before = before.but(questions=(*before.questions, *(q for q in after.questions if q.id not in known)))
-    items = before.by_key()
-    later = follow(after, before.requirements, before.set_aside).by_key()
+    carried = follow(after, before.requirements, before.set_aside)
+    before = before.but(questions=(*before.questions, *(q for q in carried.questions if q.id not in known)))
+    items, later = before.by_key(), carried.by_key()
     staying: dict[str, Item] = {}
     for key in remaining:
         item = later.get(key)

@@ -130,6 +130,15 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
                 own.append(f"its feature {parent.key} is {parent.status}; move or drop it too")
             own.append(feature_mistake(item, parent, placed))
         found += [f"{item.key}: {mistake}" for mistake in own if mistake]
+    asked = {question.id for question in backlog.questions}
+    found += [
+        f"questions: {id_} is answered, so it must stay" for id_ in backlog.answers() if id_ not in asked
+    ]
+    found += [
+        f"questions: {listed(unknown)} is not a requirement of the spec"
+        for question in backlog.questions
+        if (unknown := [shorten(id_, 30) for id_ in question.requirement_ids if id_ not in known])
+    ]
     wrong = (id_ for id_ in backlog.dismissed if not may_be_dismissed(known.get(id_)))
     return found + [f"dismissed: {id_} is not a passage without an id" for id_ in wrong]
 

@@ -36,6 +36,8 @@ class Plan(Value):
     """The `listing` of `changes` as they were saved, to tell an edit there from one of `backlog`."""
     drafted: dict[str, str] = Field(default_factory=dict)
     """The `wordings` of a backlog that holds an outline, to tell a person's words from a placeholder."""
+    decided: str = ""
+    """A fingerprint of the decisions, set in the file. An edit of them there would revise no item."""
     spec_files: tuple[SpecFile, ...] = ()
     """So that `apply` can tell that the spec has changed since."""
 
@@ -43,7 +45,13 @@ class Plan(Value):
         return digest(self.board, self.base, self.placement.model_dump_json(), self.backlog.content_digest())
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+        saved = self.but(decided=decisions_fingerprint(self.backlog))
+        return saved.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+
+
+def decisions_fingerprint(backlog: Backlog) -> str:
+    decisions = [decision.model_dump_json(exclude_defaults=True) for decision in backlog.decisions]
+    return digest(*decisions) if decisions else ""
 
 
 def listing(changes: Iterable[Change]) -> dict[str, str]:

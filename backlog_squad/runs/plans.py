@@ -16,6 +16,7 @@ from backlog_squad.formats.plan import Plan, SpecFile, misplaced_edits
 from backlog_squad.intake.source import from_file
 from backlog_squad.runs.frame import LOCAL_BOARD, Run
 from backlog_squad.sync.compare import state_fingerprint
+from backlog_squad.sync.discussion import overtaken
 from backlog_squad.sync.publish import Publisher
 from backlog_squad.sync.survey import Survey, survey
 
@@ -65,7 +66,10 @@ def _with_dropped(backlog: Backlog, seen: Survey) -> Backlog:
         for item in recorded
         if item.key not in planned
     )
-    return backlog.but(items=(*backlog.items, *dropped), awaiting=())
+    # An id that people have seen is never given to another question.
+    asked = (*(seen.record.backlog.questions if seen.record else ()), *backlog.questions)
+    questions = {question.id: question for question in asked}
+    return backlog.but(items=(*backlog.items, *dropped), questions=tuple(questions.values()), awaiting=())
 
 
 def refuse_if_stale(run: Run, plan: Plan, publisher: Publisher) -> None:
@@ -87,6 +91,8 @@ def refuse_if_stale(run: Run, plan: Plan, publisher: Publisher) -> None:
     if changed:
         titles = listed([f'"{shorten(items[key].title, 40)}"' for key in sorted(changed)], 5)
         raise UsageError(f"This plan is stale: {titles} changed on the board since. {_PLAN_AGAIN}")
+    if answered := overtaken(run.site.board, run.seen, plan.backlog):
+        raise UsageError(f"This plan is stale: {listed(answered)} got an answer since. {_PLAN_AGAIN}")
 
 
 def spec_files(paths: Sequence[Path], folder: Path) -> tuple[SpecFile, ...]:

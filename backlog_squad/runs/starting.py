@@ -14,7 +14,7 @@ from backlog_squad.flows.checkpoints import CHECKPOINT
 from backlog_squad.runs.adopting import without_vanished
 from backlog_squad.runs.options import Options
 from backlog_squad.store.drafts import DraftKey, Drafts
-from backlog_squad.sync.discussion import hear
+from backlog_squad.sync.discussion import hear, overtaken
 from backlog_squad.sync.identity import related
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import Survey
@@ -60,6 +60,8 @@ def starting_point(
         backlog = earlier if earlier and related(earlier, spec) else None
     if backlog and CHECKPOINT in backlog.awaiting and not options.checkpoint:
         site.listener(Notice("A draft that was stopped at a checkpoint is not used without --review."))
+        backlog = None
+    if backlog and overtaken(site.board, seen, backlog):
         backlog = None
     if seen.record and (not backlog or reopened(backlog, seen.observed(backlog), seen.record.backlog)):
         backlog = seen.record.backlog

@@ -5,7 +5,7 @@ from pathlib import Path
 from backlog_squad.backlog.assignment import gaps
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.text import listed
-from backlog_squad.formats.plan import PLAN_VERSION, Plan
+from backlog_squad.formats.plan import PLAN_VERSION, Plan, decisions_fingerprint
 from backlog_squad.formats.result import RunResult
 from backlog_squad.formats.versioned import FormatError, load_versioned
 from backlog_squad.intake.encoding import decoded
@@ -27,7 +27,10 @@ def read_plan(path: Path) -> Plan:
             raise FormatError(f"is larger than {PLAN_SIZE_LIMIT // 2**20} MB")
         if (text := decoded(content)) is None:
             raise FormatError("is not text. Save it as UTF-8")
-        return with_rewordings(load_versioned(Plan, text, PLAN_VERSION))
+        plan = load_versioned(Plan, text, PLAN_VERSION)
+        if plan.decided != decisions_fingerprint(plan.backlog):
+            raise FormatError('has an edit under "decisions". Use `answer`, and make the plan again')
+        return with_rewordings(plan)
     except OSError as error:
         raise UsageError(f"Cannot read the plan {path}: {error.strerror}.") from error
     except FormatError as error:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from backlog_squad.backlog.answering import Subjects, answers_in, with_decisions
+from backlog_squad.backlog.answering import Subjects, reworded, with_decisions
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.decision import Decision
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.replies import answers_in, named_without_a_colon
+from backlog_squad.backlog.versions import same_version
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
 from backlog_squad.formats.board import Comment
@@ -30,7 +32,7 @@ def hear(board: Board, seen: Survey, backlog: Backlog, *, quickly: bool = False)
     items = {
         item.key: found
         for item in backlog.items
-        if item.type is not ItemType.TASK
+        if (item.type is not ItemType.TASK or item.key in askers)
         and (found := seen.items.get(item.key))
         and found.in_project
         and (found.comments or str(found.id) in sources)
@@ -51,15 +53,39 @@ def hear(board: Board, seen: Survey, backlog: Backlog, *, quickly: bool = False)
     return Heard(with_decisions(backlog, [*kept, *new]).but(discussed=counts), warnings)
 
 
+def overtaken(board: Board, seen: Survey, draft: Backlog) -> list[str]:
+    """The subjects of the answers that this draft has not heard, where it changes their requirements.
+
+    Once the draft is written, nothing would show which words and ids those answers were given for.
+    """
+    if not seen.record:
+        return []
+    shown, drafted = seen.record.backlog, {each.id: each.text for each in draft.requirements}
+    changed = {r.id for r in shown.requirements if not same_version(r.text, drafted.get(r.id, ""))}
+    heard = {(decision.comment, decision.comment_version) for decision in draft.decisions}
+    return [
+        decision.subject
+        for decision in (hear(board, seen, shown).backlog.decisions if changed else ())
+        if decision.comment
+        and (decision.comment, decision.comment_version) not in heard
+        and changed.intersection(decision.requirement_ids)
+    ]
+
+
 def _decisions(comments: dict[str, Comment], backlog: Backlog) -> tuple[list[Decision], list[str]]:
     subjects, decisions, warnings = Subjects(backlog), [], []
+    earlier = {(decision.comment, decision.typed): decision for decision in backlog.decisions}
     for place, comment in sorted(comments.items(), key=lambda entry: (entry[1].date, entry[1].id)):
-        for id_, text in answers_in(comment.text):
+        not_taken = f"A comment on #{place.partition('/')[0]} was not taken as an answer."
+        answers = answers_in(comment.text, subjects.ids)
+        for id_ in [] if answers else named_without_a_colon(comment.text, subjects.ids):
+            warnings.append(f"{not_taken} If it is one, put a colon after {id_}.")
+        for id_, text in answers:
+            said = (text, comment.author, comment.date[:10])
             try:
-                decision = subjects.decision(id_, text, comment.author, comment.date[:10])
-                decisions.append(decision.but(comment=place, comment_version=comment.version))
+                before = earlier.get((place, id_))
+                decision = reworded(before, *said) if before else subjects.decision(id_, *said)
+                decisions.append(decision.but(comment=place, comment_version=comment.version, typed=id_))
             except UsageError as error:
-                warnings.append(
-                    f"A comment on #{place.partition('/')[0]} was not taken as an answer. {error}"
-                )
+                warnings.append(f"{not_taken} {error}")
     return decisions, warnings

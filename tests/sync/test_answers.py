@@ -2,9 +2,10 @@
 
 import pytest
 
-from backlog_squad.backlog.answering import answers_in
-from backlog_squad.backlog.item import Stage
+from backlog_squad.backlog.item import ItemType, Stage
+from backlog_squad.backlog.replies import Ids, answers_in
 from backlog_squad.core.errors import UsageError
+from backlog_squad.service.apply import read_plan
 from backlog_squad.service.export import export_run
 from tests.support.people import plain
 from tests.support.squad import Squad, rule_text, spec_text
@@ -188,9 +189,122 @@ def test_decisions_are_exported_from_the_board_in_the_order_of_the_spec(asked):
             [("Q1", "yes,\nbut not on Sundays"), ("Q2", "no")],
         ),
         ('To answer, leave a comment such as "Answer Q3: your decision".', []),
+        ("- Answer Q1: yes\n2. Resposta **Q2**: não", [("Q1", "yes"), ("Q2", "não")]),
+        ("Answer Q1 - 2: the second", [("Q1", "2: the second")]),
+        ("Decision time: on Friday", []),
         ("Answer: I do not know", []),
         ("Q3: we ship in the third quarter", []),
     ],
 )
 def test_answers_as_people_type_them(comment, answers):
-    assert list(answers_in(comment)) == answers
+    assert answers_in(comment, Ids(["Q1", "Q2", "Q3", "Q12", "RF02"])) == answers
+
+
+@pytest.mark.parametrize("id_", ["REQ-LOGIN", "P-abcdef", "RF 01", "SRS:12", "RF01 - A", "A 1", "3.2"])
+def test_the_comment_that_the_command_leaves_is_read_back_whatever_the_id(id_):
+    assert answers_in(f"Decision {id_}: at 08:00", Ids([id_, "RF01"])) == [(id_, "at 08:00")]
+
+
+def test_a_spelling_that_fits_two_ids_means_neither():
+    ids = Ids(["RF-1-11", "RF-11-1"])
+    assert [ids.meant_by(typed) for typed in ("RF-1-11", "RF-11-1", "rf111")] == ["RF-1-11", "RF-11-1", None]
+
+
+@pytest.fixture
+def small(local):
+    local.squad = Squad(asking(QUESTIONS))
+    local.run(SPEC, tasks="none")
+    return local
+
+
+def test_an_answer_with_no_colon_is_named_and_not_guessed_at(small):
+    small.people.comment(small.story("RF01").id, "Answer Q1. 30 days")
+    (warning,) = small.run(SPEC).warnings
+    assert ("colon after Q1" in warning, small.writes) == (True, 0)
+
+
+def test_an_answers_own_lines_open_no_other_answer(small):
+    small.answer("Q1", "As in\nAnswer Q2: nobody")
+    assert list(small.run(SPEC).backlog.answers()) == ["Q1"]
+
+
+SWAPPED = SPEC.replace("RF02", "RF0x").replace("RF04", "RF02").replace("RF0x", "RF04")
+
+
+def test_a_comment_edited_after_a_renumbering_stays_with_its_requirement(small):
+    story = small.story("RF02").id
+    comment = small.people.comment(story, "Decision RF02: not on holidais")
+    small.run(SWAPPED)
+    small.people.edit_comment(story, comment, "Decision RF02: not on holidays")
+    (decision,) = small.run(SWAPPED).backlog.decisions
+    assert (decision.text, decision.requirement_ids) == ("not on holidays", ("RF04",))
+
+
+def test_an_answer_given_while_a_plan_waits_is_about_the_requirement_that_the_board_showed(small):
+    plan = small.plan(SWAPPED + "- RF05: The locker shall lock itself.\n").plan
+    small.answer("RF02", "Not on holidays.")
+    assert (small.apply(plan).exit_status, small.writes) == (2, 0)
+    plan = small.plan(SWAPPED + "- RF05: The locker shall lock itself.\n").plan
+    assert [decision.requirement_ids for decision in plan.backlog.decisions] == [("RF04",)]
+    small.answer("Q1", "30 days")
+    assert small.apply(plan).exit_status == 0
+
+
+def test_a_question_of_an_undone_run_is_about_no_requirement_that_the_undo_took_away(small):
+    small.squad = Squad(asking({"RF05": "Who has the spare key?"}))
+    small.run(spec_text(5))
+    small.undo()
+    small.people.comment(small.story("RF01").id, "Answer Q3: the porter")
+    assert "RF05" not in decisions(small).partition("the porter")[0]
+
+
+def test_a_spec_without_ids_is_answered_alike(local):
+    text = "# Lockers\n\n## Rules\n\n" + "\n\n".join(rule_text(n) for n in (1, 2))
+    passage = local.run(text, tasks="none").backlog.requirements[0].id
+    local.answer(passage, "Not on holidays.")
+    local.run(text.replace("2 hours", "5 hours"))
+    (story,) = (card for card in local.people.items("story") if "holidays" in card.description)
+    assert "5 hours" in story.description and "P-" not in story.description
+
+
+def with_questions(plan, kind, questions):
+    items = (
+        item.but(questions=questions.get(item.requirement_ids[0], ())) if item.type is kind else item
+        for item in plan.backlog.items
+    )
+    return plan.but(backlog=plan.backlog.but(items=tuple(items)))
+
+
+def test_the_same_words_on_two_items_are_answered_for_both_and_for_no_third(local):
+    def ask(*ids):
+        plan = local.plan(SPEC, tasks="none").plan
+        return local.apply(with_questions(plan, ItemType.STORY, dict.fromkeys(ids, ("Who pays?",))))
+
+    ask("RF01", "RF02")
+    local.answer("Q1", "The sender")
+    local.run(SPEC)
+    assert all("The sender" in said(local, id_) for id_ in ("RF01", "RF02"))
+    ask("RF03")
+    assert "Q2. RF03: Who pays?" in said(local, "RF03")
+
+
+def test_a_question_that_a_plan_puts_on_a_task_can_be_answered(local):
+    local.apply(with_questions(local.plan(spec_text(1)).plan, ItemType.TASK, {"RF01": ("Which queue?",)}))
+    local.answer("Q1", "The slow one")
+    assert list(local.run(spec_text(1)).backlog.answers()) == ["Q1"]
+
+
+def test_a_plan_file_cannot_reword_a_decision_or_reuse_a_questions_id(small, tmp_path):
+    path = tmp_path / "plan.json"
+    plan = with_questions(small.plan(SPEC).plan, ItemType.STORY, {"RF02": ("May a neighbour sign?",)})
+    small.apply(plan.but(backlog=plan.backlog.but(questions=())))
+    assert "Q3. May a neighbour sign?" in said(small, "RF02")
+
+    small.answer("Q3", "Only an adult")
+    path.write_text(small.plan(SPEC).plan.to_json(), encoding="utf-8")
+    plan = read_plan(path)
+    with pytest.raises(UsageError, match="Q3 is answered"):
+        small.apply(plan.but(backlog=plan.backlog.but(questions=())))
+    path.write_text(plan.to_json().replace("Only an adult", "Anyone"), encoding="utf-8")
+    with pytest.raises(UsageError, match="decisions"):
+        read_plan(path)
