@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint messages setup
 
 demo: .venv/.run
 	$(BIN)/python workflow.py specs/exemplo_estorno.md --local
@@ -14,6 +14,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+messages: .venv/.dev
+	$(BIN)/python -m tests.support.catalogue
 
 setup: .venv/.dev
 

@@ -18,6 +18,7 @@ from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener, ignore
+from backlog_squad.core.messages import supported
 from backlog_squad.formats.versioned import explain
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.llm import sign_in
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 Level = Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)]
+Language = Annotated[Literal["en", "pt", "es"], BeforeValidator(supported)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 UserPath = Annotated[Path, BeforeValidator(os.path.expanduser)]
 Dollars = Annotated[float, Field(ge=0, le=10_000)]
@@ -73,6 +75,7 @@ class Settings(BaseModel):
     requests_ca_bundle: UserPath | None = None
 
     log_level: Level = "INFO"
+    backlog_squad_lang: Language | None = None
     backlog_squad_home: UserPath | None = None
     backlog_squad_flow: str | None = None
     backlog_squad_port: int = Field(8765, ge=0, le=65_535)

@@ -24,9 +24,10 @@ from backlog_squad.cli import (
     undo,
 )
 from backlog_squad.cli.help import with_help_pages
+from backlog_squad.cli.language import chosen_language
 from backlog_squad.cli.streams import guard_streams
 from backlog_squad.core.errors import Interrupted, SquadError
-from backlog_squad.core.messages import translatable
+from backlog_squad.core.messages import process_speaking, tr, translatable
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
@@ -79,7 +80,11 @@ def about(
 def start(wire: Callable[[], "Setup"], arguments: list[str] | None = None) -> None:
     """Always ends in SystemExit."""
     guard_streams()
-    arguments = sys.argv[1:] if arguments is None else arguments
+    with process_speaking(chosen_language()):
+        _main(wire, sys.argv[1:] if arguments is None else arguments)
+
+
+def _main(wire: Callable[[], "Setup"], arguments: list[str]) -> None:
     command = typer.main.get_command(with_help_pages(app))
     if not arguments or arguments[0] not in {*getattr(command, "commands", ()), "-h", "--help", "--version"}:
         arguments = ["run", *arguments]
@@ -88,7 +93,7 @@ def start(wire: Callable[[], "Setup"], arguments: list[str] | None = None) -> No
     try:
         command.main(arguments, obj=wire)
     except SquadError as error:
-        typer.echo(f"Error: {printable(str(error))}", err=True)
+        typer.echo(f"{tr('Error')}: {printable(str(error))}", err=True)
         sys.exit(error.exit_status)
     except (Interrupted, KeyboardInterrupt):
         sys.exit(130)

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from backlog_squad.core.messages import tr, tr_plural
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list, tr_plural
+from backlog_squad.core.text import shorten
 from backlog_squad.formats.result import RunResult
 from backlog_squad.runs.frame import LOCAL_BOARD
 
@@ -39,7 +39,7 @@ def _conflicts(result: RunResult, brief: bool) -> Iterator[Fact]:
         command = _command(result, "resolve", str(found[0][0].id))
         advice = tr("A person's text was kept. To compare and choose: {command}", command=command)
     if brief:
-        yield tr("Conflicts"), f"{listed(names, _SHOWN)}. {advice}"
+        yield tr("Conflicts"), f"{tr_list(names, _SHOWN)}. {advice}"
     else:
         lines = [f"{name} {shorten(item.title, 80)}" for name, (item, _) in zip(names, found, strict=True)]
         yield tr("Conflicts"), "\n".join([*_first(lines, _SHOWN), advice])
@@ -49,7 +49,7 @@ def _questions(result: RunResult, brief: bool) -> Iterator[Fact]:
     if not (questions := result.backlog.open_questions()):
         return
     if brief:
-        ids = listed([question.id for question in questions], 8)
+        ids = tr_list([question.id for question in questions], 8)
         lines = [tr_plural("{ids} is still open.", "{ids} are still open.", len(questions), ids=ids)]
     else:
         lines = _first([f"{each.id}. {shorten(each.text, 160)}" for each in questions], _QUESTIONS_SHOWN)

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.passage_names import PASSAGE_ID
-from backlog_squad.core.messages import tr, tr_plural, translatable
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list, tr_plural, translatable
+from backlog_squad.core.text import shorten
 from backlog_squad.formats.result import Action, Change, RunResult
 
 _STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
@@ -89,7 +89,7 @@ def _item_line(item: Item, result: RunResult, change: Change | None, tasks: Coun
     if item.type is ItemType.STORY and (
         ids := [i for i in item.requirement_ids if not PASSAGE_ID.fullmatch(i)]
     ):
-        line.append(f" [{listed(ids, 4)}]", "dim")
+        line.append(f" [{tr_list(ids, 4)}]", "dim")
     if tasks:
         line.append(f" ({', '.join(_counted(*each) for each in tasks.items())})", _STYLES[ItemType.TASK])
     line.append(f" {shorten((placed or item).title, 120)}")

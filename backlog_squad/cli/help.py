@@ -20,7 +20,7 @@ class _Page:
     def format_usage(self, ctx: Any, formatter: Any) -> None:
         arguments = [_value_name(each, ctx) for each in self._parameters(ctx, "argument")]
         pieces = [tr("COMMAND"), "..."] if isinstance(self, TyperGroup) else arguments
-        formatter.write_usage(ctx.command_path, " ".join([tr("[OPTIONS]"), *pieces]), f"{tr('Usage')}: ")
+        formatter.write_usage(ctx.command_path, " ".join([tr("[OPTIONS]"), *pieces]), tr("Usage: "))
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         self.format_usage(ctx, formatter)
@@ -78,6 +78,8 @@ def _value_name(parameter: Any, ctx: Any) -> str:
 
 def _meaning(parameter: Any) -> str:
     text = tr(parameter.help) if parameter.help else ""
+    if parameter.name == "help":
+        return tr("Show this message and exit.")
     if parameter.default is not None and not isinstance(parameter.default, bool):
         return f"{text} {tr('By default, {value}.', value=parameter.default)}".strip()
     return text

@@ -15,8 +15,8 @@ from backlog_squad.backlog.passage_names import name_of
 from backlog_squad.cli import attention
 from backlog_squad.cli.attention import Fact
 from backlog_squad.cli.changed_items import is_news, tree_lines, undo_line
-from backlog_squad.core.messages import tr, tr_plural, translatable
-from backlog_squad.core.text import listed, printable
+from backlog_squad.core.messages import tr, tr_list, tr_plural, translatable
+from backlog_squad.core.text import printable
 from backlog_squad.formats.result import RunResult, Usage
 from backlog_squad.runs.frame import LOCAL_BOARD
 
@@ -190,7 +190,7 @@ def _joined(counts: Sequence[str | int]) -> str:
 
 def _named(result: RunResult, ids: Sequence[str], limit: int = 20) -> str:
     names = {found.id: name_of(found) for found in result.backlog.requirements}
-    return listed([names[id_] for id_ in ids], limit)
+    return tr_list([names[id_] for id_ in ids], limit)
 
 
 def _testing(result: RunResult) -> Iterator[Fact]:

@@ -10,6 +10,7 @@ from backlog_squad.backlog.backlog import DEFAULT_THEMES
 from backlog_squad.backlog.item import Stage
 from backlog_squad.context.code import paths
 from backlog_squad.context.code.overview import stack_in
+from backlog_squad.core.messages import in_language
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement
 from backlog_squad.core.text import fold, shorten, without_emphasis
 from backlog_squad.drafting.brief import Brief, Group
@@ -17,23 +18,14 @@ from backlog_squad.drafting.brief import Brief, Group
 Fields = dict[str, Any]
 Cluster = list[Requirement]
 
-_LANGUAGES = ("en", "pt", "es")
-_PHRASES = {
-    "notice": (
-        "Outline made by rule from the spec. No language model was used.",
-        "Esboço feito por regras a partir da especificação. Nenhum modelo de linguagem foi usado.",
-        "Esquema hecho con reglas a partir de la especificación. No se usó ningún modelo de lenguaje.",
-    ),
-    "no_design": (
-        "No architecture was designed. The spec has these sections:",
-        "Nenhuma arquitetura foi projetada. A especificação tem estas seções:",
-        "No se diseñó ninguna arquitectura. La especificación tiene estas secciones:",
-    ),
-    "stack": ("The repository's stack:", "A stack do repositório:", "El stack del repositorio:"),
-    "analysis": ("Analysis", "Análise", "Análisis"),
-    "development": ("Development", "Desenvolvimento", "Desarrollo"),
-    "integration tests": ("Integration tests", "Testes de integração", "Pruebas de integración"),
-    "unit tests": ("Unit tests", "Testes unitários", "Pruebas unitarias"),
+PHRASES = {
+    "notice": "Outline made by rule from the spec. No language model was used.",
+    "no_design": "No architecture was designed. The spec has these sections:",
+    "stack": "The repository's stack:",
+    "analysis": "Analysis",
+    "development": "Development",
+    "integration tests": "Integration tests",
+    "unit tests": "Unit tests",
 }
 _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*[.)]? +")
@@ -144,8 +136,7 @@ class Outline:
         return title
 
     def _say(self, name: str) -> str:
-        language = self._brief.language
-        return _PHRASES[name][_LANGUAGES.index(language) if language in _LANGUAGES else 0]
+        return in_language(self._brief.language, "board", PHRASES[name])
 
 
 def _likeliest(group: Group, theme: str) -> list[str]:

@@ -8,6 +8,7 @@ from enum import StrEnum, auto
 from functools import cache, lru_cache
 from pathlib import Path
 
+from backlog_squad.core.messages import in_language
 from backlog_squad.core.text import fold, words
 
 _LANGUAGES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -47,6 +48,31 @@ class Part(StrEnum):
     IGNORE = auto()
 
 
+REASONS = {
+    Part.OUT_OF_SCOPE: "Out of scope",
+    Part.FUTURE: "Left for later",
+    Part.GLOSSARY: "Glossary",
+    Part.HISTORY: "Document history",
+    Part.CONTENTS: "Table of contents",
+    Part.REFERENCES: "References",
+    Part.TRACEABILITY: "Traceability",
+    Part.BACKGROUND: "Background",
+    Part.PEOPLE: "Audience and stakeholders",
+    Part.QUESTIONS: "Open question",
+    Part.RISKS: "Risks",
+    Part.SCHEDULE: "Schedule",
+    Part.PROCESS: "Notes on the project",
+    Part.TEMPLATE: "Unfilled template",
+    Part.TITLE_BLOCK: "Title block",
+    Part.LAYOUT: "Lead-in, caption or layout",
+    Part.COMMENT: "Comment or page margin",
+    Part.HIDDEN: "Hidden text",
+    Part.IMAGE: "Image, not read",
+    Part.STRUCK: "Struck out",
+    Part.REPEAT: "Repeats or cites a requirement",
+    Part.CONTEXT: "Given as context",
+    Part.IGNORE: "Ignored on request",
+}
 BUILT = {None, Part.REQUIREMENTS}
 EXCLUDED = {Part.OUT_OF_SCOPE, Part.FUTURE}
 """Not to be built, even where it has an id and says "shall"."""
@@ -167,5 +193,5 @@ def language_of(text: str) -> str:
 
 
 def reason(part: Part, section: str, language: str) -> str:
-    phrase: str = _LANGUAGES[language].get("reasons", _LANGUAGES["en"]["reasons"])[part]
+    phrase = in_language(language, "set aside", REASONS[part])
     return phrase if section in ("", phrase) else f"{phrase}: {section}"

@@ -5,14 +5,18 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-_LANGUAGES = ("en", "pt", "es")
+from backlog_squad.core.messages import in_language, supported
 
 
 @cache
 def labels_in(language: str) -> dict[str, Any]:
-    code = language.partition("-")[0].lower()
-    source = files("backlog_squad.reports") / "labels" / f"{code if code in _LANGUAGES else 'en'}.toml"
-    return tomllib.loads(source.read_text(encoding="utf-8"))
+    def translated(label: Any) -> Any:
+        if isinstance(label, dict):
+            return {name: translated(each) for name, each in label.items()}
+        return in_language(supported(language) or "en", "report", label)
+
+    source = (files("backlog_squad.reports") / "labels.toml").read_text(encoding="utf-8")
+    return dict(translated(tomllib.loads(source)))
 
 
 def number_in(language: str, value: float, places: int | None = None) -> str:

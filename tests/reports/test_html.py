@@ -1,7 +1,5 @@
 import html
 import re
-import tomllib
-from importlib.resources import files
 
 import pytest
 from hypothesis import given, settings
@@ -129,15 +127,6 @@ def test_a_mismatch_shows_both_sides_under_a_heading_in_that_language(language, 
     text = text_of(run_of(edited(library().but(language=language), "S-borrow", objections=(objection,))))
     assert heading in text
     assert 'LOAN-1 says "21 days", but the Story says "she borrows".' in text
-
-
-def test_every_language_has_every_label():
-    def keys(file):
-        labels = tomllib.loads(file.read_text(encoding="utf-8"))
-        return {(name, *sorted(value)) if isinstance(value, dict) else name for name, value in labels.items()}
-
-    first, *others = map(keys, (files("backlog_squad.reports") / "labels").iterdir())
-    assert others == [first, first]
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)

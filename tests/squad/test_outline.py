@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from backlog_squad.backlog.rules import Rules
+from backlog_squad.core.messages import LANGUAGES, in_language
 from backlog_squad.core.text import words
 from backlog_squad.drafting import outline_rules
 from tests.support.program import ROOT, Program
@@ -15,7 +16,10 @@ from tests.support.squad import rule_text, spec_text
 @pytest.mark.parametrize("spec", sorted((ROOT / "specs").glob("*.md")), ids=lambda path: path.name)
 def test_the_outline_uses_no_word_but_the_specs_and_its_own_few_labels(program, spec):
     assert program(spec).status == 0
-    allowed = {*words(spec.read_text(encoding="utf-8")), *words(str(outline_rules._PHRASES))}
+    labels = [
+        in_language(code, "board", text) for code in LANGUAGES for text in outline_rules.PHRASES.values()
+    ]
+    allowed = {*words(spec.read_text(encoding="utf-8")), *words(" ".join(labels))}
     items = json.loads(program("export", "--format", "json").out)["items"]
     written = {
         word for i in items for name in ("title", "description", "criteria") for word in words(i[name])

@@ -30,6 +30,7 @@ _PREFIXES = (
     "CURL_CA_",
     "NODE_EXTRA_",
 )
+_LOCALE = ("LC_ALL", "LC_MESSAGES", "LANG")
 NO_WAITING = {
     "LLM_RPM": "0",
     "LLM_RETRY_BASE_DELAY": "0.001",
@@ -39,7 +40,7 @@ NO_WAITING = {
 
 
 def is_setting(name):
-    return name.startswith(_PREFIXES) or name in ("TF_BUILD", "LOG_LEVEL", "FORCE_COLOR")
+    return name.startswith(_PREFIXES) or name in ("TF_BUILD", "LOG_LEVEL", "FORCE_COLOR", *_LOCALE)
 
 
 @dataclass
