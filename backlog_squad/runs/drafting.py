@@ -1,93 +1,34 @@
 """Brings a run's backlog from what the board holds to a draft that is ready to publish."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 
 from backlog_squad.backlog.adoption import Candidate
 from backlog_squad.backlog.assignment import gaps, has_work
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.draft import Draft
-from backlog_squad.backlog.item import AGENT, Stage
+from backlog_squad.backlog.item import Stage
 from backlog_squad.backlog.publishing import publishable
-from backlog_squad.boards.board import Board
-from backlog_squad.context.library import Library
-from backlog_squad.core.errors import Aborted, BadReply, BoardError, BudgetSpent, ModelUnavailable
-from backlog_squad.core.events import Notice
-from backlog_squad.drafting.crew import Crew
-from backlog_squad.drafting.job import Job, Supervisor
+from backlog_squad.core.errors import Aborted, BoardError
 from backlog_squad.runs.adopting import (
     about_look_alikes,
     about_strangers,
     candidates_on,
-    with_adopted_features,
     with_cited_items,
 )
-from backlog_squad.runs.frame import LOCAL_BOARD, Run
+from backlog_squad.runs.frame import Run
 from backlog_squad.runs.options import Options
+from backlog_squad.runs.squad import crew_for, run_squad
 from backlog_squad.runs.starting import draft_key, starting_point
 from backlog_squad.runs.strictness import with_new_repairs
 from backlog_squad.runs.supervisors import supervisors_for
 from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes, renumbered_under_closed_stories
 from backlog_squad.sync.identity import confirm_identity
-from backlog_squad.sync.placing import areas_of, beside_the_features, probe_areas
+from backlog_squad.sync.placing import beside_the_features, probe_areas
 from backlog_squad.sync.publish import Publisher
 from backlog_squad.sync.survey import survey
-from backlog_squad.wiring import OUTLINE, Context
 
 _PASSES = 3
 """How often a run starts again from the board because the backlog changed while it was drafting."""
-
-
-def crew_for(context: Context, options: Options, board: Board) -> Crew:
-    """With no key, the outline stands in on the local board only: it reaches Azure when asked for."""
-    keyless = OUTLINE if board.address == LOCAL_BOARD else None
-    return Crew(context, options.flow.roles, keyless=keyless, max_requests=options.max_requests)
-
-
-def check_models(context: Context, options: Options, board: Board) -> None:
-    crew = crew_for(context, options, board)
-    crew.check(options.flow.cast())
-    if any(map(crew.is_outline, AGENT.values())):
-        hint = "" if context.setup.model else " Set GEMINI_API_KEY or LLM_MODEL for the real squad."
-        context.listener(Notice(f"Drafting with the rule-based outline: no language model is used.{hint}"))
-
-
-def run_squad(
-    run: Run,
-    options: Options,
-    crew: Crew,
-    draft: Draft,
-    supervisors: Sequence[Supervisor],
-    candidates: Mapping[int, Candidate] | None = None,
-) -> bool:
-    """Whether the squad got to its end. It is an error for it to stop before it has drafted anything."""
-    context, before = run.context, draft.backlog().content_digest()
-    rules = options.flow.rules
-    job = Job(
-        options.spec,
-        draft,
-        crew,
-        rules.but(judge=rules.judge and not crew.is_outline("jaiminho")),
-        options.stack,
-        context.listener,
-        context.clock,
-        supervisors,
-        Library(options.background.passages),
-        options.repository,
-        areas=areas_of(options.placement, draft.head.requirements, draft.head.set_aside),
-        candidates=with_adopted_features(draft.backlog(), candidates or {}),
-    )
-    try:
-        context.setup.pipeline(job)
-    except (ModelUnavailable, BudgetSpent, BadReply) as error:
-        if not run.progressed and draft.backlog().content_digest() == before:
-            raise
-        run.problems.append(str(error))
-        return False
-    finally:
-        run.backlog = draft.backlog()
-        run.progressed |= run.backlog.content_digest() != before
-    run.problems += job.difficulties[:5] if gaps(run.backlog) else []
-    return True
 
 
 def prepare(run: Run, options: Options) -> Publisher | None:

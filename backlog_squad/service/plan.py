@@ -12,11 +12,12 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.drafting.job import Job
 from backlog_squad.formats.plan import PLAN_VERSION, Plan, listing
 from backlog_squad.formats.result import RunResult
-from backlog_squad.runs.drafting import check_models, crew_for, prepare, run_squad
+from backlog_squad.runs.drafting import prepare
 from backlog_squad.runs.frame import Run, execute, open_board
 from backlog_squad.runs.options import Options
 from backlog_squad.runs.plans import load_plan, spec_files, validate_plan
 from backlog_squad.runs.rewording import wordings
+from backlog_squad.runs.squad import check_models, crew_for, run_squad
 from backlog_squad.sync.compare import state_fingerprint
 from backlog_squad.sync.publish import Publisher, twin_problems
 from backlog_squad.wiring import Context

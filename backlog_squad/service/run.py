@@ -1,9 +1,10 @@
 """`run`: from a spec to a backlog on the board."""
 
 from backlog_squad.formats.result import RunResult
-from backlog_squad.runs.drafting import check_models, prepare
+from backlog_squad.runs.drafting import prepare
 from backlog_squad.runs.frame import Run, execute, open_board
 from backlog_squad.runs.options import Options
+from backlog_squad.runs.squad import check_models
 from backlog_squad.wiring import Context
 
 

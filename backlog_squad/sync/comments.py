@@ -6,8 +6,9 @@ from backlog_squad.backlog.delivery import Difference
 from backlog_squad.backlog.passage_names import PASSAGE_ID
 from backlog_squad.formats.board import Values
 from backlog_squad.formats.marker import Field
+from backlog_squad.sync.markup import text_html
 from backlog_squad.sync.phrases import comment, phrase
-from backlog_squad.sync.render import HTML, LINKS, text_html
+from backlog_squad.sync.render import HTML, LINKS
 
 
 def about_conflicts(wanted: Values, keys: Mapping[str, str], language: str) -> str:

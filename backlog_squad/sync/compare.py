@@ -13,8 +13,9 @@ from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.result import Change
 from backlog_squad.sync import comments
 from backlog_squad.sync.edits import Edits, Unedited
+from backlog_squad.sync.fingerprints import fingerprint, live_fingerprint
 from backlog_squad.sync.phrases import comment
-from backlog_squad.sync.render import LINKS, TEXT, Renderer, fingerprint, live_fingerprint
+from backlog_squad.sync.render import LINKS, TEXT, Renderer
 from backlog_squad.sync.survey import Survey
 
 _NO_VALUE = "-"

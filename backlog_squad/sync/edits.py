@@ -9,7 +9,8 @@ from backlog_squad.backlog.item import ItemType
 from backlog_squad.formats.board import BoardItem, number_in_field
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import Placed
-from backlog_squad.sync.render import HTML, LINKS, live_fingerprint
+from backlog_squad.sync.fingerprints import live_fingerprint
+from backlog_squad.sync.render import HTML, LINKS
 from backlog_squad.sync.survey import Survey
 
 _DEFAULT_PRIORITY = "2"

@@ -8,7 +8,8 @@ from backlog_squad.backlog.item import ItemType
 from backlog_squad.formats.board import BoardItem, Layout, Values
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.record import Conflict, Delivered
-from backlog_squad.sync.render import HTML, Renderer, fingerprint, live_fingerprint, quoted
+from backlog_squad.sync.fingerprints import fingerprint, live_fingerprint, quoted
+from backlog_squad.sync.render import HTML, Renderer
 
 Conflicts = dict[str, dict[Field, Conflict]]
 

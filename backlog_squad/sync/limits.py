@@ -12,7 +12,8 @@ from backlog_squad.core.text import listed, shorten
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field
 from backlog_squad.sync.compare import Comparison, Step
-from backlog_squad.sync.render import HTML, LINKS, text_html
+from backlog_squad.sync.markup import text_html
+from backlog_squad.sync.render import HTML, LINKS
 from backlog_squad.sync.survey import Survey
 
 _BORN_WITH = 3

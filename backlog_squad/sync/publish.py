@@ -16,9 +16,9 @@ from backlog_squad.formats.board import BoardItem, Create, Outcome, Placement, U
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.result import Change
 from backlog_squad.sync.compare import Comparison, Step, with_ids
+from backlog_squad.sync.fingerprints import fingerprint
 from backlog_squad.sync.limits import excesses, parent_excess
 from backlog_squad.sync.placing import beside_the_features, sent_elsewhere, under_its_parent
-from backlog_squad.sync.render import fingerprint
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import Survey, survey
 from backlog_squad.sync.writer import ROUNDS, Writer, batches, worth_another_try

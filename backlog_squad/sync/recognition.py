@@ -8,7 +8,7 @@ from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.record import Record
 from backlog_squad.store.journal import Entry
-from backlog_squad.sync.render import fingerprint
+from backlog_squad.sync.fingerprints import fingerprint
 
 
 def holders_by_key(found: Mapping[int, BoardItem], backlog: str) -> dict[str, list[BoardItem]]:

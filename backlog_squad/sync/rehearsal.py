@@ -12,7 +12,8 @@ from backlog_squad.core.errors import BoardError
 from backlog_squad.formats.board import BoardItem, Create, Placement, Update, Values
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.record import RECORD_FILE, RECORD_VERSION, Record
-from backlog_squad.sync.render import fingerprint, text_html
+from backlog_squad.sync.fingerprints import fingerprint
+from backlog_squad.sync.markup import text_html
 from backlog_squad.sync.writer import ROUNDS
 
 _TITLE = "backlog-squad rehearsal"

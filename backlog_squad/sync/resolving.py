@@ -16,7 +16,8 @@ from backlog_squad.formats.board import BoardItem, Layout, Update, Values
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.sync import comments
 from backlog_squad.sync.compare import Comparison, with_ids
-from backlog_squad.sync.render import HTML, LINKS, fingerprint
+from backlog_squad.sync.fingerprints import fingerprint
+from backlog_squad.sync.render import HTML, LINKS
 from backlog_squad.sync.site import Site
 from backlog_squad.sync.survey import Survey
 from backlog_squad.sync.writer import ROUNDS

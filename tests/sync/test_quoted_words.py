@@ -3,7 +3,7 @@
 import pytest
 
 from backlog_squad.backlog.versions import same_version
-from backlog_squad.sync.render import quoted
+from backlog_squad.sync.fingerprints import quoted
 from tests.support.squad import spec_text
 
 RULES = {
