@@ -143,3 +143,14 @@ def test_the_same_titles_get_the_same_keys(program, name):
     titles = {item["key"]: item["title"] for item in today}
     assert titles.keys() == {item["key"] for item in items}
     assert all(titles[item["key"]].startswith(re.sub(r"P-[0-9a-f]{6}$", "", item["title"])) for item in items)
+
+
+def test_a_question_that_it_asked_can_be_answered(program):
+    restore(program, "with_ids", ["board"])
+    question = program("status", "--json").json["questions"][0]
+    assert program("answer", question["id"], "Only on weekdays").status == 0
+    with GeminiStandIn(Squad()) as model:
+        assert program("spec.md", **model.env()).status == 0
+    assert (
+        f"{question['id']}. " in (board := str(homes.whole_board(program))) and "Only on weekdays (" in board
+    )

@@ -308,3 +308,35 @@ def test_an_export_does_not_bring_their_items_a_second_time(local):
     _, row = export_run(local.context(), "csv")["backlog.csv"].decode().splitlines()
     assert row.startswith("User Story,Handle") and "RF02" in row
     assert len(export_run(local.context(), "gherkin")) == 1
+
+
+def a_feature_with_one_story(team):
+    feature = team.people.add("feature", "RF02 Drop-off")
+    return feature, team.people.add("story", "RF01 by hand", feature)
+
+
+@pytest.mark.parametrize("position", [1, 2, 3, 4])
+def test_two_people_who_adopt_at_once_leave_no_twin_unreported(local, position):
+    theirs = a_feature_with_one_story(local)
+    results = local.race(lambda: local.run(spec_text(2), adopt=True, tasks="none"), position, lag=0)
+    assert not local.duplicates() or any("twins" in str(each.problems) for each in results)
+    assert all(local.people.item(id_).marker.adopted for id_ in theirs)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_an_undo_that_is_killed_at_any_write_can_be_finished_or_run_over(local, committed):
+    team, text = local, spec_text(2)
+    a_feature_with_one_story(team)
+    before = [replace(card, rev=0) for card in team.people.items()]
+    team.run(text, adopt=True, tasks="none")
+    adopted, rewind, position = team.content(), team.snapshot(), 1
+    while team.crash(team.undo, position, committed=committed):
+        killed = team.snapshot()
+        team.undo()
+        assert [replace(card, rev=0) for card in team.people.items()] == before
+        killed()
+        team.change_machine()
+        assert (team.run(text, adopt=True, tasks="none").exit_status, team.content()) == (0, adopted)
+        rewind()
+        position += 1
+    assert position > 4
