@@ -203,6 +203,9 @@ class _Reply:
             taken = {sibling.theme for sibling in self.staged.children(work.parent_key)}
             if item.theme not in (free := [theme for theme in work.themes if theme not in taken]):
                 raise Refused(f"theme must be one of those still missing: {listed(free) or 'none'}.")
+        if task and item.theme not in self._draft.head.themes_owed:
+            positions = (sibling.position for sibling in self.staged.children(work.parent_key))
+            item = item.but(position=max(positions, default=0) + 1)
         self._write(item, given)
 
     def _write(self, item: Item, given: WorkItemInput) -> None:
@@ -221,17 +224,22 @@ class _Reply:
             raise Refused("it is only a placeholder, so send it with all its fields.")
         if "criteria" in names and not item.outline:
             item = item.but(criteria=read_criteria(item.criteria, self._draft.head.language).source)
+        before = self.staged.get(item.key)
         if self._kind is ItemType.STORY:
-            stated = [
-                self._draft.priorities[id_] for id_ in item.requirement_ids if id_ in self._draft.priorities
-            ]
-            # A person's request may overrule the spec's priority; the model's own opinion may not.
-            priority = min(stated) if stated and not self._work[item.parent_key].request else item.priority
-            item = item.but(priority=priority, done=self._order.rules.definition_of_done or item.done)
+            done = self._order.rules.definition_of_done if names else ()
+            item = item.but(priority=self._priority(item, before), done=done or item.done)
         if self._order.repository and names & {"files", "new_files"}:
             item = with_real_files(item, self._order.repository)
-        before = self.staged.get(item.key)
         self.staged.put(lifecycle.written(item, before, to_be_judged=self._order.rules.judge))
+
+    def _priority(self, story: Item, before: Item | None) -> int | None:
+        """A person may overrule the spec's, until those requirements change. The model's opinion may not."""
+        stated = list(filter(None, map(self._draft.priorities.get, story.requirement_ids)))
+        if not stated or self._work[story.parent_key].request:
+            return story.priority
+        if not before or before.placeholder or before.changed or before.lost:
+            return min(stated)
+        return before.priority if before.priority and before.covers == story.covers else min(stated)
 
     def _validate(self, item: Item) -> None:
         work, known = self._work[item.parent_key], self._draft.requirements

@@ -125,16 +125,16 @@ class Backlog(Value):
         return coverage_of([requirement.id for requirement in self.wanted()], self.items)
 
     def in_spec_order(self) -> Self:
-        """Each parent followed by its children; siblings by first requirement, Tasks by theme."""
+        """Each parent, then its children; siblings by first requirement, Tasks by theme or as written."""
         position = {requirement.id: n for n, requirement in enumerate(self.requirements)}
         theme_position = {theme: n for n, theme in enumerate(self.themes)}
         children = self.children()
 
-        def rank(item: Item) -> tuple[int, str]:
+        def rank(item: Item) -> tuple[int, int, str]:
             if item.type is ItemType.TASK:
-                return theme_position.get(item.theme, len(theme_position)), item.key
+                return item.position, theme_position.get(item.theme, len(theme_position)), item.key
             places = (position[id_] for id_ in item.requirement_ids if id_ in position)
-            return min(places, default=len(position)), item.key
+            return 0, min(places, default=len(position)), item.key
 
         def walk(parent_key: str | None) -> Iterable[Item]:
             for item in sorted(children[parent_key], key=rank):

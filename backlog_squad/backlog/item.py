@@ -77,6 +77,8 @@ class Item(Value):
     questions: tuple[str, ...] = ()
     theme: str = ""
     """Which of a Story's Tasks this is."""
+    position: int = Field(0, ge=0)
+    """The order in which a Story's Tasks were written, for those that have none of the team's themes."""
     files: tuple[str, ...] = ()
     new_files: tuple[str, ...] = ()
     """Paths in the team's repository that a Task changes, and that it adds."""

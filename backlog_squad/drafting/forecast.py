@@ -18,7 +18,14 @@ _TOKENS_AROUND_REQUIREMENT = 12
 
 
 def loads_left(backlog: Backlog, spec: Spec, rules: Rules, pace: Pace) -> list[Load]:
-    rules = rules.but(tasks=()) if backlog.task_mode == "none" else rules
+    if backlog.task_mode != "none":
+        return _loads(backlog, spec, rules, pace)
+    loads = _loads(backlog, spec, rules.but(tasks=()), pace)
+    # With no Task to write, Jaiminho's round has no output to speak of, and is there only to judge.
+    return [load for load in loads if load.tokens or rules.judge]
+
+
+def _loads(backlog: Backlog, spec: Spec, rules: Rules, pace: Pace) -> list[Load]:
     requirements = backlog.requirements
     characters = sum(len(requirement.text) + len(requirement.section) for requirement in requirements)
     each = (
@@ -44,7 +51,10 @@ def _outstanding(backlog: Backlog, rules: Rules, per_requirement: int) -> list[L
         ItemType.FEATURE: [],
         ItemType.STORY: assignments(settled, ItemType.STORY, rules),
         ItemType.TASK: [
-            *(Assignment(s, revise=dict.fromkeys((t.key for t in children[s.key]), ())) for s in stories),
+            *(
+                Assignment(s, revise=dict.fromkeys((t.key for t in children[s.key]), ()), judge=rules.judge)
+                for s in stories
+            ),
             *assignments(settled, ItemType.TASK, rules),
         ],
     }

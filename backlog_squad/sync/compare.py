@@ -135,6 +135,9 @@ class Comparison:
             earlier = seen.conflicts.get(item.key, {}).get(name)
             if not self._edits.among([name], found, item.type, seen, keys):
                 values[name] = value
+            elif (item.type, name) == (ItemType.TASK, Field.ESTIMATE):
+                # On Scrum and Basic this is Remaining Work, which developers change every day.
+                continue
             # A person who has edited the field again since our comment has had the last word.
             elif not (earlier and earlier.ours == (wanted or _NO_VALUE) and earlier.theirs != live):
                 conflicts[name] = value

@@ -5,14 +5,25 @@ from collections import Counter
 
 import pytest
 
-from backlog_squad.backlog.item import Stage
+from backlog_squad.backlog.assignment import Assignment, Order
+from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.backlog.draft import Draft
+from backlog_squad.backlog.item import Item, ItemType, Stage
 from backlog_squad.backlog.priorities import stated_priorities
+from backlog_squad.backlog.rules import Rules
 from backlog_squad.core.spec import Requirement
+from backlog_squad.formats.flow import BacklogFlow
+from backlog_squad.service.estimate import estimate_run
 from tests.support.azure.processes import ACTIVITY, DISCIPLINE, REMAINING
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.people import people_at, plain
 from tests.support.squad import Squad, rule_text, spec_text
+from tests.support.team import options_for, team_on
+from tools import create_tool
+
+ONE_RULE = spec_text(1)
+RULE_CHANGED = ONE_RULE.replace("2 hours", "9 hours")
 
 
 def types(outcome):
@@ -54,6 +65,39 @@ def test_auto_takes_two_to_six_tasks(scripted, sent):
     assert types(outcome)["task"] == 2
 
 
+def test_auto_tasks_reach_the_board_in_the_order_of_the_work(tmp_path):
+    themes = ["migration", "api", "screen", "development", "release"]
+
+    def steps(brief, reply, attempt):
+        tasks = [{"theme": theme, "title": theme, "description": "Do it."} for theme in themes]
+        return {"items": tasks} if brief.stage is Stage.TASKS else reply
+
+    with team_on("local", tmp_path) as team:
+        team.squad = Squad(steps)
+        team.run(ONE_RULE, tasks="auto")
+        assert [card.title for card in sorted(team.people.items("task"), key=lambda card: card.id)] == themes
+
+
+def test_tasks_can_be_asked_for_later_and_taken_back(tmp_path):
+    with team_on("local", tmp_path) as team:
+        team.run(ONE_RULE, tasks="none")
+        team.change_machine()
+        team.run(ONE_RULE, tasks="auto")
+        assert (team.requests, len(team.people.items("task"))) == (1, 2)
+        team.undo()
+        assert team.is_idle(ONE_RULE) and not team.people.items("task")
+
+
+@pytest.mark.parametrize("judge", [True, False])
+def test_without_tasks_the_estimate_counts_the_judging_request_if_there_is_one(tmp_path, judge):
+    options = {"tasks": "none", "flow": BacklogFlow(rules=Rules(judge=judge))}
+    with team_on("local", tmp_path) as team:
+        for spec in (ONE_RULE, RULE_CHANGED):
+            estimate = estimate_run(team.context(), options_for(spec, **options))
+            team.run(spec, **options)
+            assert estimate.usage.requests == team.requests
+
+
 def test_without_tasks_or_judging_jaiminho_is_not_asked(scripted, program):
     outcome, squad, _ = scripted(None, "--tasks", "none", *flow(program, judge=False))
     assert (outcome.status, squad.asked(Stage.TASKS)) == (0, [])
@@ -79,8 +123,71 @@ def test_hours_and_activity_reach_the_processs_own_fields(program, process, fiel
         assert (again.status, azure.project.items[tasks[0].id].fields[REMAINING]) == (0, 0.5)
 
 
+@pytest.mark.parametrize("process", ["Agile", "Scrum", "CMMI", "Basic"])
+def test_revised_hours_replace_only_the_remaining_work_that_nobody_touched(tmp_path, process):
+    def planned(brief, reply, attempt):
+        for task in reply["items"] if brief.stage is Stage.TASKS else ():
+            task |= {"hours": 4 * attempt, "activity": "testing"}
+        return reply
+
+    with_hours = BacklogFlow(rules=Rules(task_hours=True, task_activity=True, tasks=("build", "test")))
+    with team_on("azure", tmp_path, process) as team:
+        team.squad = Squad(planned)
+        team.run(ONE_RULE, flow=with_hours)
+        ids = [card.id for card in team.people.items("task")]
+        team.people.set(ids[0], REMAINING, 0.5)
+        assert team.run(RULE_CHANGED, flow=with_hours).exit_status == 0
+        assert [team.azure.project.items[id_].fields[REMAINING] for id_ in ids] == [0.5, 8]
+        assert not team.conflicts() and team.is_idle(RULE_CHANGED)
+
+
+def test_a_checklist_story_is_revised_as_a_checklist(tmp_path):
+    def ticks(brief, reply, attempt):
+        for story in reply["items"] if brief.stage is Stage.STORIES else ():
+            del story["criteria"]
+            story["scenarios"] = [{"requirement_ids": ["RF01"], "text": brief.requirements[0].text}]
+        return reply
+
+    checklist = BacklogFlow(rules=Rules(criteria="checklist", definition_of_done=("Reviewed",)))
+    with team_on("local", tmp_path) as team:
+        team.squad = Squad(ticks)
+        team.run(ONE_RULE, flow=checklist)
+        assert not team.run(RULE_CHANGED, flow=checklist).findings
+        story = team.story("RF01")
+        assert story.criteria.startswith("<ul><li>[RF01]") and "9 hours" in story.criteria
+        assert story.description.count("Reviewed") == 1 and team.is_idle(RULE_CHANGED)
+
+
+def test_a_kept_story_gets_no_new_definition_of_done(tmp_path):
+    def keep(brief, reply, attempt):
+        return {"keep": [key for group in brief.groups for key in group.revise]}
+
+    with team_on("local", tmp_path) as team:
+        team.run(ONE_RULE)
+        team.squad = Squad(keep)
+        with_done = BacklogFlow(rules=Rules(definition_of_done=("Reviewed",)))
+        assert team.run(ONE_RULE.replace("shall", "will"), flow=with_done).exit_status == 0
+        assert "Reviewed" not in team.story("RF01").description
+
+
+def test_a_priority_that_a_person_chose_outlasts_a_repair_but_not_a_new_one_in_the_spec():
+    def revised(**fields):
+        requirement = Requirement(id="R1", text="Export a list. (Must)")
+        feature = Item(key="F", type="feature", title="Lists", requirement_ids=["R1"])
+        story = feature.but(key="S", type=ItemType.STORY, parent_key="F", priority=4, **fields)
+        story = story.but(description="Export.", criteria="- [R1] A list is exported.")
+        draft = Draft(
+            Backlog(name="Lists", language="en", requirements=[requirement], items=[feature, story])
+        )
+        tool, _ = create_tool(draft, Order(ItemType.STORY, [Assignment(feature, revise={"S": ("Why",)})]))
+        tool.invoke({"items": [{"key": "S", "title": "Export a list", "priority": 2}]})
+        return draft.get("S").priority
+
+    assert (revised(), revised(changed={"R1": "Export a list. (Could)"})) == (4, 1)
+
+
 def test_a_teams_forms_apply_to_new_stories_and_rewrite_no_old_one(program):
-    flags = flow(program, story_template="Goal:\nRisk:", definition_of_done=["Reviewed by two people"])
+    flags = flow(program, story_template="## Goal:\n**Risk:**", definition_of_done=["Reviewed by two people"])
     with GeminiStandIn(Squad()) as gemini, AzureStandIn() as azure:
         settings = gemini.env() | azure.env()
         program(stdin=spec_text(3), **settings)

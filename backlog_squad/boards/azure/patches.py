@@ -49,7 +49,7 @@ def _creating(create: Create, tags: Sequence[str], process: Process) -> wire.Pat
 
 
 def _planning(create: Create, type_: WorkItemType) -> dict[str, object]:
-    """Set once, since people keep these up to date as they work. Either list may have been customized."""
+    """A Task's Remaining Work, and its Activity, whose list may have been customized."""
     fields: dict[str, object] = {}
     if (
         _REMAINING.lower() in type_.fields
@@ -77,6 +77,7 @@ def _updating(update: Update, tags: Sequence[str], process: Process) -> wire.Pat
             patch.append(_set(references[name], _typed(name, value)))
         elif references.get(name) in item.fields:
             patch.append({"op": "remove", "path": f"/fields/{references[name]}"})
+    patch += _remaining_work(update, references.get(Field.ESTIMATE, ""), process.type_of(item))
     before = reading.tags(item)
     after = [tag for tag in tags_after(update, before) if tag in before or tag in tags]
     if after != before:
@@ -85,6 +86,17 @@ def _updating(update: Update, tags: Sequence[str], process: Process) -> wire.Pat
     if update.comment:
         patch += comment_patch(update.comment)
     return patch
+
+
+def _remaining_work(update: Update, estimate: str, type_: WorkItemType) -> wire.Patch:
+    """It follows a Task's Original Estimate for as long as nobody has made the two differ."""
+    fields, hours = update.item.native.fields, update.values.get(Field.ESTIMATE)
+    both = update.type is ItemType.TASK and estimate != _REMAINING and _REMAINING.lower() in type_.fields
+    if not both or hours is None or fields.get(_REMAINING) != fields.get(estimate):
+        return []
+    if hours:
+        return [_set(_REMAINING, float(hours))]
+    return [{"op": "remove", "path": f"/fields/{_REMAINING}"}] if _REMAINING in fields else []
 
 
 def _typed(name: Field, value: str) -> object:
