@@ -22,6 +22,7 @@ _ASKS = {
     "reset_topic": "asks to erase everything in the topic",
     "delete_topic": "asks to delete the topic",
     "publish": "asks to publish the draft",
+    "answer": "proposes an answer",
     "task": "asks to go on with a task",
 }
 
@@ -41,7 +42,7 @@ def table(command: typer.Context) -> None:
             typer.echo(f"The table is at {url}\nIts token is in {token_file}")
 
     with session(command) as (context, _):
-        serve(Context(context.setup), ready)
+        serve(Context(context.setup), ready, command.obj)
 
 
 def mcp(command: typer.Context) -> None:
@@ -52,7 +53,7 @@ def mcp(command: typer.Context) -> None:
     from backlog_squad.wiring import Context
 
     with session(command) as (context, _):
-        serve(Context(context.setup))
+        serve(Context(context.setup), command.obj)
 
 
 def approve(
@@ -64,7 +65,7 @@ def approve(
     """Review an agent's request in a terminal, and allow or refuse it."""
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish
-    from backlog_squad.table import publishing
+    from backlog_squad.table import answers, publishing
     from backlog_squad.table.jobs import Workshop
     from backlog_squad.table.person import Person
 
@@ -83,12 +84,16 @@ def approve(
             Person(workshop.table).refuse(request_id)
             typer.echo(f"Request {request_id} was refused.")
             return
+        if request.kind == "answer":
+            author = typer.prompt("Your name, to show with the decision")
+            answers.approve_answer(workshop, request_id, author)
+            typer.echo(f"Request {request_id} was allowed, and the draft has the answer.")
+            return
         if not preview:
             publishing.allow(workshop.table, request_id)
             typer.echo(f"Request {request_id} was allowed.")
             return
-        publishing.waiting_request(workshop.table, request_id)
-        result = publishing.publish(workshop, request.topic, preview.seal)
+        result = publishing.publish(workshop, request.topic, preview.seal, request_id)
     finish(result, as_json=False)
 
 
@@ -111,6 +116,9 @@ def _request_lines(request: "Authorization") -> Iterator[str]:
     yield _headline(request)
     # Marked, so that an agent's words cannot pass for the plan below them.
     yield from (f"  > {line}" for line in request.text.splitlines())
+    if request.kind == "answer" and (proposal := request.payload):
+        yield f"About     {proposal['id']}: {' '.join(proposal['about'].split())}"
+        yield f"Answer    {proposal['answer']}"
     if request.kind == "share_file":
         yield f"File      {request.subject}"
         if path := (request.payload or {}).get("path"):
@@ -131,5 +139,6 @@ def _plan_lines(preview: "Preview") -> Iterator[str]:
     if preview.outline:
         yield "Drafter   outline, by rule: no language model was used"
     yield from (f"Gap       {gap}" for gap in preview.gaps)
+    yield from (f"Error     {error.message}" for error in preview.errors)
     if preview.report:
         yield f"Full text {preview.report}"

@@ -7,18 +7,20 @@ from anyio.to_thread import run_sync
 from pydantic import Field
 
 from backlog_squad.backlog.coverage import Coverage
+from backlog_squad.backlog.decision import Question
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.spec import Requirement, SetAside, Value
 from backlog_squad.mcp_server.toolbox import AgentId, Toolbox, TopicName
 from backlog_squad.store.topics.jobs import JobKind, JobState
 from backlog_squad.store.topics.records import Authorization
-from backlog_squad.table import publish_preview, squad_requests
+from backlog_squad.table import on_board, proposals, publish_preview, squad_requests
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_state import draft_of
-from backlog_squad.table.draft_view import view_draft
+from backlog_squad.table.draft_view import DecisionView, view_draft
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
+from backlog_squad.table.names import as_spelled
 from backlog_squad.table.table import poll
 
 SpecText = Annotated[str | None, Field(description="A spec, as Markdown or plain text.")]
@@ -45,6 +47,13 @@ class TreeRow(Value):
     requirement_ids: tuple[str, ...]
     id: int | None
     """On the board."""
+    adopted: int | None
+    """The id of a work item that people wrote, which the squad never changes."""
+
+
+class Questions(Value):
+    open: tuple[Question, ...]
+    decisions: tuple[DecisionView, ...]
 
 
 class TopicBacklog(Value):
@@ -123,6 +132,36 @@ def add_backlog_tools(toolbox: Toolbox, workshop: Workshop) -> None:
         ask = partial(squad_requests.ask_for_revision, workshop, Agent(table, agent_id), topic)
         return await outcome(await run_sync(ask, member, request, keys or []), wait_seconds)
 
+    @toolbox.tool(read_only=True)
+    def list_questions(topic: TopicName) -> Questions:
+        """List what the squad could not tell from a topic's spec, and what people have decided so far."""
+        backlog = view_draft(table, topic).backlog
+        return Questions(
+            open=backlog.questions if backlog else (), decisions=backlog.decisions if backlog else ()
+        )
+
+    @toolbox.tool()
+    def propose_answer(
+        agent_id: AgentId,
+        topic: TopicName,
+        id: Annotated[str, Field(description="A question's id, such as Q3, or a requirement's.")],
+        answer: Annotated[str, Field(description="The decision, as it should read on the board.")],
+        text: Annotated[str, Field(description="Why, and where you found it. The person reads this.")],
+    ) -> Authorization:
+        """Propose an answer to a question, or a decision on a requirement. Only the person can decide.
+
+        Returns at once, pending. Their yes puts it in the draft under your name and theirs, and has the
+        squad revise the items concerned. The outcome arrives through wait_for_messages.
+        """
+        return proposals.propose_answer(
+            Agent(table, agent_id), draft_of(table, topic), topic, id, answer, text
+        )
+
+    @toolbox.tool(read_only=True)
+    def get_status(topic: TopicName) -> on_board.BoardView:
+        """Read from the board how a published topic fares: each requirement's state, and open conflicts."""
+        return on_board.view_board(workshop, topic)
+
     @toolbox.tool()
     def request_publish(
         agent_id: AgentId,
@@ -147,6 +186,7 @@ def _read(workshop: Workshop, topic: str, keys: list[str]) -> TopicBacklog:
     status = JobStatus(kind=job.kind, state=job.state, problem=job.problem) if job else None
     if not (backlog := view_draft(workshop.table, topic).backlog):
         return TopicBacklog(job=status)
+    keys = list(as_spelled(keys, (item.key for item in backlog.items)))
     live = backlog.live_items(required=keys)
     return TopicBacklog(
         job=status,

@@ -40,8 +40,9 @@ def add_message_tools(toolbox: Toolbox, table: Table, listeners: set[str]) -> No
 
         @name wakes that member of the topic, @all wakes every agent in it, @you addresses the person,
         and #topic refers to another topic. With no mention, nobody is woken. In the result, `to` is who
-        got it and `unreached` is who was mentioned but is not in the topic. Mention an agent only when
-        you need its answer: such calls are limited until the person speaks again.
+        got it and `unreached` is who was mentioned but is not in the topic. Those in `away` will
+        not read it soon. Mention an agent only when you need its answer: such calls are limited
+        until the person speaks again.
         """
         agent = Agent(table, agent_id)
         return agent.post(topic or agent.current_topic(), text, key=key)

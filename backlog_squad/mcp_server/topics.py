@@ -7,9 +7,10 @@ from pydantic import Field
 from backlog_squad.core.spec import Value
 from backlog_squad.mcp_server.toolbox import AgentId, AuthorizationId, Toolbox, TopicName, TopicOrCurrent
 from backlog_squad.store.topics.records import Authorization, Topic
-from backlog_squad.table.agent import Agent
+from backlog_squad.table.agent import Agent, Erasure
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.presence import AgentStatus
-from backlog_squad.table.table import Page, Table
+from backlog_squad.table.table import Page
 
 _RECENT = 20
 
@@ -24,7 +25,14 @@ class OpenTopic(Value):
     pending: list[Authorization]
 
 
-def add_topic_tools(toolbox: Toolbox, table: Table) -> None:
+def add_topic_tools(toolbox: Toolbox, workshop: Workshop) -> None:
+    table = workshop.table
+
+    def erase(agent_id: str, topic: str, kind: Erasure, authorization_id: int) -> None:
+        # A publication holds its topic, unless its process has died, which this finds out.
+        workshop.busy_topics()
+        Agent(table, agent_id).erase(topic, kind, authorization_id)
+
     def opened(name: str) -> OpenTopic:
         return OpenTopic(
             topic=table.topic(name), recent=table.messages(name, limit=_RECENT), pending=table.pending(name)
@@ -71,7 +79,7 @@ def add_topic_tools(toolbox: Toolbox, table: Table) -> None:
 
         First call request_authorization with kind reset_topic, and wait until the person allows it.
         """
-        Agent(table, agent_id).erase(topic, "reset_topic", authorization_id)
+        erase(agent_id, topic, "reset_topic", authorization_id)
         return table.topic(topic)
 
     @toolbox.tool(destructive=True)
@@ -80,5 +88,5 @@ def add_topic_tools(toolbox: Toolbox, table: Table) -> None:
 
         First call request_authorization with kind delete_topic, and wait until the person allows it.
         """
-        Agent(table, agent_id).erase(topic, "delete_topic", authorization_id)
+        erase(agent_id, topic, "delete_topic", authorization_id)
         return TopicList(topics=table.topics())

@@ -3,7 +3,7 @@
 import difflib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item
@@ -39,7 +39,10 @@ def _entries(before: Backlog, after: Backlog) -> Iterator[Payload]:
         yield {"action": "changed", "key": None, "type": "note", "title": title, "fields": {"note": note}}
     old, new = ({i.key: i for i in backlog.items if i.status == "active"} for backlog in (before, after))
     for key, item in new.items():
-        lines = {name: _lines(_text(old.get(key), name), _text(item, name)) for name in _FIELDS}
+        lines = {
+            name: _lines(as_text(getattr(old.get(key), name, None)), as_text(getattr(item, name)))
+            for name in _FIELDS
+        }
         if fields := {name: found for name, found in lines.items() if found}:
             yield _entry("changed" if key in old else "added", item, fields)
     yield from (_entry("dropped", item, {}) for key, item in old.items() if key not in new)
@@ -49,9 +52,8 @@ def _entry(action: str, item: Item, fields: dict[str, list[str]]) -> Payload:
     return {"action": action, "key": item.key, "type": item.type.value, "title": item.title, "fields": fields}
 
 
-def _text(item: Item | None, name: str) -> str:
-    value = getattr(item, name, None)
-    if isinstance(value, tuple):
+def as_text(value: str | float | Sequence[str] | None) -> str:
+    if isinstance(value, Sequence) and not isinstance(value, str):
         return "\n".join(value)
     return f"{value:g}" if isinstance(value, int | float) else value or ""
 

@@ -1,7 +1,9 @@
 """Reading and keeping a topic's draft. Saving it refuses any request to publish an older version."""
 
 from backlog_squad.backlog.assignment import gaps
+from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item
+from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.text import digest
 from backlog_squad.formats.plan import Plan
@@ -37,6 +39,11 @@ def gaps_of(draft: TopicDraft) -> tuple[str, ...]:
     return (*([behind] if draft.behind else []), *gaps(plan_of(draft).backlog))
 
 
+def is_on_board(draft: TopicDraft) -> bool:
+    """Whether its backlog has been published, in whole or in part, from here or from anywhere."""
+    return bool(draft.plan and (draft.plan.base or draft.publishing))
+
+
 def seal_of(draft: TopicDraft) -> str | None:
     """A fingerprint of what would be written: the plan, its changes, and those items on the board."""
     if not (plan := draft.plan) or not draft.compared:
@@ -68,7 +75,18 @@ def with_plan(draft: TopicDraft, planned: Planned) -> TopicDraft:
         report=result.report,
         compared=True,
         publishing=False,
+        half_published=draft.half_published and _is_partly_written(planned.plan),
     )
+
+
+def with_backlog(draft: TopicDraft, backlog: Backlog) -> TopicDraft:
+    """The draft after a change that a person made, which the board has yet to be compared with."""
+    plan = plan_of(draft).but(backlog=backlog)
+    return draft.but(plan=plan, findings=tuple(findings_of(backlog)), edited=True, compared=False)
+
+
+def _is_partly_written(plan: Plan) -> bool:
+    return bool(plan.base and plan.changes)
 
 
 def failure(result: RunResult) -> BaseException:

@@ -22,14 +22,15 @@ from backlog_squad.core.events import Event
 from backlog_squad.core.text import shorten
 from backlog_squad.store.locks import LOCKS_FOLDER, try_lock
 from backlog_squad.store.topics.jobs import JobKind, JobState, TopicJob
-from backlog_squad.store.topics.records import Payload
+from backlog_squad.store.topics.records import Attachment, Payload
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.job_progress import JobProgress
 from backlog_squad.table.limits import MAX_TEXT
 from backlog_squad.table.names import SQUAD_MAILBOX
+from backlog_squad.table.page_words import in_page_words
 from backlog_squad.table.squad import SquadMember
 from backlog_squad.table.table import Table
-from backlog_squad.wiring import Context
+from backlog_squad.wiring import Context, Setup
 
 _WATCH_SECONDS = 0.2
 _CLOSING_SECONDS = 5
@@ -82,9 +83,18 @@ class RunningJob:
                 raise Interrupted
             yield
 
-    def say(self, lines: Sequence[str], kind: str, payload: Payload | None, by: str = SQUAD_MAILBOX) -> None:
-        text = self.context.setup.scrub("\n".join(lines))[:MAX_TEXT]
-        SquadMember(self.table, by).post(self.topic, text, to=self.audience, kind=kind, payload=payload)
+    def say(
+        self,
+        lines: Sequence[str],
+        kind: str,
+        payload: Payload | None,
+        by: str = SQUAD_MAILBOX,
+        file: Attachment | None = None,
+    ) -> None:
+        text = in_page_words(self.context.setup.scrub("\n".join(lines)))[:MAX_TEXT]
+        SquadMember(self.table, by).post(
+            self.topic, text, to=self.audience, kind=kind, payload=payload, attachment=file
+        )
 
     def watch(self, until: threading.Event) -> None:
         """Share the progress, and stop the job when any process asks for that or erases its topic."""
@@ -100,11 +110,19 @@ class RunningJob:
 class Workshop:
     """The table, and the jobs that this process runs on it."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, read_settings: Callable[[], Setup] | None = None) -> None:
         self.context = context
+        self._read_settings = read_settings
         self.table = Table(context.setup.home)
         self._store = self.table.store
         self._mine: set[RunningJob] = set()
+
+    def current_context(self) -> Context:
+        """With the settings as they are now, so that a corrected .env needs no restart."""
+        if self._read_settings:
+            setup = replace(self._read_settings(), home=self.context.setup.home)
+            self.context = replace(self.context, setup=setup)
+        return self.context
 
     def interrupt(self) -> None:
         """Tell this process's jobs to stop."""
@@ -141,7 +159,7 @@ class Workshop:
     ) -> RunningJob:
         """Take the topic, and do `first` in the same transaction. Follow with `doing` or `in_background`."""
         self.busy_topics()
-        running = RunningJob(self.table, self.context, self.table.existing(topic), started_by)
+        running = RunningJob(self.table, self.current_context(), self.table.existing(topic), started_by)
         try:
             with self._store.change():
                 if (job := self._store.jobs.find(self.table.existing(topic))) and job.state == "running":
@@ -166,7 +184,7 @@ class Workshop:
             yield running
             state, problem = "done", ""
         except SquadError as error:
-            problem = self.context.setup.scrub(str(error))
+            problem = in_page_words(running.context.setup.scrub(str(error)))
             raise
         except (Interrupted, KeyboardInterrupt):
             state, problem = "interrupted", ""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from backlog_squad.core.text import fold, words
@@ -39,6 +39,13 @@ def new_agent_name(typed: str) -> str:
 def topic_name(typed: str) -> str:
     """`Revisão de Preços` and `#revisao-de-precos` name the same topic."""
     return "-".join(words(unicodedata.normalize("NFC", typed)))
+
+
+def as_spelled(typed: Iterable[str], known: Iterable[str]) -> tuple[str, ...]:
+    """Keys and requirement ids as the draft spells them, whatever their case. Unknown ones stay as typed."""
+    exact = set(known)
+    spellings = {fold(name): name for name in sorted(exact)}
+    return tuple(dict.fromkeys(name if name in exact else spellings.get(fold(name), name) for name in typed))
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ class Overview(Value):
     topics: list[Topic]
     busy: list[str]
     agents: list[AgentStatus]
+    holding: list[str]
+    """The disconnected agents that left with a task or a request."""
     requests: list[Authorization]
     granted: list[Authorization]
     """Allowed and not yet used, so the person can still take them back."""
@@ -38,13 +40,16 @@ def overview(workshop: Workshop, topic: str, after: int | None) -> Overview:
     """With no `topic`, the first is opened."""
     table, model = workshop.table, workshop.context.setup.model
     busy, revision = workshop.busy_topics(), table.revision()
-    topics = table.topics()
+    topics, agents = table.topics(), table.agents()
     return Overview(
         revision=revision,
         model=str(model) if model and model != OUTLINE else None,
         topics=topics,
         busy=busy,
-        agents=table.agents(),
+        agents=agents,
+        holding=[
+            each.id for each in agents if each.presence == "disconnected" and table.held_by(each.id).any
+        ],
         requests=table.pending(),
         granted=table.granted(),
         open=_open(workshop, topic or topics[0].name, after) if topics else None,

@@ -37,9 +37,23 @@ class Person(Seat):
             return self._table.topic(topic)
 
     def disconnect(self, agent_id: str) -> None:
-        """End the agent's wait. It can do nothing more until it registers again."""
-        with self._store.change():
-            self._store.agents.disconnect(self._table.agent(agent_id).id)
+        """End the agent's wait. It can do nothing more until it registers again.
+
+        Its requests are refused, and its tasks are free for another agent. A person's block stays.
+        """
+        with self._acting():
+            name = self._table.agent(agent_id).id
+            self._store.agents.disconnect(name)
+            held = self._table.held_by(name)
+            for request in held.requests:
+                self._decide(request, "refused", f"{name} was disconnected.")
+            for task in held.tasks:
+                blocked = task.blocked_by == PERSON
+                free = (
+                    task.but(owner=None) if blocked else task.but(owner=None, status="open", blocked_by=None)
+                )
+                news = f"was taken from {name}, who was disconnected."
+                self._report(free, news, [name, None if blocked else EVERYONE])
 
     def post_about(self, topic: str, text: str, keys: Sequence[str], key: str | None = None) -> Message:
         """`keys` are the selected items of the draft, which a mention of the squad is then about."""
@@ -73,21 +87,18 @@ class Person(Seat):
                 raise TableError(f"Request {request.id} was already {request.state}.")
             return self._decide(request, "refused", answer)
 
-    def approve_task(self, task_id: int, answer: str = "") -> Task:
-        """Let a task go on: allow the approval that it waits for, or lift its block."""
+    def unblock_task(self, task_id: int, answer: str = "") -> Task:
+        """This grants no request: a step that a task asks for is allowed by that request's own id."""
         with self._acting():
             task = self._live_task(task_id)
-            if task.status == "awaiting_approval" and task.approval_id:
-                self.allow(task.approval_id, answer)
-                return self._table.task(task.id)
             if task.status != "blocked":
-                raise TableError(f"Task {task.id} is {task.status}, and waits for no approval.")
+                raise TableError(f"Task {task.id} is {task.status}, and not blocked.")
             note = checked_text(answer, "answer", required=False)
             task = task.but(status="working" if task.owner else "open", blocked_by=None, note=note)
             return self._report(task, with_note("may go on", note), [task.owner or EVERYONE])
 
     def block_task(self, task_id: int, reason: str = "") -> Task:
-        """Hold a task until `approve_task`. No agent can lift this."""
+        """Hold a task until `unblock_task`. No agent can lift this."""
         note = checked_text(reason, "reason", required=False)
         with self._acting():
             task = self._live_task(task_id).but(status="blocked", blocked_by=PERSON, note=note)

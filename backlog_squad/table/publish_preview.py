@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from backlog_squad.backlog.finding import Finding
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.result import Change
@@ -11,6 +12,16 @@ from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_state import compared, draft_of, gaps_of, plan_of, seal_of
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import Workshop
+from backlog_squad.table.own_words import refuse_while_undecided
+
+
+class Adoption(Value):
+    """An item of people's that publishing would take in."""
+
+    key: str
+    id: int
+    requirement_ids: tuple[str, ...]
+    reason: str
 
 
 class Preview(Value):
@@ -21,13 +32,17 @@ class Preview(Value):
     placement: Placement
     counts: dict[str, int]
     changes: tuple[Change, ...]
+    adoptions: tuple[Adoption, ...]
     gaps: tuple[str, ...]
+    errors: tuple[Finding, ...]
+    """The checks that fail."""
     outline: bool
     """Some of what would be written came from the rule-based outline."""
     report: str | None
 
 
 def preview_of(draft: TopicDraft) -> Preview:
+    refuse_while_undecided(draft)
     plan = plan_of(draft)
     items = plan.backlog.by_key()
     return Preview(
@@ -37,7 +52,13 @@ def preview_of(draft: TopicDraft) -> Preview:
         placement=plan.placement,
         counts=dict(Counter(change.action for change in plan.changes)),
         changes=plan.changes,
+        adoptions=tuple(
+            Adoption(key=i.key, id=i.adopted, requirement_ids=i.requirement_ids, reason=i.adopted_because)
+            for i in (items[change.key] for change in plan.changes if change.action == "adopt")
+            if i.adopted
+        ),
         gaps=gaps_of(draft),
+        errors=tuple(finding for finding in draft.findings if finding.kind == "error"),
         outline=any(items[change.key].outline for change in plan.changes),
         report=draft.report,
     )

@@ -1,17 +1,30 @@
 """The person's yes. Only a front end that a person operates may import this module."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 
 from backlog_squad.core.errors import SquadError
 from backlog_squad.formats.result import Action, RunResult
-from backlog_squad.runs.frame import INTERRUPTED
+from backlog_squad.runs.frame import INTERRUPTED, NOT_PUBLISHED
 from backlog_squad.service.apply import apply_plan
-from backlog_squad.store.topics.records import Authorization
-from backlog_squad.table.draft_state import compared, draft_of, failure, is_local, keep, plan_of, seal_of
+from backlog_squad.store.topics.drafts import TopicDraft
+from backlog_squad.store.topics.records import Attachment, Authorization
+from backlog_squad.table.draft_state import (
+    compared,
+    draft_of,
+    failure,
+    gaps_of,
+    is_local,
+    keep,
+    plan_of,
+    seal_of,
+)
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
+from backlog_squad.table.limits import MAX_FILE
 from backlog_squad.table.names import PERSON
+from backlog_squad.table.own_words import refuse_while_undecided
 from backlog_squad.table.person import Person
 from backlog_squad.table.publish_preview import Preview, preview_publishing
 from backlog_squad.table.requester import Requester
@@ -21,6 +34,7 @@ _DONE: dict[Action, str] = {
     "create": "created",
     "update": "updated",
     "obsolete": "marked obsolete",
+    "adopt": "adopted",
     "conflict": "in conflict",
 }
 
@@ -33,8 +47,12 @@ def waiting_request(table: Table, request_id: int) -> Authorization:
 
 
 def allow(table: Table, request_id: int, answer: str = "") -> Authorization:
-    if waiting_request(table, request_id).kind == "publish":
+    """For the requests that their agent then acts on. The other kinds are carried out by their approval."""
+    kind = waiting_request(table, request_id).kind
+    if kind == "publish":
         raise TableError("A request to publish is approved from its plan. Review the plan first.")
+    if kind == "answer":
+        raise TableError("A proposed answer is approved with your name, which the decision then carries.")
     return Person(table).allow(request_id, answer)
 
 
@@ -45,22 +63,31 @@ def preview_request(workshop: Workshop, request_id: int) -> Preview:
     return preview
 
 
-def start_publishing(workshop: Workshop, topic: str, seal: str) -> RunningJob:
-    return workshop.in_background(_approve(workshop, topic, seal), lambda job: _write(job, seal))
+def start_publishing(
+    workshop: Workshop, topic: str, seal: str, request_id: int | None = None, answer: str = ""
+) -> RunningJob:
+    job = _approve(workshop, topic, seal, request_id, answer)
+    return workshop.in_background(job, lambda job: _write(job, seal))
 
 
-def publish(workshop: Workshop, topic: str, seal: str) -> RunResult:
-    with workshop.doing(_approve(workshop, topic, seal)) as job:
+def publish(workshop: Workshop, topic: str, seal: str, request_id: int | None = None) -> RunResult:
+    with workshop.doing(_approve(workshop, topic, seal, request_id, "")) as job:
         return _write(job, seal)
 
 
-def _approve(workshop: Workshop, topic: str, seal: str) -> RunningJob:
-    """Also grants, and spends, every agent's request for this same plan."""
+def _approve(workshop: Workshop, topic: str, seal: str, request_id: int | None, answer: str) -> RunningJob:
+    """`request_id` is the request that the person was answering, which must still be waiting.
+
+    Also grants, and spends, every agent's request for this same plan.
+    """
     table, person = workshop.table, Person(workshop.table)
     askers: list[str] = []
 
     def first() -> None:
+        if request_id is not None:
+            waiting_request(table, request_id)
         draft = draft_of(table, topic)
+        refuse_while_undecided(draft)
         if seal != seal_of(draft):
             raise TableError(
                 "The plan has changed since you saw it, so nothing was written. Review it again."
@@ -68,7 +95,7 @@ def _approve(workshop: Workshop, topic: str, seal: str) -> RunningJob:
         person.call_squad(topic, f"Publish this plan to {plan_of(draft).board}.")
         for request in table.pending(topic):
             if request.kind == "publish" and request.subject == seal:
-                person.allow(request.id)
+                person.allow(request.id, answer if request.id == request_id else "")
                 Requester(table, request.requester).use(request.id, "publish", seal)
                 askers.append(request.requester)
 
@@ -78,25 +105,46 @@ def _approve(workshop: Workshop, topic: str, seal: str) -> RunningJob:
 
 
 def _write(job: RunningJob, seal: str) -> RunResult:
-    draft = compared(job, draft_of(job.table, job.topic))
-    if seal != seal_of(draft):
+    before = compared(job, draft_of(job.table, job.topic))
+    if seal != seal_of(before):
         raise TableError(
             "The board has changed since you saw the plan, so nothing was written. Review it again."
         )
-    draft = draft.but(publishing=True, compared=False)
+    draft = before.but(publishing=True, half_published=True, compared=False)
     keep(job, draft)
     result = apply_plan(job.context, plan_of(draft), local=is_local(draft))
+    if result.status == "failed":
+        keep(job, draft.but(half_published=before.half_published))
     if result.status == "failed" or result.exit_status == INTERRUPTED:
         raise failure(result)
-    counts = Counter(change.action for change in result.changes)
-    done = ", ".join(f"{counts[action]} {word}" for action, word in _DONE.items() if counts[action])
-    verdict = "Published" if result.status == "complete" else "Published, but incomplete,"
-    text = f"{verdict} to {result.board}: {done or 'nothing was changed'}."
-    draft = draft.but(placed=result.placed, edited=draft.edited and result.status != "complete")
-    with job.saving():
-        keep(job, draft)
-        job.say([text, *result.problems], "published", {"run": result.run, "status": result.status})
+    _announce(job, draft, result)
     # If the board cannot be read just now, whatever next touches the draft compares it.
     with suppress(SquadError):
-        compared(job, draft)
+        compared(job, draft_of(job.table, job.topic))
     return result
+
+
+def _announce(job: RunningJob, draft: TopicDraft, result: RunResult) -> None:
+    # Only the table knows that the draft is older than its spec.
+    problems = dict.fromkeys([*result.problems, *(gaps_of(draft) if draft.behind else ())])
+    counts = Counter(change.action for change in result.changes)
+    done = ", ".join(f"{counts[action]} {word}" for action, word in _DONE.items() if counts[action])
+    verdict = "Published, but incomplete," if problems else "Published"
+    text = f"{verdict} to {result.board}: {done or 'nothing was changed'}."
+    news = {"run": result.run, "status": "incomplete" if problems else "complete"}
+    with _copy_of_report(job, result) as report, job.saving():
+        draft = draft.but(
+            placed=result.placed,
+            edited=draft.edited and bool(problems),
+            half_published=NOT_PUBLISHED in problems,
+            published_report=report,
+        )
+        keep(job, draft)
+        job.say([text, *(each for each in problems if each != NOT_PUBLISHED)], "published", news, file=report)
+
+
+def _copy_of_report(job: RunningJob, result: RunResult) -> AbstractContextManager[Attachment | None]:
+    """The data folder keeps only the latest reports, and each comparison with the board adds one."""
+    if not result.report or (path := Path(result.report)).stat().st_size > MAX_FILE:
+        return nullcontext()
+    return job.table.files.adding(f"report-{result.run}.html", path.read_bytes())

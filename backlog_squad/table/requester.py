@@ -25,6 +25,9 @@ class Requester(Seat):
         """`subject` pins what would be written, such as a plan's fingerprint. `payload` is for showing it."""
         return self._request(topic, "publish", checked_text(subject, "subject"), text, payload)
 
+    def propose_answer(self, topic: str, reason: str, proposal: Payload) -> Authorization:
+        return self._request(topic, "answer", digest(*map(str, proposal.values())), reason, proposal)
+
     def use(self, authorization_id: int, kind: AuthorizationKind, subject: str) -> Authorization:
         """Spend an authorization on exactly this subject. Of any number of callers, one succeeds."""
         with self._acting():

@@ -14,12 +14,11 @@ from backlog_squad.store.topics.records import (
     Task,
     Topic,
 )
+from backlog_squad.store.topics.topics import NO_TOPIC
 from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.limits import MAX_INSTRUCTIONS, checked_line, checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON, SQUAD, SQUAD_MAILBOX, address, find_marks, topic_name
 from backlog_squad.table.table import Table
-
-_ENDED = ("done", "failed", "cancelled")
 
 
 class Seat:
@@ -48,6 +47,7 @@ class Seat:
         kind: str = "text",
         payload: Payload | None = None,
         key: str | None = None,
+        attachment: Attachment | None = None,
     ) -> Message:
         """Say something to whoever the text mentions, and to `to`.
 
@@ -65,7 +65,8 @@ class Seat:
                         "posted. Use a new key only if you have something to add."
                     )
                 return earlier
-            return self._say(topic, text, [*to, *self._called_by(text)], kind, payload, key=key)
+            called = [*to, *self._called_by(text)]
+            return self._say(topic, text, called, kind, payload, attachment=attachment, key=key)
 
     def call_squad(self, topic: str, text: str) -> Message:
         """Record that this seat sets the squad to work. For an agent, it counts as a mention would."""
@@ -124,7 +125,7 @@ class Seat:
         agents, so it does not count towards MAX_CHAIN."""
         members = self._store.topics.members(topic)
         to, unreached = address([name for name in called if name], members, self.name)
-        if kind in ("task", "authorization"):
+        if kind in ("task", "authorization", "notice"):
             # A task's owner or creator, or a request's author, is told even after leaving the topic.
             to, unreached = [*to, *unreached], []
         mailboxes = {SQUAD_MAILBOX if name in SQUAD else name for name in to if name != PERSON}
@@ -139,22 +140,27 @@ class Seat:
             payload=payload,
             to=tuple(to),
             unreached=tuple(unreached),
+            away=self._away(to) if kind in ("text", "file") else (),
             references=tuple(filter(self._store.topics.exists, find_marks(text).topics)),
             attachment=attachment,
             created=datetime.fromtimestamp(self._table.now(), UTC),
         )
         return self._store.messages.add(message, mailboxes, key)
 
+    def _away(self, names: Sequence[str]) -> tuple[str, ...]:
+        agents = (self._table.agent(name) for name in names if name not in (PERSON, *SQUAD))
+        return tuple(agent.id for agent in agents if agent.presence in ("away", "disconnected"))
+
     def _live_task(self, task_id: int) -> Task:
         task = self._table.task(task_id)
-        if task.status in _ENDED:
+        if task.ended:
             raise TableError(f"Task {task.id} has ended: it is {task.status}.")
         return task
 
     def _report(self, task: Task, news: str, to: Sequence[str | None]) -> Task:
         """Save a task and say in its topic what happened to it."""
         payload = {"task_id": task.id, "status": task.status}
-        self._say(task.topic, f"Task {task.id} {news}", to, "task", payload, closing=task.status in _ENDED)
+        self._say(task.topic, f"Task {task.id} {news}", to, "task", payload, closing=task.ended)
         return self._store.tasks.save(task)
 
     def _stop_task(self, task: Task, news: str) -> Task:
@@ -180,20 +186,48 @@ class Seat:
     def _erase(self, topic: str, *, keep_topic: bool) -> list[Attachment]:
         """Erase a topic's rows. Gives the files to `_discard` once the transaction has committed."""
         topics, old = self._store.topics, self._table.topic(topic)
+        if (job := self._store.jobs.find(old.name)) and (job.kind, job.state) == ("publish", "running"):
+            raise TableError(
+                f"#{old.name} is being published, and erasing it would leave half a backlog on the board. "
+                "Wait for that to end, or stop it."
+            )
         files = self._store.messages.attachments(old.name)
-        busy = [task.owner for task in self._table.tasks(old.name) if task.status not in _ENDED]
+        concerned, news = self._concerned_with(old), self._news_of_erasing(old.name, keep_topic)
         self._store.authorizations.erase(old.name, self.name, "The topic was erased.")
         topics.remove(old.name)
         if keep_topic:
             topics.add(old.name, old.title, old.created_by)
             for member in old.members:
                 topics.join(old.name, member)
-            text = "The topic was reset. Its messages, files, draft, requests and tasks are gone."
-            self._say(old.name, text, busy, "notice", closing=True)
+            self._say(old.name, news, concerned, "notice", {"reset": old.name}, closing=True)
         else:
             for member in old.members:
                 topics.leave(old.name, member)
+            if concerned:
+                topics.allow_messages_without_topic()
+                self._say(NO_TOPIC, news, concerned, "notice", {"deleted": old.name}, closing=True)
         return files
+
+    def _concerned_with(self, topic: Topic) -> list[str]:
+        """The other agents that are in a topic, or that wait for something there."""
+        tasks = [task for task in self._table.tasks(topic.name) if not task.ended]
+        requests = [*self._table.pending(topic.name), *self._table.granted()]
+        names = {
+            *topic.members,
+            *(name for task in tasks for name in (task.owner, task.created_by)),
+            *(request.requester for request in requests if request.topic == topic.name),
+        }
+        return [agent.id for agent in self._table.agents() if agent.id in names and agent.id != self.name]
+
+    def _news_of_erasing(self, topic: str, keep_topic: bool) -> str:
+        if not keep_topic:
+            return f"#{topic} was deleted, with its tasks and requests. Stop any work on them."
+        news = "The topic was reset. Its messages, files, draft, requests and tasks are gone."
+        if (draft := self._store.drafts.find(topic)) and draft.half_published:
+            return (
+                news + " " + "Its publication was left half done. To finish it, draft the spec and publish."
+            )
+        return news
 
     def _discard(self, files: list[Attachment]) -> None:
         for file in files:

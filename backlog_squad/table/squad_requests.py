@@ -1,31 +1,37 @@
 """The squad's work in a topic: drafting its spec, and revising the draft on request."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain, count
+from pathlib import PurePath
 
 from backlog_squad.backlog.assignment import Revision
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.following import follow
 from backlog_squad.backlog.item import AGENT, STAGE_OF, ItemType, Stage
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.language import language_code
 from backlog_squad.core.spec import Spec
-from backlog_squad.core.text import id_pattern, listed, printable, shorten
+from backlog_squad.core.text import listed, shorten
 from backlog_squad.flows.files import find_flow
 from backlog_squad.intake.reader import parse_spec
 from backlog_squad.runs.options import Options
 from backlog_squad.service.plan import Planned, plan_spec, revise_plan
 from backlog_squad.store.topics.drafts import Choices, TopicDraft
-from backlog_squad.sync.identity import related
 from backlog_squad.table.attachments import file_name
+from backlog_squad.table.choices import as_successor, checked_choices
 from backlog_squad.table.draft_diff import difference, in_words
 from backlog_squad.table.draft_state import draft_of, is_local, keep, plan_of, ready_to_change, with_plan
 from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
-from backlog_squad.table.limits import check_file_size, checked_text
+from backlog_squad.table.limits import MAX_LINE, check_file_size, checked_text
+from backlog_squad.table.names import PERSON, SQUAD_MAILBOX, as_spelled, topic_name
+from backlog_squad.table.on_board import with_answers_heard
+from backlog_squad.table.own_words import with_edits_restored
 from backlog_squad.table.seat import Seat
 
 _STAGE_OF_MEMBER = {member: stage for stage, member in AGENT.items()}
+_WORD = re.compile(r"[\w-]+")
 _DISCARD = 'choose "Discard my changes" in Options'
 
 
@@ -44,24 +50,44 @@ def start_draft(
     discard_edits: bool = False,
 ) -> RunningJob:
     """Draft a spec, by default the topic's own. Edits and revisions are carried over to a new version."""
-    table = workshop.table
-    given: dict[str, object] = {"source": file_name(file[0]), "spec": read_spec(*file)} if file else {}
+    given = _as_given(file[0], read_spec(*file)) if file else {}
     if choices:
-        given["choices"] = _checked(choices)
+        given["choices"] = checked_choices(choices)
+    return _start_draft(workshop, seat, topic, given, discard_edits)
+
+
+def _as_given(name: str, spec: Spec) -> dict[str, object]:
+    return {"source": file_name(name), "spec": spec}
+
+
+def _start_draft(
+    workshop: Workshop, seat: Seat, topic: str, given: dict[str, object], discard_edits: bool = False
+) -> RunningJob:
+    table = workshop.table
 
     def first() -> None:
-        old = table.store.drafts.find(table.existing(topic)) if file else draft_of(table, topic)
+        old = table.store.drafts.find(table.existing(topic)) if "spec" in given else draft_of(table, topic)
         draft = old.but(**given) if old else TopicDraft.model_validate({"choices": Choices(), **given})
-        if old and old.edited and not discard_edits:
-            _refuse_to_lose_edits(old, draft)
+        if old and old.plan:
+            draft = as_successor(old, draft, keeping_edits=old.edited and not discard_edits)
         if old and old.plan and (old.spec, old.choices) != (draft.spec, draft.choices):
             draft = draft.but(behind=True)
-        count = len(draft.spec.requirements)
-        seat.call_squad(topic, f"Draft a backlog from {draft.source} ({_many(count, 'requirement')}).")
+        total = len(draft.spec.requirements)
+        seat.call_squad(topic, f"Draft a backlog from {draft.source} ({_many(total, 'requirement')}).")
         table.store.drafts.save(table.existing(topic), draft)
 
     job = workshop.begin(topic, "draft", seat.name, first)
     return workshop.in_background(job, lambda job: _draft(job, discard_edits))
+
+
+def start_in_new_topic(workshop: Workshop, seat: Seat, file: tuple[str, bytes]) -> RunningJob:
+    """The topic is named after the file, and is made only for a spec that can be read."""
+    spec = read_spec(*file)
+    stem = shorten(PurePath(file_name(file[0])).stem.replace("_", " "), MAX_LINE - 10)
+    title = stem if topic_name(stem) else "spec"
+    titles = chain([title], (f"{title} {number}" for number in count(2)))
+    free = next(each for each in titles if not workshop.table.store.topics.exists(topic_name(each)))
+    return _start_draft(workshop, seat, seat.create_topic(free).name, _as_given(file[0], spec))
 
 
 def ask_for_revision(
@@ -90,13 +116,22 @@ def start_revision(
 
     def first() -> None:
         backlog = plan_of(draft_of(workshop.table, topic)).backlog
-        named = [*keys, *id_pattern(list(backlog.by_key())).findall(note)]
+        items = backlog.by_key()
+        named = [
+            *as_spelled(keys, items),
+            *filter(items.__contains__, as_spelled(_WORD.findall(note), items)),
+        ]
         for stage in map(_STAGE_OF_MEMBER.__getitem__, members):
             revisions.append(Revision(stage, note, _keys_for(stage, named, backlog)))
         announce()
 
     job = workshop.begin(topic, "revise", asked_by, first)
-    return workshop.in_background(job, lambda job: _revise(job, revisions))
+    return workshop.in_background(job, lambda job: _revise(job, revisions, asked_by))
+
+
+def catch_up(job: RunningJob) -> None:
+    """Have the squad do what the draft owes, and say what that changed."""
+    _revise(job, (), PERSON)
 
 
 def _draft(job: RunningJob, discard_edits: bool) -> None:
@@ -104,15 +139,20 @@ def _draft(job: RunningJob, discard_edits: bool) -> None:
     carried = draft.edited and not discard_edits
     if carried:
         draft = ready_to_change(job)
-        plan = plan_of(draft)
-        backlog = follow(plan.backlog, draft.spec.requirements, draft.spec.set_aside)
-        plan = plan.but(backlog=backlog, placement=draft.choices.placement)
+        backlog = follow(with_answers_heard(job, draft), draft.spec.requirements, draft.spec.set_aside)
+        plan = plan_of(draft).but(backlog=backlog, placement=draft.choices.placement)
         planned = revise_plan(job.context, plan, _options_in_place(job, draft), ())
         if planned.result.exit_status == UsageError.exit_status:
             raise TableError("\n".join([*planned.result.problems, f"To start afresh, {_DISCARD}."]))
     else:
         planned = plan_spec(job.context, _options(job, draft))
     after = with_plan(draft, planned).but(edited=carried, behind=False)
+    notes: list[str] = []
+    if discard_edits:
+        after = after.but(by_hand={}, offered={})
+    elif draft.plan:
+        followed = follow(draft.plan.backlog, draft.spec.requirements, draft.spec.set_aside)
+        after, notes = with_edits_restored(after, followed)
     backlog = plan_of(after).backlog
     features, stories, tasks = (len(backlog.live(kind)) for kind in ItemType)
     text = f"Drafted {_many(features, 'Feature')}, {_many(stories, 'Story')} and {_many(tasks, 'Task')}."
@@ -126,18 +166,20 @@ def _draft(job: RunningJob, discard_edits: bool) -> None:
     diff = difference(draft.plan.backlog, backlog) if draft.plan else None
     with job.saving():
         keep(job, after)
-        job.say([text, *_standing(job, planned)], "change", diff)
+        job.say([text, *notes, *_standing(job, planned)], "change", diff)
 
 
-def _revise(job: RunningJob, revisions: Sequence[Revision]) -> None:
+def _revise(job: RunningJob, revisions: Sequence[Revision], asked_by: str) -> None:
     draft = ready_to_change(job)
     planned = revise_plan(job.context, plan_of(draft), _options_in_place(job, draft), revisions)
-    after = with_plan(draft, planned)
+    named = {key for revision in revisions for key in revision.keys if asked_by == PERSON}
+    after, notes = with_edits_restored(with_plan(draft, planned), plan_of(draft).backlog, but=named)
     diff = difference(plan_of(draft).backlog, plan_of(after).backlog)
     text = f"Revised the draft: {in_words(diff)}." if diff["entries"] else "The draft came out the same."
     with job.saving():
-        keep(job, after.but(edited=draft.edited or bool(diff["entries"])))
-        job.say([text, *_standing(job, planned)], "change", diff, by=AGENT[revisions[0].stage])
+        keep(job, after.but(edited=after.edited or bool(diff["entries"])))
+        by = AGENT[revisions[0].stage] if revisions else SQUAD_MAILBOX
+        job.say([text, *notes, *_standing(job, planned)], "change", diff, by=by)
 
 
 def _standing(job: RunningJob, planned: Planned) -> list[str]:
@@ -156,26 +198,6 @@ def _options_in_place(job: RunningJob, draft: TopicDraft) -> Options:
     return replace(_options(job, draft), local=is_local(draft))
 
 
-def _checked(choices: Choices) -> Choices:
-    name, stack = (" ".join(printable(text or "").split()) or None for text in (choices.name, choices.stack))
-    language = language_code(choices.language) if choices.language else None
-    return choices.but(name=name, stack=stack, language=language)
-
-
-def _refuse_to_lose_edits(old: TopicDraft, new: TopicDraft) -> None:
-    backlog = plan_of(old).backlog
-    if (
-        (new.choices.name or new.spec.title) != (old.choices.name or old.spec.title)
-        or new.choices.language not in (old.choices.language, backlog.language)
-        or new.choices.local != old.choices.local
-        or not (new.choices.name or related(backlog, new.spec))
-    ):
-        raise TableError(
-            "This would replace the draft with another backlog, and the draft has changes that are not "
-            "published. Use a new topic, or publish or discard the changes first."
-        )
-
-
 def _keys_for(stage: Stage, keys: Sequence[str], backlog: Backlog) -> tuple[str, ...]:
     """The nearest items that this stage's agent writes: asked about a Task, Givaldo looks at its Story."""
     items, children, order = backlog.by_key(), backlog.children(), list(Stage)
@@ -187,14 +209,15 @@ def _keys_for(stage: Stage, keys: Sequence[str], backlog: Backlog) -> tuple[str,
     def nearest(key: str) -> list[str]:
         below = order.index(stage) - order.index(STAGE_OF[items[key].type])
         if below < 0:
-            return nearest(items[key].parent_key or "")
+            parent = items[key].parent_key
+            return nearest(parent) if parent else []
         return [child.key for child in children[key]] if below > 1 else [key]
 
     found = tuple(dict.fromkeys(near for key in keys for near in nearest(key) if items[near].editable))
     if keys and not found:
-        raise TableError(f"{listed(keys)} cannot be revised: it was dropped, closed or deleted.")
+        raise TableError(f"{listed(keys)} cannot be revised: it is adopted, dropped, closed or deleted.")
     return found
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count} {noun if count == 1 else noun.replace('y', 'ie') + 's'}"
+def _many(number: int, noun: str) -> str:
+    return f"{number} {noun if number == 1 else noun.replace('y', 'ie') + 's'}"

@@ -28,6 +28,17 @@ class Page(Value):
     """Whether others lie further on in the direction that was asked for."""
 
 
+class Held(Value):
+    """What nobody else can go on with while one agent has it."""
+
+    tasks: tuple[Task, ...]
+    requests: tuple[Authorization, ...]
+
+    @property
+    def any(self) -> bool:
+        return bool(self.tasks or self.requests)
+
+
 async def poll(look: Callable[[], Found | None], timeout: float) -> Found | None:
     """Look until something is found. No thread is held in between, so a wait can be cancelled at once."""
     deadline = time.monotonic() + timeout
@@ -107,6 +118,13 @@ class Table:
 
     def tasks(self, topic: str | None = None, status: TaskStatus | None = None) -> list[Task]:
         return self.store.tasks.matching(self.existing(topic) if topic else None, status)
+
+    def held_by(self, agent_id: str) -> Held:
+        requests = (*self.pending(), *self.granted())
+        return Held(
+            tasks=tuple(task for task in self.tasks() if task.owner == agent_id and not task.ended),
+            requests=tuple(request for request in requests if request.requester == agent_id),
+        )
 
     def task(self, task_id: int) -> Task:
         if task := self.store.tasks.find(task_id):

@@ -21,6 +21,15 @@ from backlog_squad.table.limits import MAX_PAYLOAD, check_file_size
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _STATUSES = ((NotFound, 404), (OverLimit, 413), (UsageError, 400), (SquadError, 503))
+_MUST = {
+    "greater_than": "It must be more than {gt}.",
+    "greater_than_equal": "It must be {ge} or more.",
+    "less_than_equal": "It must be {le} or less.",
+    "string_too_long": "It can have at most {max_length} characters.",
+    "int_parsing": "It must be a whole number.",
+    "int_from_float": "It must be a whole number.",
+    "float_parsing": "It must be a number.",
+}
 
 
 class Api:
@@ -47,7 +56,7 @@ class Api:
                     else:
                         result = await run_in_threadpool(lambda: checked(**arguments))
                 except ValidationError as error:
-                    return _error(400, f"{explain(error)}.")
+                    return _invalid(error)
                 except SquadError as error:
                     status = next(status for kind, status in _STATUSES if isinstance(error, kind))
                     return _error(status, self._scrub(str(error)))
@@ -65,6 +74,16 @@ class Api:
 
 def _error(status: int, text: str) -> Response:
     return JSONResponse({"error": printable(text)}, status)
+
+
+def _invalid(error: ValidationError) -> Response:
+    """The page knows each field's label, and puts the sentence beside it."""
+    problem = error.errors()[0]
+    if not (sentence := _MUST.get(problem["type"])):
+        return _error(400, f"{explain(error)}.")
+    field = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
+    limits = {name: f"{limit:g}" for name, limit in problem.get("ctx", {}).items()}
+    return JSONResponse({"error": sentence.format_map(limits), "field": field}, 400)
 
 
 async def _body(request: Request, upload: bool) -> dict[str, Any]:

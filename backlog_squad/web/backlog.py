@@ -3,7 +3,18 @@
 from pydantic import Json
 
 from backlog_squad.store.topics.drafts import Choices
-from backlog_squad.table import draft_view, hand_edits, publish_preview, publishing, squad_requests
+from backlog_squad.sync.resolving import Choice
+from backlog_squad.table import (
+    answers,
+    conflicts,
+    draft_view,
+    hand_edits,
+    on_board,
+    publish_preview,
+    publishing,
+    squad_requests,
+)
+from backlog_squad.table.choices import checked_choices
 from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.person import Person
 from backlog_squad.web.api import Api
@@ -19,6 +30,14 @@ def add_backlog_routes(api: Api, workshop: Workshop) -> None:
     @api.route("POST", "/topics/{topic}/spec")
     def draft_spec(topic: str, name: str, content: bytes, choices: Json[Choices] | None = None) -> None:
         squad_requests.start_draft(workshop, person, topic, (name, content), choices)
+
+    @api.route("POST", "/specs")
+    def draft_in_new_topic(name: str, content: bytes) -> str:
+        return squad_requests.start_in_new_topic(workshop, person, (name, content)).topic
+
+    @api.route("POST", "/choices")
+    def check_choices(choices: Choices) -> Choices:
+        return checked_choices(choices)
 
     @api.route("POST", "/topics/{topic}/draft")
     def draft_again(topic: str, choices: Choices | None = None, discard_edits: bool = False) -> None:
@@ -45,5 +64,25 @@ def add_backlog_routes(api: Api, workshop: Workshop) -> None:
         return publishing.preview_request(workshop, request_id)
 
     @api.route("POST", "/topics/{topic}/publish")
-    def publish(topic: str, seal: str) -> None:
-        publishing.start_publishing(workshop, topic, seal)
+    def publish(topic: str, seal: str, request_id: int | None = None, text: str = "") -> None:
+        publishing.start_publishing(workshop, topic, seal, request_id, text)
+
+    @api.route("POST", "/topics/{topic}/items/{key}/version")
+    def choose_version(topic: str, key: str, stamp: str, choice: Choice) -> None:
+        hand_edits.choose_version(workshop, topic, key, stamp, choice)
+
+    @api.route("POST", "/topics/{topic}/answers")
+    def answer(topic: str, subject: str, text: str, author: str) -> None:
+        answers.start_answer(workshop, topic, subject, text, author)
+
+    @api.route("POST", "/requests/{request_id}/answer")
+    def approve_answer(request_id: int, author: str, text: str = "") -> None:
+        answers.start_approved_answer(workshop, request_id, author, text)
+
+    @api.route("GET", "/topics/{topic}/board")
+    def read_board(topic: str) -> on_board.BoardView:
+        return on_board.view_board(workshop, topic)
+
+    @api.route("POST", "/topics/{topic}/conflicts/{item_id}")
+    def resolve(topic: str, item_id: int, stamp: str, choice: Choice) -> None:
+        conflicts.resolve(workshop, topic, item_id, stamp, choice)

@@ -5,7 +5,7 @@ from starlette.responses import FileResponse
 from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
 from backlog_squad.table import publishing
 from backlog_squad.table.person import Person
-from backlog_squad.table.table import Page, Table
+from backlog_squad.table.table import Held, Page, Table
 from backlog_squad.web.api import Api
 
 
@@ -33,8 +33,8 @@ def add_conversation_routes(api: Api, table: Table) -> None:
         return person.post_about(topic, text, keys, key)
 
     @api.route("POST", "/topics/{topic}/files")
-    def attach(topic: str, name: str, content: bytes) -> Message:
-        return person.attach(topic, name, content)
+    def attach(topic: str, name: str, content: bytes, text: str = "") -> Message:
+        return person.attach(topic, name, content, text)
 
     @api.route("GET", "/files/{file_id}")
     def download(file_id: str) -> FileResponse:
@@ -44,6 +44,10 @@ def add_conversation_routes(api: Api, table: Table) -> None:
     @api.route("POST", "/topics/{topic}/members")
     def invite(topic: str, agent: str) -> Topic:
         return person.invite(topic, agent)
+
+    @api.route("GET", "/agents/{agent}/held")
+    def held(agent: str) -> Held:
+        return table.held_by(table.agent(agent).id)
 
     @api.route("POST", "/agents/{agent}/disconnect")
     def disconnect(agent: str) -> None:
@@ -65,9 +69,9 @@ def add_conversation_routes(api: Api, table: Table) -> None:
     def instruct(task_id: int, text: str) -> Task:
         return person.add_instruction(task_id, text)
 
-    @api.route("POST", "/tasks/{task_id}/approve")
-    def approve_task(task_id: int, text: str = "") -> Task:
-        return person.approve_task(task_id, text)
+    @api.route("POST", "/tasks/{task_id}/unblock")
+    def unblock_task(task_id: int, text: str = "") -> Task:
+        return person.unblock_task(task_id, text)
 
     @api.route("POST", "/tasks/{task_id}/block")
     def block_task(task_id: int, text: str = "") -> Task:

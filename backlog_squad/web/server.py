@@ -17,22 +17,31 @@ from backlog_squad.core.errors import UsageError
 from backlog_squad.store.locks import try_lock
 from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.mentions import answer_mentions
+from backlog_squad.table.page_words import in_page_words
 from backlog_squad.web.api import Api
 from backlog_squad.web.backlog import add_backlog_routes
 from backlog_squad.web.conversation import add_conversation_routes
 from backlog_squad.web.guard import Guard, load_token
 from backlog_squad.web.state import add_state_route
-from backlog_squad.wiring import Context
+from backlog_squad.wiring import Context, Setup
 
 _STATIC = Path(__file__).with_name("static")
 # Not guessed from the system, where a .js file may be registered as plain text.
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def serve(context: Context, ready: Callable[[str, str, Path], None]) -> None:
+def serve(
+    context: Context,
+    ready: Callable[[str, str, Path], None],
+    read_settings: Callable[[], Setup] | None = None,
+) -> None:
     """Until a signal ends it. `ready` is given the address, the token and the token's file."""
     home = context.setup.home
-    with closing(Workshop(context)) as workshop, _alone(home), listen(context.setup.port) as listener:
+    with (
+        closing(Workshop(context, read_settings)) as workshop,
+        _alone(home),
+        listen(context.setup.port) as listener,
+    ):
         token = load_token(home / "table.token")
         server = create_server(workshop, token)
         ready(f"http://127.0.0.1:{listener.getsockname()[1]}/", token, home / "table.token")
@@ -47,7 +56,7 @@ def create_server(workshop: Workshop, token: str) -> uvicorn.Server:
         answering.cancel()
         workshop.interrupt()
 
-    api = Api(workshop.context.setup.scrub)
+    api = Api(lambda text: in_page_words(workshop.context.setup.scrub(text)))
     add_state_route(api, workshop, lambda: server.should_exit)
     add_conversation_routes(api, workshop.table)
     add_backlog_routes(api, workshop)

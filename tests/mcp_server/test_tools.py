@@ -162,3 +162,43 @@ def test_a_file_survives_the_round_trip_in_pieces(table, call, content):
         )
         offset = piece["next_offset"]
     assert read == content
+
+
+def test_a_whole_task_with_a_disconnect_and_a_deleted_topic(call, connection, table):
+    portal, client = connection
+    person, cursors = Person(table), {}
+
+    def heard_while(action, agent):
+        """The agent is in its wait, with nothing unread, when the person acts."""
+        while (
+            read := call("wait_for_messages", agent_id=agent, cursor=cursors.get(agent), timeout_seconds=0)
+        )["messages"]:
+            cursors[agent] = read["cursor"]
+        arguments = {"agent_id": agent, "cursor": read["cursor"], "timeout_seconds": 60}
+        waiting = portal.start_task_soon(client.call_tool, "wait_for_messages", arguments)
+        action()
+        return waiting.result(60).structured_content
+
+    call("register_agent", agent_id="bob")
+    call("switch_conversation", agent_id="bob", topic="refunds")
+    [opened] = heard_while(lambda: person.create_task("refunds", "Migrate"), "ana")["messages"]
+    task = opened["payload"]["task_id"]
+    call("claim_task", task_id=task)
+    step = call("request_approval", task_id=task, text="Drop the old table?")["id"]
+    assert heard_while(lambda: person.disconnect("ana"), "ana")["status"] == "disconnected"
+    assert call("get_authorization", authorization_id=step)["state"] == "refused"
+    with pytest.raises(ToolFailed, match="was disconnected"):
+        call("update_task_status", task_id=task, status="done")
+
+    call("claim_task", agent_id="bob", task_id=task)
+    step = call("request_approval", agent_id="bob", task_id=task, text="Drop the old table?")["id"]
+    assert heard_while(lambda: person.allow(step), "bob")["messages"][0]["payload"]["state"] == "allowed"
+    assert call("update_task_status", agent_id="bob", task_id=task, status="done")["status"] == "done"
+
+    call("request_authorization", agent_id="bob", kind="question", text="Anything else?")
+    [news] = heard_while(lambda: person.delete_topic("refunds"), "bob")["messages"]
+    assert news["payload"] == {"deleted": "refunds"}
+    assert call("wait_for_messages", agent_id="bob", cursor=news["seq"], timeout_seconds=0)["messages"] == []
+    assert call("list_topics")["topics"] == []
+    with pytest.raises(ToolFailed, match="no current topic"):
+        call("post_message", agent_id="bob", text="Hello?")

@@ -1,11 +1,15 @@
 import asyncio
+from contextlib import ExitStack, closing
 
 import pytest
 
 from backlog_squad.table.agent import Agent
+from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.person import Person
 from backlog_squad.table.table import Table
+from backlog_squad.wiring import Context
 from tests.support.clock import FakeClock
+from tests.table.desk import Desk
 
 
 @pytest.fixture
@@ -61,3 +65,15 @@ def heard():
         return [message.text for message in delivery.messages]
 
     return heard
+
+
+@pytest.fixture
+def desk(program):
+    with ExitStack() as stack:
+
+        def desk(*stand_ins):
+            settings = {k: v for each in stand_ins for k, v in stack.enter_context(each).env().items()}
+            return Desk(stack.enter_context(closing(Workshop(Context(program.setup(**settings))))))
+
+        stack.enter_context(program.entered())
+        yield desk

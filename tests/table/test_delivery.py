@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from backlog_squad.store.topics.topics import NO_TOPIC
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.inbox import BATCH
@@ -66,10 +67,14 @@ def test_nothing_is_lost_or_repeated_across_restarts_resets_and_deletes(tmp_path
             case "reset":
                 person.reset_topic(topic)
                 unread = [message for message in unread if message.topic != topic]
+                unread += table.messages(topic).messages
             case "delete":
                 person.delete_topic(topic)
                 ana.create_topic(topic)
                 unread = [message for message in unread if message.topic != topic]
+                [news] = table.store.messages.page(NO_TOPIC, None, None, 1)
+                assert news.payload == {"deleted": topic}
+                unread.append(news)
             case "restart":
                 table.close()
                 table = Table(tmp_path)

@@ -5,74 +5,22 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, closing
 
 import pytest
 
 from backlog_squad.backlog.item import ItemType, Stage
-from backlog_squad.table import hand_edits, publish_preview, publishing, squad_requests
-from backlog_squad.table.agent import Agent
+from backlog_squad.table import hand_edits, publishing, squad_requests
 from backlog_squad.table.draft_view import view_draft
 from backlog_squad.table.errors import OverLimit, TableError
-from backlog_squad.table.jobs import Busy, Workshop
+from backlog_squad.table.jobs import Busy
 from backlog_squad.table.limits import MAX_CHAIN
 from backlog_squad.table.mentions import answer_mentions
-from backlog_squad.table.person import Person
 from backlog_squad.table.table import poll
-from backlog_squad.wiring import Context
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.program import ROOT
 from tests.support.squad import Squad, spec_text
-
-TOPIC = "lockers"
-
-
-class Desk:
-    def __init__(self, workshop):
-        self.workshop, self.table = workshop, workshop.table
-        self.person, self.agent = Person(self.table), Agent(self.table, "ana")
-        self.agent.register()
-        if not self.table.topics():
-            self.agent.create_topic(TOPIC)
-
-    def start(self, text=None, **options):
-        file = ("spec.md", (text or spec_text(4)).encode())
-        return squad_requests.start_draft(self.workshop, self.person, TOPIC, file, **options)
-
-    def draft(self, text=None, **options):
-        return self.ended(self.start(text, **options))
-
-    def ended(self, work):
-        assert work.ended.wait(120)
-        return self.workshop.job(TOPIC)
-
-    def items(self, kind=ItemType.STORY):
-        return [item for item in view_draft(self.table, TOPIC).backlog.items if item.type is kind]
-
-    def edit(self, item, **fields):
-        hand_edits.edit_item(self.workshop, TOPIC, item.key, item.stamp, hand_edits.Edit(**fields))
-
-    def preview(self):
-        return publish_preview.preview_publishing(self.workshop, TOPIC, "you")
-
-    def publish(self):
-        return publishing.publish(self.workshop, TOPIC, self.preview().seal)
-
-    def ask(self):
-        return publish_preview.ask_to_publish(self.workshop, self.agent, TOPIC, "Ready.")
-
-
-@pytest.fixture
-def desk(program):
-    with ExitStack() as stack:
-
-        def desk(*stand_ins):
-            settings = {k: v for each in stand_ins for k, v in stack.enter_context(each).env().items()}
-            return Desk(stack.enter_context(closing(Workshop(Context(program.setup(**settings))))))
-
-        stack.enter_context(program.entered())
-        yield desk
+from tests.table.desk import TOPIC
 
 
 def test_an_edit_voids_a_request_and_an_approval_of_the_earlier_plan(desk):

@@ -63,7 +63,7 @@ def test_only_the_person_lifts_the_persons_block(table, person, ana, task):
         with pytest.raises(TableError):
             attempt()
     assert ana.claim(task.id).status == "blocked"
-    assert person.approve_task(task.id).status == "working"
+    assert person.unblock_task(task.id).status == "working"
     ana.update_task(task.id, "blocked", "Waiting for a build")
     assert ana.update_task(task.id, "working").blocked_by is None
 
@@ -72,7 +72,7 @@ def test_a_blocked_task_cannot_be_claimed(person, ana):
     task = person.block_task(person.create_task("refunds", "Later").id)
     with pytest.raises(TableError, match="is blocked"):
         ana.claim(task.id)
-    assert person.approve_task(task.id).status == "open"
+    assert person.unblock_task(task.id).status == "open"
 
 
 def test_a_task_stands_still_until_its_approval_is_answered(table, person, ana, bob, task):
@@ -81,8 +81,10 @@ def test_a_task_stands_still_until_its_approval_is_answered(table, person, ana, 
         ana.update_task(task.id, "done")
     with pytest.raises(TableError, match="not about a task that bob created"):
         bob.refuse_approval(request.id)
-    assert person.approve_task(task.id).status == "working"
-    assert table.authorization(request.id).state == "allowed"
+    with pytest.raises(TableError, match="not blocked"):
+        person.unblock_task(task.id)
+    person.allow(request.id)
+    assert table.task(task.id).status == "working"
 
 
 def test_an_agent_cancels_only_what_it_created(table, person, ana, bob, task, heard):

@@ -1,6 +1,10 @@
 import pytest
+from playwright.sync_api import expect
 
+from tests.support.browser import chromium
 from tests.web.served import Served
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -15,3 +19,21 @@ def serve(program):
         yield serve
         for served in running:
             served.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, serve):
+    """A script's error, or a breach of the content security policy, fails the test."""
+    context = browser.new_context(viewport={"width": 1280, "height": 820}, reduced_motion="reduce")
+    page, errors = context.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda line: errors.append(line.text) if "Policy" in line.text else None)
+    yield page
+    context.close()
+    assert errors == []

@@ -1,5 +1,6 @@
 """The table's server on a free loopback port, in a thread of this process."""
 
+import os
 import threading
 
 from backlog_squad.table.jobs import Workshop
@@ -31,12 +32,30 @@ class Served:
         self.workshop.close()
 
 
-def drop_file(page, name, text):
-    """As dragging a file from the desktop onto the page does."""
+def drop_file(page, name, text, over="#drop"):
+    """As dragging a file from the desktop does. By default, to a corner of the page."""
     transfer = page.evaluate_handle(
         "([name, text]) => { const data = new DataTransfer(); data.items.add(new File([text], name)); "
         "return data }",
         [name, text],
     )
-    page.dispatch_event("body", "dragover", {"dataTransfer": transfer})
-    page.dispatch_event("#drop [data-as=spec]", "drop", {"dataTransfer": transfer})
+    place = page.locator(over).bounding_box() or {"x": 0, "y": 0}
+    event = {"dataTransfer": transfer, "clientX": place["x"] + 5, "clientY": place["y"] + 5}
+    page.dispatch_event("body", "dragover", event)
+    page.dispatch_event(over, "drop", event)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def shoot(page, name):
+    """With TABLE_SCREENSHOTS set to a folder, keeps a wide and a narrow picture of this state."""
+    if folder := os.environ.get("TABLE_SCREENSHOTS"):
+        size, app = page.viewport_size, page.locator("#app")
+        shown = app.get_attribute("data-pane")
+        for width, pane in ((390, "draft"), (390, "talk"), (1280, shown)):
+            page.set_viewport_size({"width": width, "height": 820})
+            app.evaluate("(app, pane) => (app.dataset.pane = pane)", pane)
+            page.screenshot(path=f"{folder}/{name}-{width}-{pane}.png")
+        page.set_viewport_size(size)

@@ -1,9 +1,7 @@
-"""The page in Chromium. Set TABLE_SCREENSHOTS to a folder to keep a picture of each state."""
+"""The page in Chromium."""
 
-import os
 import threading
 
-import pytest
 from playwright.sync_api import expect
 
 from backlog_squad.backlog.item import Stage
@@ -11,40 +9,11 @@ from backlog_squad.table import publish_preview
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.person import Person
 from tests.support.azure.server import AzureStandIn
-from tests.support.browser import chromium
 from tests.support.gemini import GeminiStandIn
 from tests.support.squad import Squad, spec_text
-from tests.web.served import TOKEN, drop_file
+from tests.web.served import TOKEN, click, drop_file, shoot
 
 HOSTILE = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, serve):
-    """A script's error, or a breach of the content security policy, fails the test."""
-    context = browser.new_context(viewport={"width": 1360, "height": 820}, reduced_motion="reduce")
-    page, errors = context.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda line: errors.append(line.text) if "Policy" in line.text else None)
-    yield page
-    context.close()
-    assert errors == []
-
-
-def shoot(page, name):
-    if folder := os.environ.get("TABLE_SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png")
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_from_a_dropped_spec_through_a_revision_and_an_approval_to_azure(page, serve):
@@ -60,6 +29,9 @@ def test_from_a_dropped_spec_through_a_revision_and_an_approval_to_azure(page, s
         assert TOKEN not in page.url
         shoot(page, "welcome")
         drop_file(page, "lockers.md", spec_text(6))
+        expect(page.get_by_role("dialog")).to_contain_text("Its text is sent to")
+        assert gemini.requests == []
+        click(page, "Draft it")
         expect(page.locator("#job")).to_contain_text("Jaiminho is working")
         expect(page.locator("#panel .row")).to_have_count(9)
         shoot(page, "drafting")
@@ -154,6 +126,9 @@ def test_requests_files_tasks_and_agents_in_a_page_that_outlives_a_restart(page,
     page.get_by_role("dialog").get_by_role("button", name="Block").click()
     expect(page.locator("#panel")).to_contain_text("blocked")
     click(page, "Disconnect api-dev")
+    expect(page.get_by_role("dialog")).to_contain_text("Task 1: Check the API")
+    shoot(page, "disconnect")
+    click(page, "Disconnect")
     expect(page.locator("#agents")).to_contain_text("disconnected")
     assert served.table.authorization(request.id).state == "refused"
 

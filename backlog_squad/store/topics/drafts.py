@@ -7,6 +7,7 @@ from backlog_squad.core.spec import Spec, Value
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.plan import Plan
 from backlog_squad.formats.result import Placed
+from backlog_squad.store.topics.records import Attachment, Payload
 from backlog_squad.store.topics.rows import Rows
 
 
@@ -17,6 +18,7 @@ class Choices(Value):
     language: str | None = Field(None, max_length=40)
     stack: str | None = Field(None, max_length=500)
     placement: Placement = Placement()
+    adopt: bool = False
     local: bool = False
 
 
@@ -37,6 +39,14 @@ class TopicDraft(Value):
     """The plan's `changes` were worked out for the backlog as it stands."""
     publishing: bool = False
     """Writing began, and the plan has not been compared with the board since."""
+    half_published: bool = False
+    """Writing began and was cut short, and the board still lacks some of the plan."""
+    published_report: Attachment | None = None
+    """Of the last publication. `report` is of the last comparison."""
+    by_hand: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """By key, the fields whose text is the person's."""
+    offered: dict[str, Payload] = Field(default_factory=dict)
+    """By key, what the squad has written for such fields, until the person chooses between the two."""
 
 
 class TopicDrafts(Rows):

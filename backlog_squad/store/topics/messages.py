@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from backlog_squad.store.topics.records import Attachment, Message
 from backlog_squad.store.topics.rows import LAST, Rows, clamp, to_json
 
-_MESSAGES = """SELECT m.seq, topic, author, kind, text, payload, recipients AS "to", unreached,
+_MESSAGES = """SELECT m.seq, topic, author, kind, text, payload, recipients AS "to", unreached, away,
     refers_to AS "references", created,
     (SELECT json_object('id', id, 'name', name, 'size', size, 'sha256', sha256)
         FROM attachments WHERE id = attachment_id) AS attachment
@@ -23,9 +23,9 @@ class Messages(Rows):
             )
         seq = self._insert(
             "INSERT INTO messages (topic, author, kind, text, payload, recipients, unreached, refers_to, "
-            "attachment_id, key, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "away, attachment_id, key, created) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(message.topic, message.author, message.kind, message.text),
-            *map(to_json, (message.payload, message.to, message.unreached, message.references)),
+            *map(to_json, (message.payload, message.to, message.unreached, message.references, message.away)),
             *(file.id if file else None, key, message.created.timestamp()),
         )
         for mailbox in mailboxes:

@@ -6,7 +6,9 @@ from typing import Any, Literal
 from backlog_squad.core.spec import Value
 
 Payload = dict[str, Any]
-AuthorizationKind = Literal["question", "share_file", "reset_topic", "delete_topic", "publish", "task"]
+AuthorizationKind = Literal[
+    "question", "share_file", "reset_topic", "delete_topic", "publish", "task", "answer"
+]
 AuthorizationState = Literal["pending", "allowed", "refused", "used"]
 TaskStatus = Literal["open", "working", "awaiting_approval", "blocked", "done", "failed", "cancelled"]
 
@@ -35,6 +37,7 @@ class Message(Value):
     seq: int
     """Rises across the whole table and is never reused."""
     topic: str
+    """Empty in the news that a topic was deleted, whose payload names it."""
     author: str
     kind: str
     text: str
@@ -42,6 +45,8 @@ class Message(Value):
     to: tuple[str, ...]
     unreached: tuple[str, ...]
     """Names that were mentioned but are not in the topic."""
+    away: tuple[str, ...] = ()
+    """Those in `to` who were away or disconnected. They get it when they next wait."""
     references: tuple[str, ...]
     """The topics that the text refers to."""
     attachment: Attachment | None
@@ -95,3 +100,7 @@ class Task(Value):
     instructions: tuple[Instruction, ...]
     approval_id: int | None
     """The task's latest request for approval."""
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("done", "failed", "cancelled")

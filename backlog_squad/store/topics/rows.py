@@ -13,6 +13,7 @@ Record = TypeVar("Record", bound=Value)
 LAST = 2**63 - 1
 _JSON_COLUMNS = {
     "attachment",
+    "away",
     "instructions",
     "members",
     "payload",

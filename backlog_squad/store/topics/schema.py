@@ -54,4 +54,5 @@ MIGRATIONS = [
             kind TEXT NOT NULL, started_by TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'running',
             stopping INTEGER NOT NULL DEFAULT 0, progress TEXT, problem TEXT NOT NULL DEFAULT '')""",
     ],
+    ["ALTER TABLE messages ADD COLUMN away TEXT NOT NULL DEFAULT '[]'"],
 ]

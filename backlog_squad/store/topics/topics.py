@@ -3,11 +3,14 @@
 from backlog_squad.store.topics.records import AgentRecord, Topic
 from backlog_squad.store.topics.rows import Rows
 
+NO_TOPIC = ""
+"""The name of a row that is never listed. It holds the messages that must outlast their topic."""
+
 _TOPICS = """SELECT t.*,
     (SELECT json_group_array(agent) FROM members WHERE topic = t.name) AS members,
     (SELECT count(*) FROM messages WHERE topic = t.name) AS message_count,
     coalesce((SELECT max(seq) FROM messages WHERE topic = t.name), 0) AS last_seq
-    FROM topics t"""
+    FROM (SELECT * FROM topics WHERE name != '') t"""
 
 _AGENTS = """SELECT a.*,
     (SELECT json_group_array(topic) FROM members WHERE agent = a.id) AS topics,
@@ -22,8 +25,11 @@ class Topics(Rows):
     def add(self, name: str, title: str, created_by: str) -> None:
         self._run("INSERT INTO topics (name, title, created_by) VALUES (?, ?, ?)", name, title, created_by)
 
+    def allow_messages_without_topic(self) -> None:
+        self._run("INSERT OR IGNORE INTO topics (name, title, created_by) VALUES (?, '', '')", NO_TOPIC)
+
     def exists(self, name: str) -> bool:
-        return bool(self._run("SELECT 1 FROM topics WHERE name = ?", name))
+        return name != NO_TOPIC and bool(self._run("SELECT 1 FROM topics WHERE name = ?", name))
 
     def find(self, name: str) -> Topic | None:
         return self._first(Topic, f"{_TOPICS} WHERE name = ?", name)

@@ -1,5 +1,7 @@
 // Calls to the server. The token is kept for this origin alone, and sent in a header.
 
+import { t } from "./words.js";
+
 const MAX_FILE = 25 * 2 ** 20;
 
 export const keepToken = (token) => localStorage.setItem("token", token.replace(/[^\w-]/g, ""));
@@ -7,11 +9,11 @@ export const keepToken = (token) => localStorage.setItem("token", token.replace(
 async function request(method, path, body, signal) {
   const headers = { Authorization: `Bearer ${localStorage.getItem("token")}` };
   const response = await fetch(`/api${path}`, { method, headers, body, signal }).catch(() => {
-    throw new Error("The table cannot be reached. Is backlog-squad table still running?");
+    throw new Error(t("The table cannot be reached. Is backlog-squad table still running?"));
   });
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `The table failed (${response.status}).` }));
-  throw Object.assign(new Error(error), { status: response.status });
+  const { error, field } = await response.json().catch(() => ({ error: t("The table failed ({status}).", response) }));
+  throw Object.assign(new Error(error), { status: response.status, field });
 }
 
 const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value != null));
@@ -22,12 +24,12 @@ export const send = async (path, values = {}, method = "POST") =>
   (await request(method, path, JSON.stringify(values))).json();
 
 export function checkSize(file) {
-  if (file.size > MAX_FILE) throw new Error(`${file.name} is larger than the limit of 25 MB.`);
+  if (file.size > MAX_FILE) throw new Error(t("{name} is larger than the limit of 25 MB.", file));
 }
 
 export async function upload(path, file, values = {}) {
   checkSize(file);
-  await request("POST", `${path}?${query({ name: file.name, ...values })}`, file);
+  return (await request("POST", `${path}?${query({ name: file.name, ...values })}`, file)).json();
 }
 
 export async function download({ id, name }) {

@@ -3,45 +3,66 @@
 import { send, upload } from "./api.js";
 import { $, attempt, button, draw, h, pickFile } from "./dom.js";
 import { SQUAD, currentTopic, fold, state, topicPath, update } from "./state.js";
+import { recall, remember } from "./typed.js";
+import { plural, t } from "./words.js";
 
 const box = $("text");
 const list = $("suggestions");
-const CALLS_SQUAD = new RegExp(`@(${Object.keys(SQUAD).join("|")})\\b`, "i");
-const unsent = new Map();
+const CALLS_SQUAD = new RegExp(`@(${SQUAD.join("|")})\\b`, "i");
 let topic = null;
 let offered = [];
 let active = 0;
-// The same until the text changes, so that sending again after a lost reply posts once.
-let key = crypto.randomUUID();
+
+const unsentIn = (name) => recall(`message ${name}`) ?? { text: "" };
+
+/** The key is the same until the text changes, so that sending again after a lost reply posts once. */
+function keepUnsent(name, text) {
+  remember(`message ${name}`, text && { text, key: crypto.randomUUID() });
+  if (name === topic && box.value !== text) box.value = text;
+}
+
+/** By the time that `deliver` ends, more may have been typed, or another topic opened. */
+async function sendUnsent(deliver) {
+  const name = topic;
+  const { text, key } = unsentIn(name);
+  await deliver(text, key);
+  const now = unsentIn(name).text;
+  if (now.startsWith(text)) keepUnsent(name, now.slice(text.length));
+  drawComposer();
+  $("scroller").scrollTop = $("scroller").scrollHeight;
+}
 
 export function drawComposer() {
   if (topic !== state.topic) {
-    unsent.set(topic, box.value);
     topic = state.topic;
-    box.value = unsent.get(topic) ?? "";
+    box.value = unsentIn(topic).text;
   }
   const titles = state.selected.map((each) => state.items.get(each).title);
-  const named = box.value.split(/[^\w-]+/).some((word) => state.items.has(word));
-  const wholeDraft = CALLS_SQUAD.test(box.value) && state.items.size > 0 && !named;
+  const keys = new Set([...state.items.keys()].map(fold));
+  const wholeDraft = CALLS_SQUAD.test(box.value) && keys.size > 0 && !fold(box.value).split(/[^\w-]+/).some((word) => keys.has(word));
   draw($("about"), [titles, wholeDraft], () =>
     titles.length
-      ? h("div.bar", h("span.grow.clip", `About ${titles.length > 1 ? `${titles.length} items` : ""}`.trim(), `: ${titles.join("; ")}`),
-          button("Clear", () => update({ selected: [] }), "link"))
-      : wholeDraft && "About the whole draft. Select items to narrow it.");
+      ? h("div.bar", h("span.grow.clip", plural("About: {titles}", "About {count} items: {titles}", titles.length, { titles: titles.join("; ") })),
+          button(t("Clear"), () => update({ selected: [] }), "link"))
+      : wholeDraft && t("About the whole draft. Select items to narrow it."));
 }
+
+/** What is in the message box goes with the file. */
+export const attach = (file) => sendUnsent((text) => upload(topicPath("/files"), file, { text }));
 
 export function address(member) {
   update({ pane: "talk" });
-  if (!CALLS_SQUAD.test(box.value)) box.value = `@${member} ${box.value}`;
+  if (!CALLS_SQUAD.test(box.value)) keepUnsent(topic, `@${member} ${box.value}`);
   box.focus();
 }
 
 function suggest() {
   const typed = box.value.slice(0, box.selectionStart).match(/(?<!\S)[@#]\S*$/)?.[0];
   const names = [
-    ...Object.entries(SQUAD).map(([name, owns]) => [`@${name}`, `revises the ${owns}`]),
-    ...(currentTopic()?.members ?? []).map((name) => [`@${name}`, "agent"]),
-    ["@all", "the agents in this topic"],
+    ["@bic", t("revises the architecture note")], ["@mimi", t("revises the Features")],
+    ["@givaldo", t("revises the Stories")], ["@jaiminho", t("revises the Tasks")],
+    ...(currentTopic()?.members ?? []).map((name) => [`@${name}`, t("agent")]),
+    ["@all", t("the agents in this topic")],
     ...state.table.topics.map(({ name, title }) => [`#${name}`, title]),
   ];
   offer(typed ? names.filter(([name]) => name.startsWith(fold(typed))).slice(0, 8) : [], 0);
@@ -64,17 +85,11 @@ function accept(name) {
   box.dispatchEvent(new Event("input"));
 }
 
-const post = attempt(async () => {
-  const text = box.value;
-  if (!text.trim()) return;
-  await send(topicPath("/messages"), { text, key, keys: state.selected });
-  if (box.value.startsWith(text)) box.value = box.value.slice(text.length);
-  box.dispatchEvent(new Event("input"));
-  $("scroller").scrollTop = $("scroller").scrollHeight;
-});
+const post = attempt(() => box.value.trim() &&
+  sendUnsent((text, key) => send(topicPath("/messages"), { text, key, keys: state.selected })));
 
 box.addEventListener("input", () => {
-  key = crypto.randomUUID();
+  keepUnsent(topic, box.value);
   suggest();
   drawComposer();
 });
@@ -91,4 +106,4 @@ box.addEventListener("keydown", (event) => {
   actions[event.key]();
 });
 $("composer").addEventListener("submit", (event) => (event.preventDefault(), post()));
-$("attach").addEventListener("click", () => pickFile((file) => upload(topicPath("/files"), file)));
+$("attach").addEventListener("click", () => pickFile(attach));

@@ -1,5 +1,7 @@
 // Builds the page. A string always becomes a text node, never markup.
 
+import { t, typeName } from "./words.js";
+
 export const $ = (id) => document.getElementById(id);
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
@@ -34,7 +36,7 @@ export function draw(node, inputs, build) {
 
 export function toast(text) {
   const close = () => $("toast").replaceChildren();
-  $("toast").replaceChildren(h("div.bar", h("span.grow.text", text), button("Dismiss", close, "quiet")));
+  $("toast").replaceChildren(h("div.bar", h("span.grow.text", text), button(t("Dismiss"), close, "quiet")));
 }
 
 /** A handler that runs once at a time, and shows its failure. */
@@ -54,55 +56,22 @@ export function attempt(action) {
   };
 }
 
+// The first click may have put another button under the pointer, which the second one must not press.
+document.addEventListener("click", (event) => {
+  const pressed = event.target.closest("button");
+  if (!pressed || (event.detail < 2 && pressed.getAttribute("aria-disabled") !== "true")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+
 export const button = (label, action, style = "", attributes = {}) =>
   h(`button.${style}`, { type: "button", onclick: attempt(action), ...attributes }, label);
 export const badge = (text, style = text) => h(`span.badge.${style}`, text);
-export const kind = (type) => h(`span.kind.${type}`, { title: type }, type[0].toUpperCase());
+export const kind = (type) => h(`span.kind.${type}`, { title: typeName(type) }, type[0].toUpperCase());
 export const empty = (title, text, ...buttons) =>
   h("div.empty", h("h2", title), h("p", text), h("div.wrap", buttons));
 export const facts = (pairs) =>
-  h("dl", Object.entries(pairs).map(([name, value]) => value && [h("dt", name), h("dd", value)]));
-
-export function field(name, label, value, { rows, hint, ...attributes } = {}) {
-  const control = h(rows ? "textarea" : "input", { name, rows, autocomplete: "off", ...attributes });
-  control.value = value ?? "";
-  return h("label", label, hint && h("span.hint", hint), control);
-}
-
-/** A modal form. It stays open, with what was typed, until `submit` succeeds. */
-export function dialog(title, body, { label, submit, style = "primary", careful = false } = {}) {
-  const error = h("p.error", { role: "alert" });
-  const confirm = submit && h(`button.${style}`, label);
-  const close = h("button", { type: "button", autofocus: careful, onclick: () => box.close() }, submit ? "Cancel" : "Close");
-  const form = h("form", h("h2", title), h("div.body", body), error, h("footer", close, confirm));
-  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
-  let typed = false;
-  form.addEventListener("input", () => (typed = true));
-  box.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape" || !typed) return;
-    event.preventDefault();
-    typed = false;
-    error.textContent = "Press Esc again to discard what you typed.";
-  });
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    confirm.disabled = true;
-    try {
-      await submit(Object.fromEntries(new FormData(form)));
-      box.close();
-    } catch (failure) {
-      error.textContent = failure.message;
-    } finally {
-      confirm.disabled = false;
-    }
-  });
-  document.body.append(box);
-  box.showModal();
-  return box;
-}
-
-export const confirmLoss = (title, text, label, submit) =>
-  dialog(title, h("p", text), { label, submit, style: "danger", careful: true });
+  h("dl", pairs.map(([name, value]) => value && [h("dt", name), h("dd", value)]));
 
 export function pickFile(use) {
   const input = h("input", { type: "file", onchange: attempt(() => use(input.files[0])) });

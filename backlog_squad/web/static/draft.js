@@ -1,45 +1,48 @@
-// The pane beside the conversation: the job under way, and the views of the draft.
+// The pane beside the conversation, and its views of the draft.
 
-import { send } from "./api.js";
+import { download } from "./api.js";
+import { boardView, readBoard } from "./board.js";
 import { $, badge, button, draw, empty, h, pickFile, prose } from "./dom.js";
-import { drawItem, findingEntry } from "./item.js";
+import { drawItem, findingEntry, isCheck, itemLink } from "./item.js";
+import { drawJob } from "./job.js";
 import { reviewPlan } from "./publish.js";
+import { decide, questionList } from "./questions.js";
 import { draftAgain, showOptions, useSpec } from "./spec.js";
-import { SQUAD, capital, isBusy, state, topicPath, update } from "./state.js";
+import { isBusy, state, update } from "./state.js";
 import { isLive, taskList } from "./tasks.js";
-import { backlogTree, growingTree, reveal } from "./tree.js";
-
-const DOING = { draft: "Drafting", revise: "Revising the draft", publish: "Publishing" };
-const isQuestion = ({ kind }) => kind === "question" || kind === "assumption";
+import { backlogTree, growingTree } from "./tree.js";
+import { t } from "./words.js";
 
 export function drawDraft() {
   const { version, draft, tab, open } = state;
   const backlog = draft?.backlog;
   draw($("draft-head"), [version, isBusy()], heading);
-  drawJob(open?.job);
-  const questions = backlog?.findings.filter(isQuestion) ?? [];
-  const checks = backlog?.findings.filter((finding) => !isQuestion(finding)) ?? [];
+  drawJob();
+  const checks = backlog?.findings.filter(isCheck) ?? [];
   const tabs = {
-    backlog: ["Backlog"],
-    coverage: ["Coverage", backlog && badge(`${backlog.coverage.covered}/${backlog.coverage.total}`, backlog.coverage.missing.length ? "error" : "good")],
-    questions: ["Questions", count(questions)],
-    checks: ["Checks", count(checks)],
-    note: ["Note"],
-    work: ["Work", count(open?.tasks.filter(isLive) ?? [])],
+    backlog: [t("Backlog")],
+    coverage: [t("Coverage"), backlog && badge(`${backlog.coverage.covered}/${backlog.coverage.total}`, backlog.coverage.missing.length ? "error" : "good")],
+    questions: [t("Questions"), count(backlog?.questions ?? [])],
+    checks: [t("Checks"), count(checks)],
+    board: [t("Status")],
+    note: [t("Note")],
+    work: [t("Work"), count(open?.tasks.filter(isLive) ?? [])],
   };
   draw($("tabs"), [tab, version, open?.tasks], () => Object.entries(tabs).map(([name, label]) =>
     button(label, () => showTab(name), "", { id: `tab-${name}`, role: "tab", "aria-selected": `${name === tab}`, tabindex: name === tab ? 0 : -1 })));
+  $("panel").setAttribute("aria-labelledby", `tab-${tab}`);
 
   const views = {
     backlog: backlogTree,
     coverage: () => coverage(backlog),
-    questions: () => findings(questions, "No open questions", "What the squad could not tell from the spec is listed here."),
-    checks: () => findings(checks, "The checks found nothing", "They run again after every change."),
-    note: () => prose(backlog.note || "Bic has not written the architecture note yet."),
+    questions: () => questionList(itemLink),
+    checks: () => (checks.length ? checks.map((each) => findingEntry(each, true)) : empty(t("The checks found nothing"), t("They run again after every change."))),
+    board: boardView,
+    note: () => prose(backlog.note || t("Bic has not written the architecture note yet.")),
   };
   const growing = isBusy() && (open.job.progress?.items ?? []);
   if (tab === "work") draw($("panel"), [tab, open?.tasks], taskList);
-  else if (backlog) draw($("panel"), [tab, version], views[tab]);
+  else if (backlog) draw($("panel"), [tab, version, tab === "board" && state.board], views[tab]);
   else draw($("panel"), [Boolean(open), version, growing], () => open && (growing ? growingTree(growing) : noDraft()));
   drawItem();
 }
@@ -47,10 +50,10 @@ export function drawDraft() {
 function showTab(tab) {
   update({ tab });
   $("panel").scrollTop = 0;
+  if (tab === "board" && state.draft?.on_board) readBoard();
 }
 
 const count = (list) => list.length > 0 && badge(`${list.length}`, "");
-const findings = (list, title, text) => (list.length ? list.map((each) => findingEntry(each, true)) : empty(title, text));
 
 $("tabs").addEventListener("keydown", (event) => {
   const next = { ArrowRight: event.target.nextElementSibling, ArrowLeft: event.target.previousElementSibling }[event.key];
@@ -59,50 +62,33 @@ $("tabs").addEventListener("keydown", (event) => {
 });
 
 function heading() {
-  const backlog = state.draft?.backlog;
-  const standing = backlog && `${backlog.published ? "Published to" : "Draft for"} ${backlog.board}`;
+  const { backlog, source, published_report: report } = state.draft ?? {};
+  const standing = backlog && (backlog.published ? t("Published to {board}", backlog) : t("Draft for {board}", backlog));
   return [
-    h("div.grow", h("h2.clip", backlog?.name ?? "Draft"), h("div.hint.clip", { title: standing }, standing ?? state.draft?.source)),
-    button("Options", showOptions, "quiet", { disabled: isBusy() }),
-    backlog && button("Publish…", () => reviewPlan(topicPath()), "primary", { "aria-disabled": isBusy() && "true" }),
+    h("div.grow", h("h2.clip", backlog?.name ?? t("Draft")), h("div.hint.clip", { title: standing }, standing ?? source)),
+    report && button(t("Report"), () => download(report), "quiet", { title: t("Download the report of the last publication") }),
+    button(t("Options"), showOptions, "quiet", { disabled: isBusy() }),
+    backlog && button(t("Publish…"), () => reviewPlan(), "primary", { "aria-disabled": isBusy() && "true" }),
   ];
 }
 
 function noDraft() {
-  const choose = (style) => button("Choose a spec", () => pickFile(useSpec), style);
-  if (state.draft) return empty("Not drafted yet", `The topic keeps ${state.draft.source}.`, button("Draft it", () => draftAgain(), "primary"), choose());
-  return empty("Drop a spec here", "Markdown, text, Word, PDF or HTML. Nothing is written to the board until you approve it.", choose("primary"));
-}
-
-function drawJob(job) {
-  const { agent, step, detail, until, written, total } = job?.progress ?? {};
-  const gaps = state.draft?.backlog?.gaps ?? [];
-  draw($("job"), [job?.id, job?.state, job?.stopping, agent, step, detail, until, written, gaps], () => {
-    if (job?.state === "running" && DOING[job.kind]) {
-      const doing = agent ? `${capital(agent)} is working on the ${SQUAD[agent] ?? step}` : DOING[job.kind];
-      return [
-        h("div.bar", h("span.spinner"), h("strong.grow", job.stopping ? "Stopping" : total ? `Writing ${written} of ${total}` : doing),
-          button("Stop", () => send(topicPath("/stop")))),
-        total > 0 && h("progress", { value: written, max: total }),
-        detail && h("p.hint", until ? `Waiting until ${new Date(until * 1000).toLocaleTimeString()}: ${detail}` : detail),
-      ];
-    }
-    if (job?.problem && ["draft", "publish"].includes(job.kind)) {
-      return h("div.note.bad.bar", h("span.grow.text", job.problem), job.kind === "draft" && button("Draft again", () => draftAgain()));
-    }
-    return gaps.length > 0 && h("div.note.bar", h("span.grow.text", gaps.join("\n")), button("Fill the gaps", () => draftAgain()));
-  });
+  const choose = (style) => button(t("Choose a spec"), () => pickFile(useSpec), style);
+  if (state.draft) return empty(t("Not drafted yet"), t("The topic keeps {source}.", state.draft), button(t("Draft it"), () => draftAgain(), "primary"), choose());
+  return empty(t("Drop a spec here"), t("Markdown, text, Word, PDF or HTML. Nothing is written to the board until you approve it."), choose("primary"));
 }
 
 function coverage({ requirements, set_aside }) {
   const isMissing = ({ stories, dismissed }) => !stories.length && dismissed == null;
   return [
     requirements.toSorted((a, b) => isMissing(b) - isMissing(a)).map((each) => h("div.entry",
-      h("div.bar", h("strong.grow", each.id), isMissing(each) && badge("no Story", "error"), each.dismissed != null && badge("set aside", "")),
+      h("div.bar", h("strong.grow", each.id), isMissing(each) && badge(t("no Story"), "error"), each.dismissed != null && badge(t("set aside"), ""),
+        isMissing(each) ? button(t("Cover it again"), () => draftAgain())
+          : button(t("Decide"), () => decide(each.id, each.text), "link", { "aria-label": t("Decide on {id}", each) })),
       prose(each.text),
       each.dismissed && h("p.hint", each.dismissed),
-      h("div.wrap", each.stories.map((key) => button(state.items.get(key).title, () => reveal(key), "link"))))),
-    set_aside.length > 0 && h("h3", "Set aside while reading the spec"),
+      each.stories.map(itemLink))),
+    set_aside.length > 0 && h("h3", t("Set aside while reading the spec")),
     set_aside.map(({ text, reason }) => h("details.entry", h("summary", `${reason}: ${text.slice(0, 60)}`), prose(text))),
   ];
 }

@@ -1,15 +1,18 @@
 // Starts the page, and keeps it in step with the server through one long poll.
 
-import { get, keepToken, upload } from "./api.js";
+import { get, keepToken } from "./api.js";
 import { drawComposer } from "./composer.js";
 import { drawConversation } from "./conversation.js";
-import { $, attempt, dialog, facts } from "./dom.js";
+import { dialog } from "./dialog.js";
+import { $, facts } from "./dom.js";
 import { drawDraft } from "./draft.js";
+import "./dropping.js";
 import { drawRequests } from "./requests.js";
 import { drawSide, newTopic } from "./side.js";
-import { useSpec } from "./spec.js";
 import { forgetTopic, onUpdate, state, topicLink, topicPath, update } from "./state.js";
+import { t } from "./words.js";
 
+const HIDDEN_MILLISECONDS = 3000;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 let following = new AbortController();
 
@@ -40,12 +43,13 @@ async function follow(signal) {
       since = (await take(table, signal)) ? table.revision : null;
       $("offline").hidden = true;
       await pause(60);
-      // A browser allows few connections to one address, so tabs that nobody sees hold none.
-      while (document.hidden && !signal.aborted) await pause(300);
+      // A browser allows few connections to one address, so a tab that nobody sees asks without waiting for a change.
+      for (let waited = 0; document.hidden && waited < HIDDEN_MILLISECONDS; waited += 300) await pause(300);
+      if (document.hidden) since = null;
     } catch (error) {
       if (signal.aborted) return;
       if (error.status === 401) return askForToken();
-      $("offline").textContent = `${error.message} Reconnecting…`;
+      $("offline").textContent = t("{message} Reconnecting…", error);
       $("offline").hidden = false;
       since = null;
       await pause(1000);
@@ -76,7 +80,7 @@ async function take(table, signal) {
 
 function askForToken() {
   const { token } = $("sign-in").elements;
-  $("sign-in-error").textContent = token.value ? "That is not this table's token." : "";
+  $("sign-in-error").textContent = token.value ? t("That is not this table's token.") : "";
   $("app").hidden = $("offline").hidden = true;
   $("sign-in").hidden = false;
   token.select();
@@ -89,12 +93,12 @@ $("sign-in").addEventListener("submit", (event) => {
 });
 
 function showShortcuts() {
-  dialog("Keyboard shortcuts", facts({
-    "m": "Write a message", "b": "Go to the backlog", "n": "New topic", "?": "This list",
-    "Enter, Shift+Enter": "Send, or start a new line", "Esc": "Leave the message box, or clear the selection",
-    "Arrows, Home, End": "Move in the backlog, and open or close an item",
-    "Shift+arrow, Ctrl+click": "Select several items", "e, Delete": "Edit or drop the item",
-  }));
+  dialog(t("Keyboard shortcuts"), facts([
+    ["m", t("Write a message")], ["b", t("Go to the backlog")], ["r", t("Go to the waiting requests")], ["n", t("New topic")], ["?", t("This list")],
+    ["Enter, Shift+Enter", t("Send, or start a new line")], ["Esc", t("Leave the message box, or clear the selection")],
+    ["↑ ↓ ← →, Home, End", t("Move in the backlog, and open or close an item")],
+    ["Shift+↑ ↓", t("Select several items, as Ctrl+click does")], ["e, Delete", t("Edit or drop the item")],
+  ]));
 }
 
 function goTo(view, selector) {
@@ -105,6 +109,7 @@ function goTo(view, selector) {
 const SHORTCUTS = {
   m: () => goTo({ pane: "talk" }, "#text"),
   b: () => state.open && goTo({ pane: "draft", tab: "backlog" }, '.row[tabindex="0"]'),
+  r: () => goTo({ pane: "talk" }, ".request input"),
   n: newTopic,
   "?": showShortcuts,
 };
@@ -115,26 +120,6 @@ document.addEventListener("keydown", (event) => {
   SHORTCUTS[event.key]();
 });
 $("help").addEventListener("click", showShortcuts);
-
-document.addEventListener("dragover", (event) => {
-  if (!event.dataTransfer.types.includes("Files")) return;
-  event.preventDefault();
-  $("drop").hidden = $("app").hidden;
-  $("drop").firstElementChild.hidden = !state.open;
-  for (const zone of $("drop").children) zone.classList.toggle("over", zone === event.target);
-});
-$("drop").addEventListener("dragleave", (event) => ($("drop").hidden = !event.relatedTarget));
-document.addEventListener("drop", (event) => {
-  const files = [...event.dataTransfer.files];
-  $("drop").hidden = true;
-  if (!files.length) return;
-  event.preventDefault();
-  attempt(async () => {
-    if (event.target.dataset.as === "file") for (const file of files) await upload(topicPath("/files"), file);
-    else if (files.length > 1) throw new Error("A topic holds one spec. Drop one file.");
-    else await useSpec(files[0]);
-  })();
-});
 
 onUpdate(() => {
   $("app").dataset.pane = state.pane;

@@ -1,38 +1,70 @@
 // The plan against the real board, and the approval of exactly that plan.
 
 import { send } from "./api.js";
-import { badge, dialog, facts, h, kind } from "./dom.js";
+import { dialog, field } from "./dialog.js";
+import { badge, button, facts, h, kind } from "./dom.js";
+import { dropItem } from "./edit.js";
 import { state, topicPath } from "./state.js";
+import { fieldName, plural, t, wordFor } from "./words.js";
 
-const WOULD = { create: "to create", update: "to update", obsolete: "to mark obsolete", conflict: "in conflict" };
+const counted = (action, count) => ({
+  create: t("{count} to create", { count }), update: t("{count} to update", { count }),
+  obsolete: t("{count} to mark obsolete", { count }), conflict: t("{count} in conflict", { count }),
+  adopt: t("{count} to adopt", { count }),
+})[action];
 
-export async function reviewPlan(source) {
+/** `request` is the agent's request that is being answered, with what the person has typed for it. */
+export async function reviewPlan(request) {
   const path = topicPath("/publish");
-  const waiting = dialog("Publish", h("div.bar", h("span.spinner"), "Comparing the draft with the board…"));
+  const waiting = dialog(t("Publish"), h("div.bar", h("span.spinner"), t("Comparing the draft with the board…")));
   let plan;
   try {
-    plan = await send(`${source}/preview`);
+    plan = await send(request ? `/requests/${request.id}/preview` : topicPath("/preview"));
     if (!waiting.open) return;
   } finally {
     waiting.close();
   }
-  if (!plan.changes.length) return dialog("Nothing to publish", h("p", `The draft is already on ${plan.board}.`));
+  if (!plan.changes.length) return dialog(t("Nothing to publish"), h("p", t("The draft is already on {board}.", plan)));
   const { area, iteration, tags, parent, fields } = plan.placement;
-  dialog("Publish this plan?", [
-    facts({
-      Backlog: plan.backlog, Board: plan.board, Area: area, Iteration: iteration, Tags: tags.join(", "),
-      Parent: parent && `#${parent}`, Fields: Object.entries(fields).map((pair) => pair.join("=")).join(", "),
-    }),
-    h("div.wrap", Object.entries(plan.counts).map(([action, count]) => badge(`${count} ${WOULD[action]}`, action))),
-    plan.outline && h("p.note", "This is a rule-based outline. No language model wrote it."),
-    plan.gaps.map((gap) => h("p.note", `The backlog will be incomplete. ${gap}`)),
-    plan.changes.map(changeRow),
-  ], { label: "Approve and publish", careful: true, submit: () => send(path, { seal: plan.seal }) });
+  const dropMatch = (key) => (box.close(), dropItem(state.items.get(key)));
+  const box = dialog(t("Publish this plan?"), [
+    facts([
+      [t("Backlog"), plan.backlog], [t("Board"), plan.board], [t("Area path"), area], [t("Iteration path"), iteration],
+      [t("Tags"), tags.join(", ")], [t("Parent"), parent && `#${parent}`],
+      [t("Other fields"), Object.entries(fields).map((pair) => pair.join("=")).join(", ")],
+    ]),
+    h("div.wrap", Object.entries(plan.counts).map(([action, count]) => badge(counted(action, count), action))),
+    plan.outline && h("p.note", t("This is a rule-based outline. No language model wrote it.")),
+    plan.gaps.map((gap) => h("p.note", t("The backlog will be incomplete. {gap}", { gap }))),
+    plan.errors.length > 0 && failedChecks(plan.errors),
+    plan.counts.conflict && h("p.note", t("A conflict leaves the board's text as it is. Once this is published, choose between the two texts under Status.")),
+    request && field("text", t("Your answer to {requester}", request), request.answer, { hint: t("optional") }),
+    plan.adoptions.length > 0 && [h("h3", t("People's items that match")), plan.adoptions.map((each) => matchRow(each, plan, dropMatch)), h("h3", t("The squad's items"))],
+    plan.changes.filter(({ action }) => action !== "adopt").map(changeRow),
+  ], {
+    label: t("Approve and publish"),
+    careful: true,
+    submit: ({ text }) => send(path, { seal: plan.seal, request_id: request?.id, text }),
+  });
+}
+
+const failedChecks = (errors) => h("div.note.bad",
+  h("strong", plural("{count} check fails. Publishing does not mend it.", "{count} checks fail. Publishing does not mend them.", errors.length)),
+  h("ul", errors.map(({ message, keys }) => h("li", state.items.has(keys[0]) && `${state.items.get(keys[0]).title}: `, message))));
+
+function matchRow({ key, id, requirement_ids: ids, reason }, { changes }, dropMatch) {
+  const { title } = changes.find((change) => change.key === key);
+  return h("div.change",
+    h("div.bar", h("span.grow", `#${id} ${title}`), button(t("Drop the match"), () => dropMatch(key), "link", { "aria-label": t("Drop the match with #{id}", { id }) })),
+    h("div.wrap.hint", ids.map((each) => badge(each, "changed")), reason));
 }
 
 function changeRow({ key, action, title, fields, reason }) {
   const type = state.items.get(key)?.type;
-  const detail = [fields.length && `writes the ${fields.join(", ")}`, reason && `${reason}, which is left alone`];
+  const detail = [
+    fields.length && t("writes: {fields}", { fields: fields.map(fieldName).join(", ") }),
+    reason && (action === "conflict" ? t("{reason}, which is left alone", { reason }) : reason),
+  ];
   return h(`div.change.bar.${type ?? ""}`, type && kind(type),
-    h("span.grow", title, " ", h("span.hint", detail.filter(Boolean).join("; "))), badge(action));
+    h("span.grow", title, " ", h("span.hint", detail.filter(Boolean).join("; "))), badge(wordFor(action), action));
 }

@@ -3,9 +3,10 @@
 import { $, badge, empty, h, kind } from "./dom.js";
 import { dropItem, editItem } from "./edit.js";
 import { fold, state, update } from "./state.js";
+import { plural, t, wordFor } from "./words.js";
 
 const LEVEL = { feature: 1, story: 2, task: 3 };
-const tree = h("div", { role: "tree", "aria-label": "Backlog", "aria-multiselectable": "true" });
+const tree = h("div", { role: "tree", "aria-labelledby": "tab-backlog", "aria-multiselectable": "true" });
 let visible = [];
 
 const isOpen = (item) => Boolean(state.filter) || (item.type === "feature") !== state.toggled.has(item.key);
@@ -19,7 +20,7 @@ export function backlogTree() {
     state.filter = event.target.value;
     fill();
   };
-  const label = `Filter ${state.items.size} items by title, key or requirement`;
+  const label = plural("Filter {count} item by title, key or requirement", "Filter {count} items by title, key or requirement", state.items.size);
   // After the pane has taken the tree back, so that a row can be focused again.
   const focused = tree.contains(document.activeElement);
   queueMicrotask(() => fill(focused || tree.contains(document.activeElement)));
@@ -36,7 +37,7 @@ function fill(focus = false) {
   visible = items.filter((item) => kept.has(item) && ancestors(item).every(isOpen));
   if (!visible.some((item) => item.key === state.cursor)) state.cursor = visible[0]?.key;
   tree.replaceChildren(...visible.map((item) => row(item, parents.has(item.key), flagged.has(item.key))));
-  if (!visible.length) tree.append(empty("No items", state.filter ? "Nothing matches the filter." : "The draft is empty."));
+  if (!visible.length) tree.append(empty(t("No items"), state.filter ? t("Nothing matches the filter.") : t("The draft is empty.")));
   markSelection();
   if (focus) $(`row-${state.cursor}`)?.focus();
 }
@@ -54,8 +55,9 @@ function row(item, hasChildren, flagged) {
   };
   return h(`div.row.bar.${gone ? "gone" : ""}`, attributes,
     h("span.twisty", { "aria-hidden": "true" }), kind(item.type), h("span.grow.clip", item.title),
-    flagged && badge("check", "error"),
-    item.change && item.change !== "create" && badge(item.change),
+    flagged && badge(t("check"), "error"),
+    item.adopted && badge(t("adopted"), "adopt"),
+    item.change && !["create", "adopt"].includes(item.change) && badge(wordFor(item.change), item.change),
     item.estimate && badge(`${item.estimate} ${item.type === "task" ? "h" : "pt"}`, ""),
     item.on_board && badge(`#${item.on_board.id}`, "good"));
 }
@@ -96,7 +98,7 @@ function press(event, item, hasChildren) {
     Enter: () => select(item),
     " ": () => select(item, true),
     Escape: () => update({ selected: [] }),
-    Delete: () => item.can_edit && dropItem(item),
+    Delete: () => (item.can_edit || item.adopted) && dropItem(item),
     e: () => item.can_edit && editItem(item),
   }[event.key];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -106,7 +108,7 @@ function press(event, item, hasChildren) {
 
 export function reveal(key) {
   const item = state.items.get(key);
-  if (!item) throw new Error("That item is no longer in the draft.");
+  if (!item) throw new Error(t("That item is no longer in the draft."));
   update({ pane: "draft", tab: "backlog", filter: "" });
   $("filter").value = "";
   for (const parent of ancestors(item)) if (!isOpen(parent)) toggle(parent);
@@ -116,7 +118,7 @@ export function reveal(key) {
 
 /** The items of a first draft, as they arrive. */
 export function growingTree(items) {
-  if (!items.length) return empty("The squad is reading the spec", "Items appear here as they are drafted.");
+  if (!items.length) return empty(t("The squad is reading the spec"), t("Items appear here as they are drafted."));
   const children = Map.groupBy(items.filter((item) => item.status === "active"), (item) => item.parent_key);
   const branch = (parent) => (children.get(parent) ?? []).map((item) => [
     h("div.row.bar", { "aria-level": LEVEL[item.type] }, kind(item.type), h("span.grow.clip", item.title)),
