@@ -37,10 +37,15 @@ def csv_parts(view: View, layout: Layout, fields_html: Mapping[str, Values]) -> 
     held = {name for kind in layout.values() for name in kind.fields}
     columns = {name: header for name, header in headers.items() if header and name in held}
 
+    with_hours = any(task.estimate for task in view.backlog.live(ItemType.TASK))
+
     def row(depth: int, item: Item) -> list[str]:
         titles = ["", "", ""]
         titles[depth] = _plain_cell(view.title(item))
-        fields = (_html_cell(fields_html[item.key].get(name, "")) for name in columns)
+        values = dict(fields_html[item.key])
+        # A Task's estimate is hours, and no Task has the field for points.
+        hours = values.pop(Field.ESTIMATE, "") if item.type is ItemType.TASK else ""
+        fields = [_html_cell(values.get(name, "")) for name in columns] + [hours] * with_hours
         return [_plain_cell(layout[item.type].name), *titles, *fields]
 
     parts: list[list[list[str]]] = [[]]
@@ -55,6 +60,7 @@ def csv_parts(view: View, layout: Layout, fields_html: Mapping[str, Values]) -> 
             parts.append([])
         parts[-1] += [row(depth, item) for depth, item in tree]
     header = ["Work Item Type", "Title 1", "Title 2", "Title 3", *columns.values()]
+    header += ["Remaining Work"] * with_hours
     return [_written([header, *rows]) for rows in parts]
 
 

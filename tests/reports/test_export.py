@@ -107,6 +107,13 @@ def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_uses(text, sep
     assert text in html.unescape(table(content)[1]["Description"])
 
 
+def test_csv_does_not_take_a_tasks_hours_for_points():
+    backlog = library()
+    items = tuple(item.but(estimate=2.5) if item.type is ItemType.TASK else item for item in backlog.items)
+    _, story, task, *_ = table(exported(backlog.but(items=items), "csv")["backlog.csv"])
+    assert [(row["Story Points"], row["Remaining Work"]) for row in (story, task)] == [("3", ""), ("", "2.5")]
+
+
 def test_csv_is_split_between_features_at_the_limit_of_an_import():
     files = exported(large(48), "csv")
     assert {name: len(table(content)) for name, content in files.items()} == {
