@@ -10,6 +10,7 @@ from langchain_core.prompts import ChatPromptTemplate
 from agents._prompts import system_prompt
 from backlog_squad.backlog.assignment import Revision
 from backlog_squad.backlog.item import Stage
+from backlog_squad.context.openapi import list_of_operations
 from backlog_squad.core.errors import BadReply, PromptTooLong, TooLarge
 from backlog_squad.core.events import Notice
 from backlog_squad.core.text import printable
@@ -38,7 +39,9 @@ class Bic:
     def _write(self, request: str) -> None:
         job, head = self.job, self.job.draft.head
         subjects = [found.text for found in head.requirements]
-        context = job.library.about(subjects, CONTEXT_CHARACTERS)
+        # An API is usually in English, so a spec in another language shares no word with it.
+        context = list_of_operations(job.library.passages, CONTEXT_CHARACTERS // 2)
+        context += job.library.about(subjects, CONTEXT_CHARACTERS - sum(len(each.text) for each in context))
         code = job.repository.about(subjects, CODE_CHARACTERS) if job.repository else []
         overflowed = False
         for attempt, share in enumerate(_SHARES_OF_SPEC):

@@ -1,7 +1,7 @@
 """An OpenAPI or Swagger description as one passage for each operation and each schema."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import yaml
@@ -12,6 +12,7 @@ from backlog_squad.core.text import shorten
 
 _DECLARATION = re.compile(r"""(?m)(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\b""")
 _METHODS = ("get", "put", "post", "patch", "delete", "head", "options")
+_OPERATION = re.compile(rf": ((?:{'|'.join(_METHODS).upper()}) /\S*)$")
 _LONGEST = 1200
 _DEEPEST, _WIDEST = 3, 30
 """YAML aliases can make a small file stand for an endless tree, so only this much of one is visited."""
@@ -40,6 +41,12 @@ def api_passages(text: str, name: str) -> Iterator[Passage]:
     for title, schema in schemas.items():
         about = _text(_mapping(schema).get("description"))
         yield Passage(f"{name}: {title}", shorten(f"{title} = {_shape(schema)} {about}", _LONGEST))
+
+
+def list_of_operations(passages: Iterable[Passage], characters: int) -> list[Passage]:
+    """One passage with the methods and paths among these, or none if there is no operation."""
+    lines = "; ".join(found[1] for passage in passages if (found := _OPERATION.search(passage.source)))
+    return [Passage("All the operations of the API", shorten(lines, characters))] if lines else []
 
 
 def _operation(operation: dict[str, Any]) -> str:

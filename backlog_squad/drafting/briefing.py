@@ -57,6 +57,7 @@ class Briefing:
         needed = {id_ for each in work for id_ in self._needs(each)} & self._position.keys()
         ids = sorted(needed, key=self._position.__getitem__)
         requirements = [self._draft.requirements[id_] for id_ in ids]
+        subjects = [*(found.text for found in requirements), *self._lines_of_the_note(needed)]
         grandparents = dict.fromkeys(each.parent.parent_key or "" for each in work if each.parent)
         brief = Brief(
             stage=STAGE_OF[self._kind],
@@ -69,7 +70,7 @@ class Briefing:
             background="" if self._kind is ItemType.TASK else self._background(),
             requirements=tuple(r if self._several_sources else r.but(source="") for r in requirements),
             decisions=tuple(self._decisions(needed)),
-            context=tuple(self._library.about([found.text for found in requirements], CONTEXT_CHARACTERS)),
+            context=tuple(self._library.about(subjects, CONTEXT_CHARACTERS)),
             other_requirements=self._others(ids) if self._kind is ItemType.STORY and ids else {},
             features=tuple(in_short(feature) for key in grandparents if (feature := self._draft.get(key))),
             areas={id_: self._areas[id_] for id_ in ids if id_ in self._areas},
@@ -81,6 +82,11 @@ class Briefing:
             if self._kind is ItemType.STORY
             else brief
         )
+
+    def _lines_of_the_note(self, ids: set[str]) -> list[str]:
+        """Those that name these requirements. They have the English names, whatever the spec's language."""
+        lines = self._draft.head.note.splitlines() if self._library.passages else []
+        return [line for line in lines if not ids.isdisjoint(self._mentions.findall(line))]
 
     def _decisions(self, ids: set[str]) -> Iterator[dict[str, Any]]:
         questions = {question.id: question.text for question in self._draft.head.questions}

@@ -73,6 +73,19 @@ def test_an_api_description_gives_its_operations_and_schemas(program, content):
     assert "POST /v2/vouchers" in text and "ISSUED|SPENT" in text and "forklift" not in text
 
 
+def test_an_api_in_english_reaches_the_stories_of_a_spec_in_portuguese(program):
+    def architect(brief, reply, attempt):
+        if brief.stage is Stage.ARCHITECTURE and any("POST /v2/vouchers" in p.text for p in brief.context):
+            return "## Nomes\n\n- POST /v2/vouchers (RF01)"
+        return reply
+
+    spec = program.write("spec.md", "# Loja\n\n- RF01: O atendente deve emitir um vale para cada devolução.")
+    with GeminiStandIn(squad := Squad(architect)) as gemini:
+        program(spec, "--context", program.write("api.yaml", API_AS_YAML), **gemini.env())
+    text = " ".join(passage.text for passage in squad.asked(Stage.STORIES)[0].context)
+    assert "Issue a voucher" in text and "ISSUED|SPENT" in text and "forklift" not in text
+
+
 def test_a_folder_is_read_without_its_secrets_or_links_that_leave_it(program):
     (program.folder / "notes" / ".git").mkdir(parents=True)
     program.write("notes/terms.md", GLOSSARY)
