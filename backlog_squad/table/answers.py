@@ -3,12 +3,12 @@
 A decision is saved in the draft before the squad revises for it, so a model's failure loses no answer.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
 from backlog_squad.backlog.answering import Subjects, with_decisions
 from backlog_squad.store.topics.records import Authorization
-from backlog_squad.table.draft_state import draft_of, keep, plan_of, ready_to_change, with_backlog
+from backlog_squad.table.draft_state import compared, draft_of, keep, plan_of, with_backlog
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.limits import checked_line
@@ -21,9 +21,9 @@ from backlog_squad.table.requester import Requester
 from backlog_squad.table.squad_requests import catch_up
 
 
-def start_answer(workshop: Workshop, topic: str, id_: str, text: str, author: str) -> RunningJob:
-    """`id_` names a question, or a requirement that nobody asked about."""
-    _record(workshop, topic, id_, text, checked_line(author, "name"))
+def start_answer(workshop: Workshop, topic: str, texts: Mapping[str, str], author: str) -> RunningJob:
+    """`texts` are by the id of a question, or of a requirement that nobody asked about."""
+    _record(workshop, topic, texts, checked_line(author, "name"))
     return workshop.in_background(workshop.begin(topic, "draft", PERSON), catch_up)
 
 
@@ -47,7 +47,7 @@ def _approve(workshop: Workshop, request_id: int, approver: str, reply: str) -> 
         Requester(table, request.requester).use(request.id, "answer", request.subject)
 
     author = f"{checked_line(approver, 'name')} / {request.requester}"
-    _record(workshop, request.topic, proposal["id"], proposal["answer"], author, spend)
+    _record(workshop, request.topic, {proposal["id"]: proposal["answer"]}, author, spend)
     job = workshop.begin(request.topic, "draft", PERSON)
     job.audience.append(request.requester)
     return job
@@ -65,17 +65,19 @@ def _refuse_if_outdated(workshop: Workshop, request: Authorization) -> None:
 def _record(
     workshop: Workshop,
     topic: str,
-    id_: str,
-    text: str,
+    texts: Mapping[str, str],
     author: str,
     first: Callable[[], None] = lambda: None,
 ) -> None:
     with workshop.doing(workshop.begin(topic, "edit", PERSON)) as job:
-        draft = ready_to_change(job)
+        # This refuses a stale draft, where the answers could never be published.
+        draft = compared(job, draft_of(job.table, job.topic))
         backlog = with_answers_heard(job, draft)
         today = datetime.fromtimestamp(job.table.now(), UTC).date().isoformat()
-        decision = Subjects(backlog).decision(id_, text, author, today)
+        subjects = Subjects(backlog)
+        decisions = [subjects.decision(id_, text, author, today) for id_, text in texts.items()]
         with job.saving():
             first()
-            keep(job, with_backlog(draft, with_decisions(backlog, [*backlog.decisions, decision])))
-            Person(job.table).call_squad(job.topic, f"{decision.subject}: {decision.signed}")
+            keep(job, with_backlog(draft, with_decisions(backlog, [*backlog.decisions, *decisions])))
+            for decision in decisions:
+                Person(job.table).call_squad(job.topic, f"{decision.subject}: {decision.signed}")

@@ -17,7 +17,7 @@ def checked_choices(choices: Choices) -> Choices:
 
 def as_successor(old: TopicDraft, new: TopicDraft, *, keeping_edits: bool) -> TopicDraft:
     """`new` has another spec or other options. It is refused if it would write twins or lose edits."""
-    if is_on_board(old) and new.choices.local == old.choices.local:
+    if is_on_board(old):
         new = _as_published(old, new)
     if keeping_edits:
         _refuse_to_lose_edits(old, new)

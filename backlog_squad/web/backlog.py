@@ -72,8 +72,8 @@ def add_backlog_routes(api: Api, workshop: Workshop) -> None:
         hand_edits.choose_version(workshop, topic, key, stamp, choice)
 
     @api.route("POST", "/topics/{topic}/answers")
-    def answer(topic: str, subject: str, text: str, author: str) -> None:
-        answers.start_answer(workshop, topic, subject, text, author)
+    def answer(topic: str, texts: dict[str, str], author: str) -> None:
+        answers.start_answer(workshop, topic, texts, author)
 
     @api.route("POST", "/requests/{request_id}/answer")
     def approve_answer(request_id: int, author: str, text: str = "") -> None:

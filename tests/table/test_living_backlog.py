@@ -20,7 +20,7 @@ QUESTIONS = {"RF01": "How long is an unclaimed parcel kept?", "RF03": "Who pays 
 
 
 def answer(desk, id_, text):
-    return desk.ended(answers.start_answer(desk.workshop, TOPIC, id_, text, "Rita"))
+    return desk.ended(answers.start_answer(desk.workshop, TOPIC, {id_: text}, "Rita"))
 
 
 def propose(desk, id_, text):
@@ -67,6 +67,20 @@ def test_an_answer_is_kept_when_the_model_fails_and_is_owed_until_it_works(desk)
     broken.clear()
     desk.again()
     assert "Never on Sundays" in desk.story("RF02").criteria
+
+
+def test_answers_are_saved_together_or_not_at_all_and_never_in_a_stale_draft(desk, program):
+    desk = desk()
+    desk.draft()
+    desk.publish()
+    with pytest.raises(SquadError, match="Q9 is no question"):
+        answers.start_answer(desk.workshop, TOPIC, {"RF01": "By day", "Q9": "No"}, "Rita")
+    assert program("run", program.write("spec.md", spec_text(5))).status == 0
+    with pytest.raises(SquadError, match="stale"):
+        answer(desk, "RF01", "By day")
+    assert desk.draft(spec_text(5)).state == "done"
+    desk.ended(answers.start_answer(desk.workshop, TOPIC, {"RF01": "By day", "RF05": "By night"}, "Rita"))
+    assert [each.text for each in desk.view().backlog.decisions] == ["By day", "By night"]
 
 
 def test_an_agents_answer_counts_only_once_a_person_approves_what_was_proposed(desk):

@@ -3,7 +3,7 @@
 import { address } from "./composer.js";
 import { $, badge, button, draw, h, kind, prose } from "./dom.js";
 import { dropItem, editItem } from "./edit.js";
-import { decisionEntry, questionEntry } from "./questions.js";
+import { decisionEntry, questionForm } from "./questions.js";
 import { nameOf, state, update } from "./state.js";
 import { markSelection, reveal } from "./tree.js";
 import { fieldName, t, wordFor } from "./words.js";
@@ -47,7 +47,7 @@ function details(item) {
       h("p", t("People wrote #{adopted}, and the squad never changes it.", item), " ", item.adopted_because),
       button(t("Drop the match"), () => dropItem(item))),
     findings.filter((finding) => finding.kind !== "question" && finding.keys.includes(key)).map((finding) => findingEntry(finding)),
-    questions.filter((question) => question.key === key).map((question) => questionEntry(question)),
+    questionForm(questions.filter((question) => question.key === key)),
     decisions.filter(concerns).map(decisionEntry),
     prose(item.description),
     block(fieldName("criteria"), item.criteria),

@@ -28,7 +28,7 @@ export function questionList(linkTo) {
     return empty(t("No open questions"), t("What the squad could not tell from the spec is listed here."));
   }
   return [
-    questions.map((question) => questionEntry(question, linkTo(question.key))),
+    questionForm(questions, linkTo),
     decisions.length > 0 && h("h3", t("Decided")),
     decisions.map(decisionEntry),
     assumptions.length > 0 && h("h3", t("Assumptions")),
@@ -36,16 +36,25 @@ export function questionList(linkTo) {
   ];
 }
 
-export function questionEntry({ id, text }, link) {
-  const [path, key] = [topicPath("/answers"), `answer ${state.open.id} ${id}`];
-  const label = t("Answer to {id}", { id });
-  const answer = remembering(key, h("input.grow", { id: `answer-${id}`, required: true, maxlength: 4000, autocomplete: "off", placeholder: label, "aria-label": label }));
-  const save = attempt(() => signed(async (author) => {
-    await send(path, { subject: id, text: answer.value, author });
-    forget(key);
-  }));
-  return h("div.entry", h("p", badge(id, "question"), " ", text), link,
-    h("form.bar", { onsubmit: (event) => (event.preventDefault(), save()) }, answer, h("button", t("Answer"))));
+/** One form for them all, since the squad then revises once for all the answers. */
+export function questionForm(questions, linkTo) {
+  const [path, topic] = [topicPath("/answers"), state.open.id];
+  const keyOf = (id) => `answer ${topic} ${id}`;
+  const entry = ({ id, text, key }) => {
+    const label = t("Answer to {id}", { id });
+    const input = h("input", { id: `answer-${id}`, name: id, maxlength: 4000, autocomplete: "off", placeholder: label, "aria-label": label });
+    return h("div.entry", h("p", badge(id, "question"), " ", text), linkTo?.(key), remembering(keyOf(id), input));
+  };
+  const save = attempt(({ target }) => {
+    const typed = [...new FormData(target)].filter(([, text]) => text.trim());
+    if (!typed.length) throw new Error(t("Type an answer first."));
+    return signed(async (author) => {
+      await send(path, { texts: Object.fromEntries(typed), author });
+      for (const [id] of typed) forget(keyOf(id));
+    });
+  });
+  return questions.length > 0 && h("form", { onsubmit: (event) => (event.preventDefault(), save(event)) },
+    questions.map(entry), h("button.primary", t("Save, and have the squad revise")));
 }
 
 export function decisionEntry({ id, question, text, author, date, in_doubt, requirement_ids }) {
@@ -64,6 +73,6 @@ export function decide(id, about, earlier = "") {
   dialog(t("Decide on {id}", { id }), body, {
     label: t("Save the answer"),
     keep: `decision ${state.open.id} ${id}`,
-    submit: ({ text, author }) => signAs(author, () => send(path, { subject: id, text, author })),
+    submit: ({ text, author }) => signAs(author, () => send(path, { texts: { [id]: text }, author })),
   });
 }

@@ -68,7 +68,7 @@ function particulars({ kind, payload }) {
 function bubble(request) {
   const { id, requester, kind, text } = request;
   const name = t("Request {id}", request);
-  const answer = remembering(`request ${id}`, h("input", { placeholder: t("Add an answer (optional)"), "aria-label": t("Your answer to {requester}", request) }));
+  const answer = remembering(`request ${id}`, h("input", { placeholder: t("Reply (optional)"), "aria-label": t("Your answer to {requester}", request) }));
   const decide = (verb, more) => send(`/requests/${id}/${verb}`, { text: answer.value, ...more });
   const yes = {
     publish: [t("Review the plan"), () => reviewPlan({ id, requester, answer: answer.value })],

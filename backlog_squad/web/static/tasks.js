@@ -39,8 +39,8 @@ function taskEntry(task) {
     note && [h("h3", t("Latest note")), prose(note)],
     request && step(),
     isLive(task) && h("div.wrap",
-      request && ask(t("Approve"), `/requests/${request.id}/allow`, t("Add an answer (optional)"), { shown: step, style: "primary" }),
-      status === "blocked" && ask(t("Let it go on"), `/tasks/${id}/unblock`, t("Add an answer (optional)"), { shown: () => prose(note), style: "primary" }),
+      request && ask(t("Approve"), `/requests/${request.id}/allow`, t("Reply (optional)"), { shown: step, style: "primary" }),
+      status === "blocked" && ask(t("Let it go on"), `/tasks/${id}/unblock`, t("Reply (optional)"), { shown: () => prose(note), style: "primary" }),
       ask(t("Add instruction"), `/tasks/${id}/instruct`, t("Instruction"), { required: true }),
       status !== "blocked" && ask(t("Block"), `/tasks/${id}/block`, t("Reason (optional)")),
       ask(t("Cancel task"), `/tasks/${id}/cancel`, t("Reason (optional)"))));
