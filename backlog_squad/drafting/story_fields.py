@@ -38,11 +38,19 @@ def _scenario(fields: dict[str, Any], only_requirement: tuple[str, ...], languag
         yield "@failure"
     yield f"{words['scenario']}: {_titled(fields, 'title', only_requirement)}"
     for part in ("given", "when", "then"):
-        keywords = sorted({*dialect[part], *dialect["and"]}, key=len, reverse=True)
         for number, step in enumerate(filter(None, map(_line, as_entries(fields.get(part))))):
-            # Models often write the keyword as well.
-            typed = next((word for word in keywords if step.casefold().startswith(word.casefold())), "")
-            yield f"  {words['and' if number else part]} {step[len(typed) :]}"
+            # Models often write the keyword too. Only the usual one is dropped: "Dados" also means "data".
+            step = step[len(_opening(step, [f"{words[part]} ", *dialect["and"]])) :]
+            if not number and (keyword := _opening(step, dialect[part])):
+                yield f"  {keyword}{step[len(keyword) :]}"
+            else:
+                yield f"  {words['and' if number else part]} {step}"
+
+
+def _opening(step: str, keywords: list[str]) -> str:
+    return max(
+        (word for word in keywords if step.casefold().startswith(word.casefold())), key=len, default=""
+    )
 
 
 def _titled(fields: dict[str, Any], name: str, only_requirement: tuple[str, ...]) -> str:

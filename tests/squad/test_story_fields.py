@@ -95,3 +95,9 @@ def test_a_get_takes_its_fields_in_the_query_and_a_list_is_an_array():
         '200: [{"id": 7, "lines": [{"sku": "A1"}], "tags": ["new"]}]',
     ]
     assert not read_contract(contract).problems
+
+
+def test_a_step_keeps_a_word_that_is_also_a_keyword():
+    steps = {"given": ["dados válidos", "dados bancários"], "when": "Quando paga", "then": ["Então sai"]}
+    criteria = with_text_forms({"criteria": [{"title": "Paga", **steps}]}, "pt")["criteria"]
+    assert criteria == "Cenário: Paga\n  Dados válidos\n  E dados bancários\n  Quando paga\n  Então sai"
