@@ -90,7 +90,7 @@ def label_at(text: str) -> Label | None:
             continue
         # "RF01 and RF02 apply" and "RF01, too" talk about ids.
         joined = _ANYWHERE.search(rest[:30]) if not found["separator"] else None
-        joiner = rest[: joined.start()].strip(" [") if joined else ""
+        joiner = rest[: joined.start()].strip(" [(") if joined else ""
         if not rest.startswith((",", ";", ")", "'s")) and not (0 < len(joiner) < 4 and not joiner.istitle()):
             return replace(label, as_field=as_field)
     found = _CLAUSE.match(text)

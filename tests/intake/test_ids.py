@@ -274,3 +274,9 @@ def test_rows_that_share_an_id_are_one_requirement_only_if_its_cell_is_merged(ow
     table = "# Shop\n<table><tr><td{}>RF01<td>Clerks scan.<tr>{}<td>Guests pay.</table>"
     assert own(table.format(" rowspan=2", "")) == {"RF01": "Clerks scan.\nGuests pay."}
     assert own(table.format("", "<td>RF01")) == {"RF01": "Clerks scan.", "RF01-2": "Guests pay."}
+
+
+def test_a_priority_in_brackets_after_an_id_is_not_a_second_id():
+    text = "# Shop\n\n- RF01 (P1): The buyer pays by card.\n- RF02 [P2] The buyer gets a receipt.\n"
+    requirements = parse_spec(text.encode(), "spec.md").requirements
+    assert stated_priorities(requirements) == {"RF01": 1, "RF02": 2}
