@@ -39,15 +39,21 @@ COLUMNS = (
 
 
 class Expected(BaseModel):
-    """What expected.json says of one file. docs/specs.md describes the keys."""
+    """What expected.json says of one file, under that file's name. `{}` is enough for --model."""
 
     language: str | None = None
     ids: list[str] = []
+    """The ids that the file defines."""
     optional_ids: list[str] = []
+    """Neither required nor wrong."""
     excluded_ids: list[str] = []
+    """Out of scope, so they must not be extracted."""
     must_cover: list[str] = []
+    """Phrases that must each be in a different requirement."""
     whole: list[tuple[str, str]] = []
+    """A first and a last phrase that must be in one requirement."""
     not_requirements: list[str] = []
+    """Phrases that must be set aside."""
 
 
 @dataclass(frozen=True)

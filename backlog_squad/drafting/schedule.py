@@ -2,7 +2,8 @@
 
 More requests side by side finish a stage sooner, but use up the minute's slots that the next stages
 need. So every cut is played out against the rate limits, and the cheapest of the fastest is taken.
-A simpler rule is measurably slower: see docs/performance.md.
+Giving each further request to the stage that it shortens most is simpler, but is slower under a token
+limit, where each request's repeated prompt costs time too.
 """
 
 import heapq

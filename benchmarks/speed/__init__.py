@@ -1,1 +1,1 @@
-"""Time, requests and tokens under a rate limit. docs/performance.md has the method and the figures."""
+"""Time, requests and tokens under a rate limit. docs/measurements.md has the method and the figures."""

@@ -30,10 +30,9 @@ def test_the_published_schema_is_the_models_and_accepts_every_bundled_flow(progr
         jsonschema.validate({"version": 1}, schema)
 
 
-@pytest.mark.parametrize(("page", "kind"), [("flows.md", "backlog"), ("council.md", "council")])
-def test_the_documented_flows_are_valid(page, kind):
-    (example,) = re.findall(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
-    assert flows.parse_flow(example, page).kind == kind
+def test_the_documented_flows_are_valid():
+    examples = re.findall(r"```json\n(.*?)```", (ROOT / "docs/flows.md").read_text("utf-8"), re.DOTALL)
+    assert [flows.parse_flow(example, "flows.md").kind for example in examples] == ["backlog", "council"]
 
 
 def test_the_built_in_flow_shares_its_drafts_with_no_flow_at_all():

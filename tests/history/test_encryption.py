@@ -15,7 +15,7 @@ OUTPUT = '{"items": [{"title": '
 def test_only_the_passphrase_opens_a_run(program, model, spec, stored):
     assert program(spec, BACKLOG_SQUAD_PASSPHRASE=PASSPHRASE).status == 0
     assert [text for text in (PROMPT, OUTPUT, PASSPHRASE) if text.encode() in stored()] == []
-    assert rule_text(1).encode() in stored(), "docs/history.md says that drafts and reports are not encrypted"
+    assert rule_text(1).encode() in stored(), "docs/formats.md says that drafts and reports are not encrypted"
 
     # As Notepad saves it, and with its accents as macOS may type them.
     (program.folder / "secret").write_bytes(
