@@ -259,6 +259,7 @@ def _dotenv(names: set[str]) -> dict[str, str | None]:
 
 
 def _read(path: Path) -> str:
+    """Decoded here and not by python-dotenv, because PowerShell saves a .env as UTF-16."""
     try:
         text = decoded(path.read_bytes())
     except OSError as error:

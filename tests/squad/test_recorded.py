@@ -4,11 +4,15 @@ They are model-written. A reply is found by its stage and its parents, so a prom
 """
 
 import json
+import re
 
 import pytest
 
 from backlog_squad.drafting.brief import Brief
+from backlog_squad.core.text import words
+from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
+from tests.support.people import plain
 from tests.support.program import EXAMPLE, ROOT
 
 RECORDED = ROOT / "tests" / "fixtures" / "recorded"
@@ -59,6 +63,22 @@ def test_an_english_spec_with_a_repository(published):
     assert all((LENDING / path).is_file() for path in changed)
     priorities = {story["requirement_ids"][0]: story["priority"] for story in stories}
     assert priorities["FR-1"] < priorities["FR-5"] < priorities["FR-10"]
+
+
+def test_the_readme_quotes_a_story_as_it_is_published(program):
+    with GeminiStandIn(replaying("reservations")) as gemini, AzureStandIn() as azure:
+        program(RECORDED / "reservations.md", "--repo", LENDING, **gemini.env(), **azure.env())
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    heading, *lines = re.findall(r"^> (?!```)(.*)", readme, re.MULTILINE)
+    title, kind, points, priority = heading.replace("**", "").split(" · ")
+    [story] = [item for item in azure.items.values() if (item.title, item.type) == (title, kind)]
+    fields = story.fields
+    assert points == f"{fields['Microsoft.VSTS.Scheduling.StoryPoints']:g} points"
+    assert priority == f"Priority {fields['Microsoft.VSTS.Common.Priority']}"
+    description, _, criteria = " ".join(lines).partition("**Acceptance Criteria** (one of three)")
+    assert words(description) == words(plain(fields["System.Description"]))
+    scenarios = plain(fields["Microsoft.VSTS.Common.AcceptanceCriteria"]).split("Scenario:")[1:]
+    assert (words(criteria)[1:], len(scenarios)) == (words(scenarios[0].replace("@failure", "")), 3)
 
 
 def test_a_portuguese_spec(published):
