@@ -8,8 +8,8 @@ import re
 
 import pytest
 
-from backlog_squad.drafting.brief import Brief
 from backlog_squad.core.text import words
+from backlog_squad.drafting.brief import Brief
 from tests.support.azure.server import AzureStandIn
 from tests.support.gemini import GeminiStandIn
 from tests.support.people import plain
