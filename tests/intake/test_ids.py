@@ -2,6 +2,9 @@
 
 import pytest
 
+from backlog_squad.backlog.priorities import stated_priorities
+from backlog_squad.intake.reader import parse_spec
+
 FIRST, SECOND = "The clerk opens an order.", "The clerk closes an order."
 SPELLINGS = [
     ("RF01", "RF02"),
