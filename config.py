@@ -16,9 +16,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, V
 from backlog_squad import certificates
 from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
 from backlog_squad.core.events import Listener, ignore
-from backlog_squad.core.messages import supported
+from backlog_squad.core.messages import supported, tr
 from backlog_squad.formats.versioned import explain
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.llm import sign_in
@@ -97,14 +97,17 @@ class Settings(BaseModel):
         values = claude | {name: given[name] for name in names if name in given}
         if unmapped := sorted(name for name, text in values.items() if _UNEXPANDED.fullmatch(text)):
             raise UsageError(
-                f"{', '.join(unmapped)} holds a $(...) that the pipeline did not replace. Define it."
+                tr(
+                    "{unmapped} holds a $(...) that the pipeline did not replace. Define it.",
+                    unmapped=", ".join(unmapped),
+                )
             )
         providers = claude | {name: values[name] for name in SETTING_NAMES if name in values}
         try:
             return cls.model_validate({**values, "PROVIDERS": providers})
         except ValidationError as error:
             raise UsageError(
-                f"Bad setting {explain(error)}. Correct it in the environment or in .env."
+                tr("Bad setting {explain}. Correct it in the environment or in .env.", explain=explain(error))
             ) from None
 
     @property
@@ -121,7 +124,7 @@ class Settings(BaseModel):
         model = self._model("LLM_FALLBACK_MODEL", self.llm_fallback_model)
         if model == OUTLINE:
             raise UsageError(
-                "LLM_FALLBACK_MODEL must be a language model: an outline would hide the failure."
+                tr("LLM_FALLBACK_MODEL must be a language model: an outline would hide the failure.")
             )
         return model
 
@@ -145,7 +148,7 @@ class Settings(BaseModel):
         if self.llm_input_price is not None and self.llm_output_price is not None:
             return self.llm_input_price, self.llm_output_price
         if self.llm_input_price is not None or self.llm_output_price is not None:
-            raise UsageError("Set both LLM_INPUT_PRICE and LLM_OUTPUT_PRICE, or neither.")
+            raise UsageError(tr("Set both LLM_INPUT_PRICE and LLM_OUTPUT_PRICE, or neither."))
         return None
 
     @cached_property
@@ -154,10 +157,10 @@ class Settings(BaseModel):
         if not path:
             return _plain(self.backlog_squad_passphrase)
         if self.backlog_squad_passphrase:
-            raise UsageError("Set BACKLOG_SQUAD_PASSPHRASE or BACKLOG_SQUAD_PASSPHRASE_FILE, not both.")
+            raise UsageError(tr("Set BACKLOG_SQUAD_PASSPHRASE or BACKLOG_SQUAD_PASSPHRASE_FILE, not both."))
         if passphrase := _read(path).strip():
             return passphrase
-        raise UsageError(f"BACKLOG_SQUAD_PASSPHRASE_FILE names {path}, which is empty.")
+        raise UsageError(tr("BACKLOG_SQUAD_PASSPHRASE_FILE names {path}, which is empty.", path=path))
 
     def access_for(self, model: ModelName, base_url: str | None = None) -> Access:
         if model != OUTLINE:
@@ -216,16 +219,20 @@ def create_board(settings: Settings, local: bool, clock: Clock, listener: Listen
     given = {
         "AZURE_ORG": settings.azure_org,
         "AZURE_PROJECT": settings.azure_project,
-        "AZURE_PAT (or AZURE_TOKEN)": settings.azure_pat or settings.azure_token,
+        tr("AZURE_PAT (or AZURE_TOKEN)"): settings.azure_pat or settings.azure_token,
     }
     if local or not (any(given.values()) or settings.tf_build):
         from backlog_squad.boards.local import LocalBoard
 
         return LocalBoard(settings.home / "board.sqlite3")
     if missing := [name for name, value in given.items() if not value]:
-        mapping = " In Azure Pipelines, map secrets under `env:`." if settings.tf_build else ""
+        mapping = (" " + tr("In Azure Pipelines, map secrets under `env:`.")) if settings.tf_build else ""
         raise UsageError(
-            f"Set {' and '.join(missing)} for Azure DevOps, or pass --local for the local board.{mapping}"
+            tr(
+                "Set {missing} for Azure DevOps, or pass --local for the local board.{mapping}",
+                missing=f" {tr('and')} ".join(missing),
+                mapping=mapping,
+            )
         )
     from backlog_squad.boards.azure.board import AzureBoard
 
@@ -254,7 +261,9 @@ def _dotenv(names: set[str]) -> dict[str, str | None]:
     for line in lines:
         words = re.findall(r"\w+", line.original.string)
         if line.error and (name := next((word for word in words if word in names), None)):
-            raise UsageError(f"The {name} line of .env cannot be read. Write it as {name}=value.")
+            raise UsageError(
+                tr("The {name} line of .env cannot be read. Write it as {name}=value.", name=name)
+            )
     return {line.key: line.value for line in lines if line.key}
 
 
@@ -263,9 +272,9 @@ def _read(path: Path) -> str:
     try:
         text = decoded(path.read_bytes())
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot read {path}: {why}.", path=path, why=os_reason(error))) from error
     if text is None:
-        raise UsageError(f"{path} is not text. Save it as UTF-8.")
+        raise UsageError(tr("{path} is not text. Save it as UTF-8.", path=path))
     return text
 
 

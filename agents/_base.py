@@ -20,6 +20,7 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, STAGE_OF, Item, ItemType
 from backlog_squad.core.errors import BadReply, SquadError, TooLarge
 from backlog_squad.core.events import Notice, Repairing
+from backlog_squad.core.messages import tr
 from backlog_squad.drafting import schedule
 from backlog_squad.drafting.briefing import Briefing
 from backlog_squad.drafting.events import ItemsDrafted
@@ -151,20 +152,29 @@ class ToolAgent:
         except BadReply as error:
             halves = _halves(remaining())
             if halves and self._worth_splitting(error):
-                job.listener(Notice(f"{error} Asking for half as much at a time."))
+                job.listener(Notice(tr("{error} Asking for half as much at a time.", error=error)))
                 return halves
             job.crew.fall_back(self.name, str(error))
             if job.crew.playing(self.name) != model:
                 return [remaining()]
             self._dead_ends += 1
-            job.difficulties.append(f"{error} If that keeps happening, try another LLM_MODEL.")
+            job.difficulties.append(
+                tr("{error} If that keeps happening, try another LLM_MODEL.", error=error)
+            )
         else:
             self._ever_answered = True
             if separable:
                 return [[work] for work in remaining()]
             if remaining():
                 last = " ".join(answers[-1].splitlines()[1:3])
-                job.difficulties.append(f"{self.name.title()} did not finish in {len(steps)} tries. {last}")
+                job.difficulties.append(
+                    tr(
+                        "{name} did not finish in {count} tries. {last}",
+                        name=self.name.title(),
+                        count=len(steps),
+                        last=last,
+                    )
+                )
         return []
 
     def _worth_splitting(self, error: BadReply) -> bool:

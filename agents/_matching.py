@@ -8,6 +8,7 @@ from backlog_squad.backlog.adoption import Match, adopt
 from backlog_squad.backlog.item import AGENT, STAGE_OF, ItemType
 from backlog_squad.core.errors import BadReply
 from backlog_squad.core.events import Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.drafting.brief import Brief
 from backlog_squad.drafting.job import Job
 from backlog_squad.drafting.matching import MATCH_SCHEMA, MATCH_TOOL, matching_briefs, read_matches
@@ -21,7 +22,15 @@ def _match(job: Job, kind: ItemType, llm: BaseChatModel) -> None:
         return
     system = SystemMessage(system_prompt(agent, job, "matching", kind=kind, tool=MATCH_TOOL))
     for brief in matching_briefs(job.draft, job.spec.title, kind, job.candidates):
-        job.listener(Notice(f"{agent.title()}: matching {len(brief.candidates)} of the team's own items"))
+        job.listener(
+            Notice(
+                tr(
+                    "{agent}: matching {count} of the team's own items",
+                    agent=agent.title(),
+                    count=len(brief.candidates),
+                )
+            )
+        )
         adopt(job.draft, job.candidates, _ask(job, llm, system, brief))
 
 
@@ -36,7 +45,12 @@ def _ask(job: Job, llm: BaseChatModel, system: SystemMessage, brief: Brief) -> l
         text = "\n".join(
             [brief.as_text(), "", "Your last reply was refused. Send it all again:", *problems[:20]]
         )
-    raise BadReply(f"The model could not match the team's items: {problems[0]} Try another LLM_MODEL.")
+    raise BadReply(
+        tr(
+            "The model could not match the team's items: {problems} Try another LLM_MODEL.",
+            problems=problems[0],
+        )
+    )
 
 
 def match_peoples_items(job: Job, givaldo: BaseChatModel, mimi: BaseChatModel) -> None:

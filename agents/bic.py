@@ -13,6 +13,7 @@ from backlog_squad.backlog.item import Stage
 from backlog_squad.context.openapi import list_of_operations
 from backlog_squad.core.errors import BadReply, PromptTooLong, TooLarge
 from backlog_squad.core.events import Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 from backlog_squad.drafting.brief import Brief
 from backlog_squad.drafting.briefing import CODE_CHARACTERS, CONTEXT_CHARACTERS
@@ -49,7 +50,7 @@ class Bic:
                 continue
             if share > 1:
                 job.listener(
-                    Notice("The spec does not fit Bic's model, so he reads it abridged.", warning=True)
+                    Notice(tr("The spec does not fit Bic's model, so he reads it abridged."), warning=True)
                 )
             brief = Brief(
                 stage=Stage.ARCHITECTURE,
@@ -73,7 +74,7 @@ class Bic:
                 if share == _SHARES_OF_SPEC[-1]:
                     raise
         if not (note := (fenced[1] if (fenced := _FENCED.fullmatch(note)) else note).strip()):
-            raise BadReply("Bic's model answered with no text. Run the same command again.")
+            raise BadReply(tr("Bic's model answered with no text. Run the same command again."))
         job.draft.put(note=note, outline_note=job.crew.is_outline("bic"))
 
 

@@ -11,11 +11,12 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr, translatable
 
-REMEDY = (
-    "If your company issues its own certificates, set SSL_CERT_FILE to the file of its certificate "
-    "authority, or add that to the system's store."
+REMEDY = translatable(
+    "If your company issues its own certificates, set SSL_CERT_FILE to the file of its "
+    "certificate authority, or add that to the system's store."
 )
 _PEM = re.compile(r"-----BEGIN (?:TRUSTED )?CERTIFICATE-----[^-]+-----END (?:TRUSTED )?CERTIFICATE-----")
 _DER_START = b"\x30\x82"
@@ -63,12 +64,21 @@ def _checked(setting: str, path: Path) -> list[str]:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(_saved("\n".join(found)))
     except ssl.SSLError:
         raise UsageError(
-            f"{setting} names {path}, which holds no certificate, or a damaged one. "
-            "Export your certificate authority's certificate again, as PEM (Base-64)."
+            tr(
+                "{setting} names {path}, which holds no certificate, or a damaged one. Export your "
+                "certificate authority's certificate again, as PEM (Base-64).",
+                setting=setting,
+                path=path,
+            )
         ) from None
     except OSError as error:
         raise UsageError(
-            f"{setting} names {path}, which cannot be read ({error.strerror}). Correct it, or unset it."
+            tr(
+                "{setting} names {path}, which cannot be read ({why}). Correct it, or unset it.",
+                setting=setting,
+                path=path,
+                why=os_reason(error),
+            )
         ) from None
     return found
 

@@ -10,6 +10,7 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import TITLE_LIMIT, Item, ItemType
 from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.backlog.versions import meaning
+from backlog_squad.core.messages import speaking, tr, translatable
 from backlog_squad.core.text import digest, printable, shorten
 
 _DESCRIPTION_KEPT = 1_000
@@ -38,7 +39,7 @@ def cited_matches(backlog: Backlog, candidates: Iterable[Candidate]) -> list[Mat
     """A title that cites ids settles it. An item whose only citations are in doubt is left to a model."""
     mentions = Mentions(each.id for each in backlog.requirements if each.labelled)
     return [
-        Match(each.id, ids, f"It cites {', '.join(ids)}.")
+        Match(each.id, ids, _reason(backlog, translatable("It cites {ids}."), ids=", ".join(ids)))
         for each in candidates
         # New Stories would go under a Feature, so a finished one is taken only for the Stories that it has.
         if not (each.done and each.type is ItemType.FEATURE)
@@ -70,7 +71,11 @@ def adopt(draft: Draft, candidates: Mapping[int, Candidate], matches: Sequence[M
         candidate, parent = candidates[match.id], None
         feature = candidates.get(candidate.parent or 0)
         if candidate.type is ItemType.STORY and feature and feature.type is ItemType.FEATURE:
-            parent = take(feature, match.requirement_ids, f"Its Story #{candidate.id} is adopted.")
+            parent = take(
+                feature,
+                match.requirement_ids,
+                _reason(draft.head, translatable("Its Story #{id} is adopted."), id=candidate.id),
+            )
         take(candidate, match.requirement_ids, match.reason, parent if parent and parent.live else None)
     draft.put(list(touched.values()))
 
@@ -94,3 +99,9 @@ def answered_for(item: Item, versions: Mapping[str, str]) -> dict[str, str]:
 def fingerprint_of(versions: Mapping[str, str]) -> str:
     """For the marker, which thereby shows what the item's authors were last told."""
     return digest(*sorted(id_ + meaning(version) for id_, version in versions.items()), length=8)
+
+
+def _reason(backlog: Backlog, message: str, **values: object) -> str:
+    """It is stored with the backlog, beside the reasons that a model gives in that language."""
+    with speaking(backlog.language):
+        return tr(message, **values)

@@ -9,7 +9,8 @@ from backlog_squad.backlog.item import ItemType
 from backlog_squad.backlog.questions import with_question_ids
 from backlog_squad.backlog.replies import Ids
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed, printable, shorten
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import printable, shorten
 
 ANSWER_LIMIT = 4_000
 
@@ -27,9 +28,17 @@ class Subjects:
 
     def decision(self, id_: str, text: str, author: str, date: str) -> Decision:
         if not (about := self._about.get(self.ids.meant_by(id_) or "")):
-            still_open = f"Open questions: {listed(self._open)}." if self._open else "No question is open."
+            still_open = (
+                tr("Open questions: {open}.", open=tr_list(self._open))
+                if self._open
+                else tr("No question is open.")
+            )
             raise UsageError(
-                f"{shorten(printable(id_), 40)} is no question or requirement here. {still_open}"
+                tr(
+                    "{id} is no question or requirement here. {still_open}",
+                    id=shorten(printable(id_), 40),
+                    still_open=still_open,
+                )
             )
         question, ids = about
         return Decision(
@@ -48,7 +57,9 @@ def reworded(decision: Decision, text: str, author: str, date: str) -> Decision:
 def _one_line(text: str) -> str:
     """So that no part of it can pass for the opening of another answer."""
     if not 0 < len(text := " ".join(printable(text).split())) <= ANSWER_LIMIT:
-        raise UsageError(f"An answer must have 1 to {ANSWER_LIMIT:,} characters.")
+        raise UsageError(
+            tr("An answer must have 1 to {answer_limit:,} characters.", answer_limit=ANSWER_LIMIT)
+        )
     return text
 
 

@@ -15,6 +15,7 @@ from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType, Stage
 from backlog_squad.backlog.rules import Rules
 from backlog_squad.backlog.staged import Staged
+from backlog_squad.core.messages import tr, tr_list, translatable
 from backlog_squad.core.text import listed, shorten
 
 Entry = TypeVar("Entry")
@@ -211,28 +212,34 @@ def requested(backlog: Backlog, kind: ItemType, revisions: Sequence[Revision]) -
 
 def gaps(backlog: Backlog) -> list[str]:
     """What keeps the backlog from being complete, a sentence each."""
-    found = [] if backlog.note else ["There is no architecture note yet."]
+    found = [] if backlog.note else [tr("There is no architecture note yet.")]
     coverage = backlog.coverage()
     deleted = set(coverage.deleted)
     if missing := [id_ for id_ in coverage.missing if id_ not in deleted]:
-        found.append(f"No Story covers {listed(missing)}.")
+        found.append(tr("No Story covers {missing}.", missing=tr_list(missing)))
     children = backlog.children()
     features, stories = backlog.live(ItemType.FEATURE), backlog.live(ItemType.STORY)
     editable = [story for story in stories if story.editable]
     for sentence, items in (
-        ("No Stories under {}.", [f for f in features if f.editable and not _active(children[f.key])]),
         (
-            "Tasks are missing under {}.",
+            translatable("No Stories under {titles}."),
+            [f for f in features if f.editable and not _active(children[f.key])],
+        ),
+        (
+            translatable("Tasks are missing under {titles}."),
             [s for s in editable if s.needs_tasks and backlog.task_mode != "none"],
         ),
-        ("Not yet brought in line with the spec: {}.", [item for item in backlog.items if item.outdated]),
         (
-            "Not yet through the checks: {}.",
+            translatable("Not yet brought in line with the spec: {titles}."),
+            [item for item in backlog.items if item.outdated],
+        ),
+        (
+            translatable("Not yet through the checks: {titles}."),
             [story for story in editable if story.needs_check or story.needs_judging],
         ),
     ):
         if items:
-            found.append(sentence.format(listed([f'"{shorten(item.title, 50)}"' for item in items])))
+            found.append(tr(sentence, titles=tr_list([f'"{shorten(item.title, 50)}"' for item in items])))
     return found
 
 

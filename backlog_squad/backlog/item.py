@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Requirement, Value
 
 TITLE_LIMIT = 255
@@ -20,6 +21,10 @@ class ItemType(StrEnum):
     FEATURE = "feature"
     STORY = "story"
     TASK = "task"
+
+    @property
+    def label(self) -> str:
+        return {"feature": tr("Feature"), "story": tr("Story"), "task": tr("Task")}[self]
 
 
 PARENT_TYPE = {ItemType.STORY: ItemType.FEATURE, ItemType.TASK: ItemType.STORY}
@@ -49,8 +54,11 @@ class Objection(Value):
     why: str = ""
 
     def __str__(self) -> str:
-        sides = (
-            f'{self.requirement_id} says "{self.requirement_says}", but the Story says "{self.story_says}".'
+        sides = tr(
+            '{requirement_id} says "{requirement_says}", but the Story says "{story_says}".',
+            requirement_id=self.requirement_id,
+            requirement_says=self.requirement_says,
+            story_says=self.story_says,
         )
         return f"{sides} {self.why}".strip()
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from backlog_squad.core.board_text import board_text
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest, printable, shorten
 from backlog_squad.formats.board import OBSOLETE_TAG, Update
 
@@ -68,6 +69,10 @@ def check_tags(tags: Iterable[str]) -> None:
     for tag in tags:
         if len(tag) > _TAG_LIMIT or not tag.isprintable() or {",", ";"} & set(tag):
             raise UsageError(
-                f"--tag {shorten(printable(tag), 60)!r}: a tag is one line of at most {_TAG_LIMIT} "
-                "characters, with no comma or semicolon. Repeat --tag for each one."
+                tr(
+                    "--tag {tag!r}: a tag is one line of at most {tag_limit} characters, with no "
+                    "comma or semicolon. Repeat --tag for each one.",
+                    tag=shorten(printable(tag), 60),
+                    tag_limit=_TAG_LIMIT,
+                )
             )

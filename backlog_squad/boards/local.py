@@ -22,6 +22,7 @@ from backlog_squad.boards.conventions import (
     without_obsolete,
 )
 from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest
 from backlog_squad.formats.board import (
     EPICS_OFFERED,
@@ -78,8 +79,11 @@ class LocalBoard:
         check_tags(placement.tags)
         if placement.parent is not None and not self.items.by_id([placement.parent]):
             raise UsageError(
-                f"--parent {placement.parent}: the local board has no such item. Leave --parent out, or set "
-                "AZURE_ORG, AZURE_PROJECT and AZURE_PAT if the item is in Azure DevOps."
+                tr(
+                    "--parent {parent}: the local board has no such item. Leave --parent out, or set "
+                    "AZURE_ORG, AZURE_PROJECT and AZURE_PAT if the item is in Azure DevOps.",
+                    parent=placement.parent,
+                )
             )
 
     def places(self) -> Places:
@@ -144,13 +148,15 @@ class LocalBoard:
 
     def sources(self, url: str) -> Iterator[Source]:
         raise UsageError(
-            "A spec can be a URL only in your Azure DevOps organization. Set AZURE_ORG, AZURE_PROJECT and "
-            "AZURE_PAT, or save the document as a file."
+            tr(
+                "A spec can be a URL only in your Azure DevOps organization. Set AZURE_ORG, "
+                "AZURE_PROJECT and AZURE_PAT, or save the document as a file."
+            )
         )
 
     def _stored(self, item: BoardItem) -> LocalItem:
         if not (stored := self.items.by_id([item.id]).get(item.id)):
-            raise BoardError(f"#{item.id} is no longer on the local board.")
+            raise BoardError(tr("#{id} is no longer on the local board.", id=item.id))
         return stored
 
     def _create(self, create: Create) -> Outcome:
@@ -166,7 +172,7 @@ class LocalBoard:
     def _update(self, update: Update) -> Outcome:
         item = self.items.by_id([update.item.id]).get(update.item.id)
         if not item or item.rev != update.item.rev:
-            return Outcome("stale", message="the item has changed since it was read.")
+            return Outcome("stale", message=tr("the item has changed since it was read."))
         if update.release:
             return self._release(item)
         said = [LocalComment(text=update.comment)] if update.comment else []
@@ -185,7 +191,10 @@ class LocalBoard:
         changed = {name.value: value for name, value in write.values.items() if name not in _LINKS}
         fields = {name: value for name, value in (item.content.fields | changed).items() if value}
         if not 0 < utf16_length(fields.get(Field.TITLE, "")) <= TITLE_LIMIT:
-            return Outcome("refused", message=f"a title must have 1 to {TITLE_LIMIT} characters.")
+            return Outcome(
+                "refused",
+                message=tr("a title must have 1 to {title_limit} characters.", title_limit=TITLE_LIMIT),
+            )
         links = {
             name: tuple(int(id_) for id_ in write.values[name].split(",") if id_)
             for name in _LINKS
@@ -193,7 +202,9 @@ class LocalBoard:
         }
         targets = {id_ for ids in links.values() for id_ in ids}
         if missing := targets - self.items.by_id(targets).keys():
-            return Outcome("refused", message=f"it links to #{min(missing)}, which does not exist.")
+            return Outcome(
+                "refused", message=tr("it links to #{min}, which does not exist.", min=min(missing))
+            )
 
         # We write a field that stays in conflict only when an undo puts a person's text back.
         written = {

@@ -17,6 +17,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -100,7 +101,7 @@ def read_contracts(texts: Iterable[str]) -> list[Contract]:
     statuses = statuses_by_operation(contracts)
     for contract in contracts:
         contract.problems = contract.problems or [
-            f"{operation.name} has no response, such as `200: {{...}}`, in any Story"
+            tr("{name} has no response, such as `200: {{...}}`, in any Story", name=operation.name)
             for operation in contract.operations
             if not statuses[operation.method, operation.route]
         ]
@@ -129,8 +130,10 @@ def read_contract(text: str) -> Contract:
         text[:200]
     ):
         contract.problems.append(
-            "it holds neither an operation such as `POST /orders` nor a CloudEvents JSON object "
-            "(a Story with no interface has an empty contract)"
+            tr(
+                "it holds neither an operation such as `POST /orders` nor a CloudEvents JSON object "
+                "(a Story with no interface has an empty contract)"
+            )
         )
     return contract
 
@@ -153,13 +156,13 @@ class _Reader:
                 self._at = start + match.end()
             elif _REQUEST.match(line):
                 operation = self._current(line)
-                operation.request = self._body(start, f"the request of {operation.name}")[1]
+                operation.request = self._body(start, tr("the request of {name}", name=operation.name))[1]
             elif _BODY.match(line):
-                self._loose(self._body(start, "the body")[1])
+                self._loose(self._body(start, tr("the body"))[1])
             elif (match := _RESPONSE.match(line)) and not (mid_line and _COUNTED.match(line, match.end())):
                 self._responses(self._current(line), match[1], start + match.end())
             elif _EVENT.match(line):
-                body = self._body(start, "the event")[1]
+                body = self._body(start, tr("the event"))[1]
                 (self._loose if line[0] in "{[" else self._events)(body)
 
     def _next_content(self, position: int) -> int:
@@ -168,30 +171,45 @@ class _Reader:
 
     def _operation(self, match: re.Match[str]) -> None:
         if match[3]:
-            raise _Malformed(f"{match[3]} is not an HTTP method (such as {', '.join(METHODS[:5])})")
+            raise _Malformed(
+                tr(
+                    "{match} is not an HTTP method (such as {methods})",
+                    match=match[3],
+                    methods=", ".join(METHODS[:5]),
+                )
+            )
         path, _, query = _COLON_PARAMETER.sub(r"{\1}", match[2].strip("`*,;:.")).partition("?")
         names = PARAMETER.findall(path)
         if not _PATH.fullmatch(path) or len(set(names)) < len(names):
             raise _Malformed(
-                f'"{shorten(match[0], 80)}" needs a path that starts with / and names each parameter '
-                "once, as in /orders/{id}"
+                tr(
+                    '"{match}" needs a path that starts with / and names each parameter once, as in '
+                    "/orders/{{id}}",
+                    match=shorten(match[0], 80),
+                )
             )
         fields = dict.fromkeys(filter(None, (pair.partition("=")[0] for pair in query.split("&"))))
         self.contract.operations.append(Operation(match[1], path.rstrip("/") or "/", tuple(fields)))
 
     def _current(self, line: str) -> Operation:
         if not self.contract.operations:
-            raise _Malformed(f'"{shorten(line, 60)}" comes before any operation line such as `POST /orders`')
+            raise _Malformed(
+                tr('"{line}" comes before any operation line such as `POST /orders`', line=shorten(line, 60))
+            )
         return self.contract.operations[-1]
 
     def _responses(self, operation: Operation, codes: str, start: int) -> None:
-        reason, body = self._body(start, f"the {codes} response of {operation.name}")
+        reason, body = self._body(
+            start, tr("the {codes} response of {name}", codes=codes, name=operation.name)
+        )
         if _is_event(body) and codes in ("202", "204"):
             self._events(body)
             body = None
         for status in map(int, re.findall(r"\d+", codes)):
             if not 100 <= status <= 599:
-                raise _Malformed(f"{status} in {operation.name} is not an HTTP status")
+                raise _Malformed(
+                    tr("{status} in {name} is not an HTTP status", status=status, name=operation.name)
+                )
             operation.responses.append(Response(status, reason.strip(" :-–—()`*"), body))
 
     def _loose(self, body: Any) -> None:
@@ -219,10 +237,10 @@ class _Reader:
         ]
         if missing:
             self.contract.problems.append(
-                f"the event needs a text value for {', '.join(missing)} (CloudEvents 1.0)"
+                tr("the event needs a text value for {missing} (CloudEvents 1.0)", missing=", ".join(missing))
             )
         elif attributes["specversion"] != "1.0":
-            self.contract.problems.append('the specversion of the event must be "1.0"')
+            self.contract.problems.append(tr('the specversion of the event must be "1.0"'))
         else:
             self.contract.events.append(attributes)
 
@@ -239,9 +257,13 @@ class _Reader:
             _check_depth(body, _MAX_DEPTH)
         except json.JSONDecodeError as error:
             near = shorten(self._text[max(opening.start(), error.pos - 20) : error.pos + 20], 60)
-            raise _Malformed(f"{what} is not valid JSON near `{near}` ({error.msg})") from None
+            raise _Malformed(
+                tr("{what} is not valid JSON near `{near}` ({msg})", what=what, near=near, msg=error.msg)
+            ) from None
         except (ValueError, RecursionError):
-            raise _Malformed(f"{what} is nested too deeply or holds a number that JSON cannot") from None
+            raise _Malformed(
+                tr("{what} is nested too deeply or holds a number that JSON cannot", what=what)
+            ) from None
         self._at = end
         return words, body
 

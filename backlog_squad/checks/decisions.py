@@ -6,7 +6,8 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import covering
 from backlog_squad.backlog.decision import in_force
 from backlog_squad.backlog.finding import Finding
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import shorten
 
 
 def check_decisions(backlog: Backlog) -> Iterator[Finding]:
@@ -17,8 +18,13 @@ def check_decisions(backlog: Backlog) -> Iterator[Finding]:
             yield Finding(
                 kind="warning",
                 code="old_decision",
-                message=f'{listed(ids)} changed after it was decided that "{shorten(decision.text, 100)}". '
-                f"Answer {decision.subject} again, to confirm that or to replace it.",
+                message=tr(
+                    '{ids} changed after it was decided that "{text}". Answer {subject} again, to '
+                    "confirm that or to replace it.",
+                    ids=tr_list(ids),
+                    text=shorten(decision.text, 100),
+                    subject=decision.subject,
+                ),
                 keys=tuple(dict.fromkeys(s.key for id_ in decision.requirement_ids for s in citing[id_])),
                 requirement_ids=decision.requirement_ids,
             )

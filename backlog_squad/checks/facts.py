@@ -17,7 +17,8 @@ from backlog_squad.checks.limits import states_limit
 from backlog_squad.checks.passages import statements
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.vocabulary import is_translation
-from backlog_squad.core.text import fold, listed, shorten, words
+from backlog_squad.core.messages import tr, tr_list, tr_plural
+from backlog_squad.core.text import fold, shorten, words
 
 _POINTER = re.compile(
     r"\b(?:sections?|secao|seccao|seccion|chapter|capitulo|clause|clausula|item|items|itens|step|passo|paso"
@@ -62,13 +63,20 @@ def check_facts(backlog: Backlog) -> Iterator[Finding]:
         for firm in (True, False):
             lost = [f'"{shorten(fact.text, 60)}"' for fact in facts if not fact.kept and fact.firm is firm]
             if lost:
-                whose = "Stories" if stories[1:] else "Story"
-                doubt = "" if firm else " It may only have been worded another way."
+                missing = tr_plural(
+                    "{source} says {facts}, which is missing from the criteria, description and contract of "
+                    "its Story.",
+                    "{source} says {facts}, which is missing from the criteria, description and contract of "
+                    "its Stories.",
+                    len(stories),
+                    source=source.name,
+                    facts=tr_list(lost, _LISTED),
+                )
+                doubt = "" if firm else " " + tr("It may only have been worded another way.")
                 yield Finding(
                     kind="error" if firm else "warning",
                     code="lost_fact",
-                    message=f"{source.name} says {listed(lost, _LISTED)}, which is missing from the "
-                    f"criteria, description and contract of its {whose}.{doubt}",
+                    message=missing + doubt,
                     keys=tuple(story.key for story in sorted(stories, key=lambda story: not story.editable)),
                     requirement_ids=source.ids,
                 )
@@ -94,7 +102,11 @@ def trace_facts(backlog: Backlog) -> Iterator[Traced]:
         yield traced(Source(requirement.id, (requirement.id,)), spec.statements[requirement.id], overruled)
     for decision in in_force(backlog.decisions):
         if not decision.in_doubt:
-            name = f"The {'answer to' if decision.question else 'decision on'} {decision.subject}"
+            name = (
+                tr("The answer to {id}", id=decision.subject)
+                if decision.question
+                else tr("The decision on {id}", id=decision.subject)
+            )
             yield traced(
                 Source(name, decision.requirement_ids), statements(spec.mentions.removed(decision.text))
             )

@@ -15,15 +15,18 @@ from backlog_squad.checks.planning import check_dependencies, check_repeats, che
 from backlog_squad.checks.proof import check_criteria, check_proofs
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.vocabulary import is_translation
+from backlog_squad.core.messages import speaking, tr
 
 _KINDS = ("error", "warning", "assumption", "question", "not_assessed")
 
 
-def findings_of(backlog: Backlog) -> list[Finding]:
-    """The findings about the live items: errors first, then in the order of the items."""
+def findings_of(backlog: Backlog, language: str = "en") -> list[Finding]:
+    """About the live items: errors first, then in the order of the items. Agents read them in English."""
     position = {item.key: n for n, item in enumerate(backlog.items)}
+    with speaking(language):
+        found = dict.fromkeys(_findings(backlog))
     return sorted(
-        dict.fromkeys(_findings(backlog)),
+        found,
         key=lambda finding: (_KINDS.index(finding.kind), position[finding.keys[0]] if finding.keys else -1),
     )
 
@@ -52,16 +55,22 @@ def _findings(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="not_assessed",
             code="outline",
-            message="Scenarios, facts, contracts, estimates and priorities were not "
-            f"assessed for {outlined} of {len(stories)} Stories, which the outline wrote "
-            "in the requirements' own words with no language model.",
+            message=tr(
+                "Scenarios, facts, contracts, estimates and priorities were not assessed for "
+                "{outlined} of {count} Stories, which the outline wrote in the requirements' own "
+                "words with no language model.",
+                outlined=outlined,
+                count=len(stories),
+            ),
         )
     if translated:
         yield Finding(
             kind="not_assessed",
             code="translation",
-            message="The backlog is in another language than its spec, so codes and field names, which may "
-            "have been translated, were not compared with the requirements.",
+            message=tr(
+                "The backlog is in another language than its spec, so codes and field names, which "
+                "may have been translated, were not compared with the requirements."
+            ),
         )
 
 

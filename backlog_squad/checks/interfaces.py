@@ -9,6 +9,7 @@ from backlog_squad.backlog.item import Item
 from backlog_squad.checks.contracts import METHODS, Contract, json_type, read_contracts, statuses_by_operation
 from backlog_squad.checks.scenarios import Criteria
 from backlog_squad.checks.vocabulary import word_set
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 
 _CALL = re.compile(rf"\b({'|'.join(METHODS)})\b[^/\n]{{0,30}}(/[\w/{{}}<>-]*)")
@@ -20,7 +21,7 @@ def check_interfaces(stories: list[Item], criteria: Mapping[str, Criteria]) -> I
     sound: list[tuple[Item, Contract]] = []
     for story, contract in zip(stories, read_contracts(story.contract for story in stories), strict=True):
         if contract.problems:
-            message = f"The contract is malformed: {'; '.join(contract.problems[:3])}."
+            message = tr("The contract is malformed: {problems}.", problems="; ".join(contract.problems[:3]))
             yield Finding(kind="error", code="bad_contract", message=message, keys=(story.key,))
         else:
             sound.append((story, contract))
@@ -46,7 +47,9 @@ def _unlisted_statuses(
             yield Finding(
                 kind="error",
                 code="status_not_in_contract",
-                message=f"The criteria expect status {cases}, but the contract has no such response.",
+                message=tr(
+                    "The criteria expect status {cases}, but the contract has no such response.", cases=cases
+                ),
                 keys=(story.key,),
             )
 
@@ -61,12 +64,12 @@ def _bodies(contract: Contract) -> Iterator[tuple[tuple[str, ...], str, Any]]:
     """Each JSON body, with what identifies it across Stories and what to call it."""
     for operation in contract.operations:
         identity = (operation.method, operation.route)
-        yield (*identity, "request"), f"the request of {operation.name}", operation.request
+        yield (*identity, "request"), tr("the request of {name}", name=operation.name), operation.request
         for response in operation.responses:
-            name = f"the {response.status} response of {operation.name}"
+            name = tr("the {status} response of {name}", status=response.status, name=operation.name)
             yield (*identity, str(response.status)), name, response.body
     for event in contract.events:
-        yield (event["type"],), f"the data of event {event['type']}", event.get("data")
+        yield (event["type"],), tr("the data of event {type}", type=event["type"]), event.get("data")
 
 
 def _field_types(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -88,12 +91,19 @@ def _clashing_fields(contracts: list[tuple[Item, Contract]]) -> Iterator[Finding
             for path, kind in _field_types(body):
                 first_kind, first = defined.setdefault((*identity, path), (kind, story))
                 if kind != first_kind and first is not story:
-                    subject = f"`{path}` in {name}" if path else name
+                    subject = tr("`{path}` in {name}", path=path, name=name) if path else name
                     yield Finding(
                         kind="error",
                         code="contract_clash",
-                        message=f"The contract makes {subject} a JSON {kind}, but Story {first.key} "
-                        f'("{first.title}") makes it a JSON {first_kind}.',
+                        message=tr(
+                            'The contract makes {subject} a JSON {kind}, but Story {key} ("{title}") '
+                            "makes it a JSON {first_kind}.",
+                            subject=subject,
+                            kind=kind,
+                            key=first.key,
+                            title=first.title,
+                            first_kind=first_kind,
+                        ),
                         keys=(story.key, first.key),
                     )
                     break

@@ -12,6 +12,7 @@ from backlog_squad.backlog.item import Item
 from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.scenarios import Criteria, Scenario
+from backlog_squad.core.messages import tr
 
 _NAMED_LIMIT = re.compile(
     r"\b(?:limit\w*|max|maxim\w+|minim\w+|timeout|prazo|plazo|ttl)\b(?: [a-z]+){0,3}[ :=]{1,3}$"
@@ -60,8 +61,11 @@ def check_limits(
             yield Finding(
                 kind="error" if sure else "assumption",
                 code="invented_limit",
-                message=f"The Story sets {', '.join(amounts)}, which is neither in the spec nor among "
-                "the Story's assumptions.",
+                message=tr(
+                    "The Story sets {amounts}, which is neither in the spec nor among the Story's "
+                    "assumptions.",
+                    amounts=", ".join(amounts),
+                ),
                 keys=(story.key,),
                 requirement_ids=ids or story.requirement_ids,
             )

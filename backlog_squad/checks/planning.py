@@ -7,6 +7,7 @@ from backlog_squad.backlog.capacity import LINK_LIMIT, OUR_LINKS
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import words
 
 
@@ -15,14 +16,14 @@ def check_sizing(story: Item) -> Iterator[Finding]:
         yield Finding(
             kind="error",
             code="no_estimate",
-            message="The Story has no estimate in points.",
+            message=tr("The Story has no estimate in points."),
             keys=(story.key,),
         )
     if story.priority is None:
         yield Finding(
             kind="error",
             code="no_priority",
-            message="The Story has no priority, from 1 (highest) to 4.",
+            message=tr("The Story has no priority, from 1 (highest) to 4."),
             keys=(story.key,),
         )
 
@@ -35,7 +36,11 @@ def check_repeats(stories: list[Item]) -> Iterator[Finding]:
             yield Finding(
                 kind="warning",
                 code="near_duplicate",
-                message=f'Story {twin.key} ("{twin.title}") has the same description, so the two may be one.',
+                message=tr(
+                    'Story {key} ("{title}") has the same description, so the two may be one.',
+                    key=twin.key,
+                    title=twin.title,
+                ),
                 keys=(story.key, twin.key),
             )
 
@@ -47,16 +52,24 @@ def check_dependencies(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="error",
             code="unknown_dependency",
-            message=f'The Story depends on "{reference}", which is neither a requirement\'s id nor a '
-            "Story's key.",
+            message=tr(
+                'The Story depends on "{reference}", which is neither a requirement\'s id nor a '
+                "Story's key.",
+                reference=reference,
+            ),
             keys=(key,),
         )
     for key, left_out in dependencies.crowded.items():
         yield Finding(
             kind="warning",
             code="too_many_dependencies",
-            message=f"The board shows {OUR_LINKS} dependencies to or from this Story and leaves out "
-            f"{left_out}, because Azure DevOps allows {LINK_LIMIT:,} links on an item.",
+            message=tr(
+                "The board shows {our_links} dependencies to or from this Story and leaves out "
+                "{left_out}, because Azure DevOps allows {link_limit:,} links on an item.",
+                our_links=OUR_LINKS,
+                left_out=left_out,
+                link_limit=LINK_LIMIT,
+            ),
             keys=(key,),
         )
     for cycle in dependencies.cycles:
@@ -69,7 +82,11 @@ def check_dependencies(backlog: Backlog) -> Iterator[Finding]:
         yield Finding(
             kind="error",
             code="dependency_cycle",
-            message=f"Stories wait for each other in a circle ({' > '.join([*path, keys[0]])}), "
-            f"which this Story closes by depending on {', '.join(references)}.",
+            message=tr(
+                "Stories wait for each other in a circle ({names}), which this Story closes by "
+                "depending on {references}.",
+                names=" > ".join([*path, keys[0]]),
+                references=", ".join(references),
+            ),
             keys=keys,
         )

@@ -10,6 +10,7 @@ from backlog_squad.backlog.item import Item
 from backlog_squad.backlog.mentions import Mentions
 from backlog_squad.checks.scenarios import Criteria, Scenario
 from backlog_squad.core.language import gherkin_words
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Requirement
 
 Proofs = dict[str, list[tuple[Item, Scenario]]]
@@ -40,9 +41,16 @@ def check_criteria(story: Item, criteria: Criteria, language: str) -> Iterator[F
         yield Finding(
             kind="error",
             code="bad_gherkin",
-            message=f"The criteria cannot be read as Gherkin: {'; '.join(criteria.problems[:3])}. A scenario "
-            f'starts with "{say["scenario"]}:", and a step with {say["given"]}, {say["when"]}, {say["then"]} '
-            f"or {say['and']}.",
+            message=tr(
+                "The criteria cannot be read as Gherkin: {problems}. A scenario starts with "
+                '"{scenario}:", and a step with {given}, {when}, {then} or {and_}.',
+                problems="; ".join(criteria.problems[:3]),
+                scenario=say["scenario"],
+                given=say["given"],
+                when=say["when"],
+                then=say["then"],
+                and_=say["and"],
+            ),
             keys=(story.key,),
         )
     elif not criteria.checklist and not any(scenario.failure for scenario in criteria.scenarios):
@@ -50,7 +58,9 @@ def check_criteria(story: Item, criteria: Criteria, language: str) -> Iterator[F
         yield Finding(
             kind="warning",
             code="no_failure_scenario",
-            message="No scenario is tagged @failure, so what happens when this goes wrong may be untested.",
+            message=tr(
+                "No scenario is tagged @failure, so what happens when this goes wrong may be untested."
+            ),
             keys=(story.key,),
         )
 
@@ -63,12 +73,15 @@ def check_proofs(backlog: Backlog, criteria: Mapping[str, Criteria], mentions: M
             continue
         # Criteria that do not parse may hold the scenario, and have a finding of their own.
         if not any(criteria[story.key].problems and requirement.id in story.criteria for story in stories):
-            test = "line of the checklist" if criteria[keys[0]].checklist else "scenario"
+            test = tr("no line of the checklist") if criteria[keys[0]].checklist else tr("no scenario")
             yield Finding(
                 kind="error",
                 code="no_scenario",
-                message=f"{requirement.id} is not tested: the Story cites it, but no {test} is marked "
-                f"[{requirement.id}].",
+                message=tr(
+                    "{id} is not tested: the Story cites it, but {no_test} is marked [{id}].",
+                    id=requirement.id,
+                    no_test=test,
+                ),
                 keys=keys,
                 requirement_ids=(requirement.id,),
             )

@@ -13,6 +13,7 @@ from gherkin.token_matcher import TokenMatcher
 
 from backlog_squad.checks.statuses import statuses_in_column, statuses_in_step
 from backlog_squad.core.language import dialect_name, gherkin_words
+from backlog_squad.core.messages import current_language, tr
 from backlog_squad.core.text import fold, printable, shorten
 
 _PLACEHOLDER = re.compile(r"<[^<>]+>")
@@ -52,8 +53,12 @@ class Criteria:
     checklist: bool = False
 
 
-@lru_cache(maxsize=4096)
 def read_criteria(text: str, language: str) -> Criteria:
+    return _read(text, language, current_language())
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str, language: str, language_of_problems: str) -> Criteria:
     """Remembered, since the checks, the summary and the report each read every Story."""
     name = dialect_name(language)
     source = _unwrapped("\n".join(printable(text).splitlines()), name)
@@ -88,15 +93,19 @@ def _gherkin(source: str, name: str) -> Criteria:
     except CompositeParserException as error:
         number = error.errors[0].location["line"] - 1
         if number > len(lines):
-            return Criteria(source, problems=("they end in an open doc string, or a tag with no scenario",))
+            return Criteria(
+                source, problems=(tr("they end in an open doc string, or a tag with no scenario"),)
+            )
         line = shorten(lines[number - 1], 80)
         if line.startswith("@"):
-            reason = "tags take a line of their own, above a scenario, and hold no spaces"
+            reason = tr("tags take a line of their own, above a scenario, and hold no spaces")
         elif line.startswith("|"):
-            reason = "a table follows a step or an examples line, and its rows are equally long"
+            reason = tr("a table follows a step or an examples line, and its rows are equally long")
         else:
-            reason = "every step is one line that starts with a keyword"
-        return Criteria(source, problems=(f'the line "{line}" does not parse ({reason})',))
+            reason = tr("every step is one line that starts with a keyword")
+        return Criteria(
+            source, problems=(tr('the line "{line}" does not parse ({reason})', line=line, reason=reason),)
+        )
 
     problems = list(_swallowed(feature))
     scenarios = []
@@ -104,7 +113,7 @@ def _gherkin(source: str, name: str) -> Criteria:
         problems += _faults(node, name)
         scenarios.append(_scenario(node, background))
     if not scenarios and not problems:
-        problems.append("they hold no scenario")
+        problems.append(tr("they hold no scenario"))
     return Criteria(source, tuple(scenarios), tuple(problems))
 
 
@@ -131,7 +140,7 @@ def _swallowed(node: Any) -> Iterator[str]:
     """The parser takes any line that it does not know, above the first step, for a description."""
     for line in node["description"].splitlines():
         if _keyword_line().match(line):
-            yield f'"{shorten(line, 80)}" is read as free text, not as a scenario or a step'
+            yield tr('"{line}" is read as free text, not as a scenario or a step', line=shorten(line, 80))
             return
 
 
@@ -140,14 +149,14 @@ def _faults(node: Any, dialect: str) -> list[str]:
     if swallowed := list(_swallowed(node)):
         return swallowed
     if not node["steps"]:
-        return [f'scenario "{title}" has no steps']
+        return [tr('scenario "{title}" has no steps', title=title)]
     if not _outcome_steps(node):
-        return [f'scenario "{title}" has no {gherkin_words(dialect)["then"]} step']
+        return [tr('scenario "{title}" has no {then} step', title=title, then=gherkin_words(dialect)["then"])]
     is_template = node["keyword"] in DIALECTS[dialect]["scenarioOutline"] and any(
         _PLACEHOLDER.search(step["text"]) for step in node["steps"]
     )
     if is_template and not any(examples["tableBody"] for examples in node["examples"]):
-        return [f'scenario "{title}" has placeholders and no table of examples']
+        return [tr('scenario "{title}" has placeholders and no table of examples', title=title)]
     return []
 
 

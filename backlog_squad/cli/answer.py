@@ -6,6 +6,7 @@ import typer
 
 from backlog_squad.cli.arguments import Local, one_line
 from backlog_squad.cli.team_file import backlog_name
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 
 
@@ -25,5 +26,7 @@ def answer(
             context, id_, " ".join(text), name=backlog_name(one_line("--name", name)), local=local
         )
     place = f"#{done.item.id} {done.item.url}".strip()
-    typer.echo(printable(f"{done.decision.subject}: left as a comment on {place}"))
-    typer.echo("The next run revises the items that it concerns.")
+    typer.echo(
+        printable(tr("{subject}: left as a comment on {place}", subject=done.decision.subject, place=place))
+    )
+    typer.echo(tr("The next run revises the items that it concerns."))

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
-from backlog_squad.core.text import printable, shorten
+from backlog_squad.core.messages import tr
+from backlog_squad.core.text import fold, printable, shorten
 
 RunArgument = Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id. By default, the last.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 while the checks still find an error.")]
@@ -32,6 +33,7 @@ BacklogName = Annotated[
     typer.Option(help="The backlog's identity. By default the team file's, else the spec's title."),
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+_YES_OR_NO = dict.fromkeys(("y", "yes", "s", "sim", "si"), True) | dict.fromkeys(("n", "no", "nao"), False)
 
 
 def one_line(flag: str, value: str | None, limit: int = 200) -> str | None:
@@ -39,7 +41,7 @@ def one_line(flag: str, value: str | None, limit: int = 200) -> str | None:
         return None
     line = " ".join(printable(value).split())
     if not 0 < len(line) <= limit:
-        raise UsageError(f"{flag} must have 1 to {limit} characters.")
+        raise UsageError(tr("{flag} must have 1 to {limit} characters.", flag=flag, limit=limit))
     return line
 
 
@@ -49,7 +51,10 @@ def field_values(pairs: Sequence[str]) -> dict[str, str]:
         name, equals, value = pair.partition("=")
         if not equals or not name.strip():
             raise UsageError(
-                f"--field takes Ref.Name=value, as in Custom.Team=Blue, not {shorten(pair, 60)!r}."
+                tr(
+                    "--field takes Ref.Name=value, as in Custom.Team=Blue, not {pair!r}.",
+                    pair=shorten(pair, 60),
+                )
             )
         fields[name.strip()] = value
     return fields
@@ -61,7 +66,10 @@ def section_areas(pairs: Sequence[str]) -> dict[str, str]:
         section, _, area = (part.strip() for part in pair.rpartition("="))
         if not section or not area:
             raise UsageError(
-                f'--areas takes SECTION=AREA, as in "Reports=Shop/BI", not {shorten(pair, 60)!r}.'
+                tr(
+                    '--areas takes SECTION=AREA, as in "Reports=Shop/BI", not {pair!r}.',
+                    pair=shorten(pair, 60),
+                )
             )
         areas[section] = area
     return areas
@@ -71,14 +79,23 @@ def confirmed(question: str, yes: bool) -> bool:
     if yes:
         return True
     if not sys.stdin or not sys.stdin.isatty():
-        raise UsageError("Nothing was changed: there is no terminal to ask in. Pass --yes to go ahead.")
-    try:
-        return typer.confirm(question, err=True)
-    except typer.Abort:
-        raise KeyboardInterrupt from None
+        raise UsageError(tr("Nothing was changed: there is no terminal to ask in. Pass --yes to go ahead."))
+    return asked_yes_or_no(question, default=False)
+
+
+def asked_yes_or_no(question: str, default: Literal[False] | None) -> bool:
+    """An answer in any of our languages counts, whichever the question is in."""
+    shown = f"{question} {tr('[y/n]') if default is None else tr('[y/N]')}"
+    while True:
+        try:
+            typed = fold(typer.prompt(shown, default="", show_default=False, err=True))
+        except typer.Abort:
+            raise KeyboardInterrupt from None
+        if (answer := _YES_OR_NO.get(typed) if typed else default) is not None:
+            return answer
 
 
 def require_screen() -> None:
     require_extra("tui", "textual")
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        raise UsageError("This needs a terminal. `run`, `council` and `flow edit` work without one.")
+        raise UsageError(tr("This needs a terminal. `run`, `council` and `flow edit` work without one."))

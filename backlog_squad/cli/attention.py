@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.core.text import shorten
+from backlog_squad.formats.marker import field_names
 from backlog_squad.formats.result import RunResult
 from backlog_squad.runs.frame import LOCAL_BOARD
 
@@ -32,7 +33,7 @@ def _conflicts(result: RunResult, brief: bool) -> Iterator[Fact]:
     found = [(result.placed[c.key], c) for c in result.changes if c.conflicts and c.key in result.placed]
     if not found:
         return
-    names = [f"#{item.id} ({', '.join(change.conflicts)})" for item, change in found]
+    names = [f"#{item.id} ({field_names(change.conflicts)})" for item, change in found]
     if result.preview:
         advice = tr("A person's text would stay as it is.")
     else:

@@ -10,6 +10,7 @@ from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.passage_names import PASSAGE_ID
 from backlog_squad.core.messages import tr, tr_list, tr_plural, translatable
 from backlog_squad.core.text import shorten
+from backlog_squad.formats.marker import field_names
 from backlog_squad.formats.result import Action, Change, RunResult
 
 _STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
@@ -77,12 +78,12 @@ def _item_line(item: Item, result: RunResult, change: Change | None, tasks: Coun
     """The title comes last, since a narrow terminal cuts the end of the line."""
     placed = result.placed.get(item.key)
     line = Text()
-    line.append(item.type.title(), _STYLES[item.type])
+    line.append(item.type.label, _STYLES[item.type])
     if placed:
         line.append(f" #{placed.id}", Style(link=placed.url or None, dim=True))
     if change:
         word, style = _ACTIONS[change.action]
-        detail = change.reason or ", ".join(change.fields)
+        detail = change.reason or field_names(change.fields)
         line.append(f" ({tr(word)}{f': {detail}' if detail else ''})", style)
     elif item.status == "obsolete" or item.adopted:
         line.append(f" ({tr('adopted') if item.status == 'active' else tr('obsolete')})", "dim")

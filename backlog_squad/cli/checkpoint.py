@@ -14,6 +14,7 @@ from backlog_squad.backlog.item import AGENT, STAGE_OF, Stage
 from backlog_squad.cli.progress import Progress
 from backlog_squad.cli.summary import show
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.flows.checkpoints import Decision
 from backlog_squad.formats.flow import CouncilStep
 
@@ -26,22 +27,20 @@ class TerminalCheckpoint:
         self._keyboard = _terminal() if input_was_piped or not sys.stdin else sys.stdin.buffer
 
     def __call__(self, stage: Stage, backlog: Backlog) -> Decision:
-        onward = "writes to the board" if self._writes and stage is Stage.TASKS else "continues"
-        return self._ask(_result_of(stage, backlog), AGENT[stage].title(), onward)
+        writes = self._writes and stage is Stage.TASKS
+        return self._ask(_result_of(stage, backlog), AGENT[stage].title(), writes=writes)
 
     def after_turn(self, step: CouncilStep, answer: str) -> Decision:
-        return self._ask([Text(answer)], step.role.title(), "continues")
+        return self._ask([Text(answer)], step.role.title(), writes=False)
 
-    def _ask(self, work: list[Text], agent: str, onward: str) -> Decision:
+    def _ask(self, work: list[Text], agent: str, *, writes: bool) -> Decision:
         self._progress.pause()
         # Keys pressed before the work was on show say nothing about it.
         _waiting_keys(self._keyboard)
         show([Text(), *work, Text()], err=True)
-        typer.echo(
-            f"Enter {onward}, `abort` stops, other text is a correction for {agent}.\n> ",
-            nl=False,
-            err=True,
-        )
+        onward = tr("Enter writes to the board") if writes else tr("Enter continues")
+        others = tr("`abort` stops, other text is a correction for {agent}.", agent=agent)
+        typer.echo(f"{onward}, {others}\n> ", nl=False, err=True)
         # The end of input is not a yes.
         if not (line := self._keyboard.readline()):
             return Decision(abort=True)
@@ -71,7 +70,7 @@ def _terminal() -> BinaryIO:
         return Path("CON" if os.name == "nt" else "/dev/tty").open("rb")
     except OSError:
         raise UsageError(
-            "--review needs a terminal when the input is piped. Give the input as an argument instead."
+            tr("--review needs a terminal when the input is piped. Give the input as an argument instead.")
         ) from None
 
 

@@ -8,6 +8,7 @@ import typer
 from backlog_squad.cli.arguments import FlowOption, MaxRequests
 from backlog_squad.cli.flow import flow_in_force
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 
 Prompt = Annotated[
@@ -42,12 +43,14 @@ def council(
         )
     if not result.exit_status:
         typer.echo(result.answer)
-        typer.echo(f"Run {result.run}: {usage_text(result.usage)}", err=True)
+        typer.echo(
+            tr("Run {run}: {usage_text}", run=result.run, usage_text=usage_text(result.usage)), err=True
+        )
         return
-    label = "Error" if result.exit_status < 3 else "Incomplete"
+    label = tr("Error") if result.exit_status < 3 else tr("Incomplete")
     typer.echo(f"{label}: {printable(result.problem)}", err=True)
     if result.exit_status == 3:
-        typer.echo("No finished step is lost: the next run continues from here.", err=True)
+        typer.echo(tr("No finished step is lost: the next run continues from here."), err=True)
     raise typer.Exit(result.exit_status)
 
 
@@ -56,11 +59,15 @@ def _piped_prompt(argument: str | None) -> str:
     from backlog_squad.intake.encoding import decoded
 
     if sys.stdin is None or (argument is None and sys.stdin.isatty()):
-        raise UsageError('No prompt was given. Write one in quotes, as in council "an idea", or pipe one in.')
+        raise UsageError(
+            tr('No prompt was given. Write one in quotes, as in council "an idea", or pipe one in.')
+        )
     most_bytes = 4 * PROMPT_LIMIT
     data = sys.stdin.buffer.read(most_bytes + 1)
     if len(data) > most_bytes:
-        raise UsageError(f"The prompt is longer than {PROMPT_LIMIT:,} characters.")
+        raise UsageError(
+            tr("The prompt is longer than {prompt_limit:,} characters.", prompt_limit=PROMPT_LIMIT)
+        )
     if (text := decoded(data)) is None or "\0" in text:
-        raise UsageError("The piped prompt is not text. Save it as UTF-8.")
+        raise UsageError(tr("The piped prompt is not text. Save it as UTF-8."))
     return text

@@ -18,7 +18,8 @@ from backlog_squad.cli.run import PlacementFlags, RunFlags
 from backlog_squad.cli.spec_flags import SpecFlags
 from backlog_squad.cli.team_backlog import entry_meant, with_entry, with_its_key
 from backlog_squad.cli.team_file import find_team_file
-from backlog_squad.core.errors import SquadError, UsageError
+from backlog_squad.core.errors import SquadError, UsageError, os_reason
+from backlog_squad.core.messages import tr, translatable
 
 if TYPE_CHECKING:
     from backlog_squad.formats.board import Trace
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from backlog_squad.wiring import Setup
 
 _HOME = "BACKLOG_SQUAD_HOME"
-_STYLES = {"ok": "green", "failed": "bold red", "skipped": "dim"}
+_STYLES = {translatable("ok"): "green", translatable("failed"): "bold red", translatable("skipped"): "dim"}
 
 
 @with_flag_groups
@@ -75,7 +76,11 @@ def _trace_to(path: Path, stack: ExitStack) -> "Trace":
         file = stack.enter_context(path.open("x", encoding="utf-8"))
     except OSError as error:
         raise UsageError(
-            f"--trace {path}: {error.strerror}. Name a new file in a folder of yours."
+            tr(
+                "--trace {path}: {why}. Name a new file in a folder of yours.",
+                path=path,
+                why=os_reason(error),
+            )
         ) from error
 
     def save(entry: dict[str, Any]) -> None:
@@ -105,7 +110,7 @@ def _report(checks: Iterable["Check"]) -> NoReturn:
 
     exit_status = 0
     for check in checks:
-        verdict = (f"{check.verdict:<9}", _STYLES[check.verdict])
-        show([Text.assemble(verdict, (f"{check.name:<12}", "bold"), " ".join(check.text.splitlines()))])
+        verdict = (f"{tr(check.verdict):<8} ", _STYLES[check.verdict])
+        show([Text.assemble(verdict, (f"{tr(check.name):<11} ", "bold"), " ".join(check.text.splitlines()))])
         exit_status = max(exit_status, check.exit_status)
     raise typer.Exit(exit_status)

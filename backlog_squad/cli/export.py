@@ -8,7 +8,8 @@ import typer
 
 from backlog_squad.cli.arguments import Local, RunArgument
 from backlog_squad.cli.team_file import backlog_name
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 
 
 def export(
@@ -37,7 +38,9 @@ def export(
     several = format == "gherkin" or len(files) != 1
     if not output:
         if several:
-            raise UsageError(f"This export is {len(files)} files. Name a folder for them with -o.")
+            raise UsageError(
+                tr("This export is {count} files. Name a folder for them with -o.", count=len(files))
+            )
         sys.stdout.buffer.write(*files.values())
         return
     try:
@@ -48,4 +51,6 @@ def export(
             path.write_bytes(content)
             typer.echo(path)
     except OSError as error:
-        raise UsageError(f"Cannot write to {output}: {error.strerror}.") from error
+        raise UsageError(
+            tr("Cannot write to {output}: {why}.", output=output, why=os_reason(error))
+        ) from error

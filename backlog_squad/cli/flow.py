@@ -11,6 +11,7 @@ from backlog_squad.cli.arguments import FlowOption, confirmed, require_screen
 from backlog_squad.cli.team_file import backlog_entry, find_team_file
 from backlog_squad.cli.team_paths import flow_of
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
@@ -42,10 +43,10 @@ def show(
     from backlog_squad.flows.files import Untrusted, look_up
 
     found = look_up(replace(command.obj(), team_flow=None if flow else _team_flow(name)), flow, kind)
-    typer.echo(f"Flow: {printable(found.source)}", err=True)
+    typer.echo(tr("Flow: {source}", source=printable(found.source)), err=True)
     typer.echo(printable(found.text).strip())
     if found.risks:
-        typer.echo(f"Warning: {printable(str(Untrusted(found)))}", err=True)
+        typer.echo(tr("Warning: {untrusted}", untrusted=printable(str(Untrusted(found)))), err=True)
 
 
 @app.command()
@@ -72,7 +73,9 @@ def edit(
         from backlog_squad.cli.flow_questions import edit_by_questions
 
         saved = edit_by_questions(flow_file)
-    typer.echo(printable(f"Saved {flow_file.path}." if saved else "Nothing was saved."), err=True)
+    typer.echo(
+        printable(tr("Saved {path}.", path=flow_file.path) if saved else tr("Nothing was saved.")), err=True
+    )
     raise typer.Exit(0 if saved else 1)
 
 
@@ -86,11 +89,14 @@ def trust(command: typer.Context, name: Name = None) -> None:
     cloned += [flows.local_flow(setup)] if flows.LOCAL_FILE.exists() else []
     if not cloned:
         raise UsageError(
-            "There is no flow.json in this folder, and no team file names a flow. No other needs trust."
+            tr("There is no flow.json in this folder, and no team file names a flow. No other needs trust.")
         )
     for found in {found.path: found for found in cloned}.values():
         flows.trust(setup, found)
-        lines = [f"Trusted {found.path}, until it changes.", *(f"  {risk}" for risk in found.risks)]
+        lines = [
+            tr("Trusted {path}, until it changes.", path=found.path),
+            *(f"  {risk}" for risk in found.risks),
+        ]
         typer.echo(printable("\n".join(lines)))
 
 
@@ -119,12 +125,18 @@ def flow_in_force(context: "Context", choice: str | None, kind: "Kind") -> "Foun
         found = refusal.found
         if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
             raise
-        lines = [f"{found.path} is not trusted. It says:", *(f"  {risk}" for risk in found.risks)]
-        if not confirmed(printable("\n".join([*lines, "Trust it?"])), yes=False):
+        lines = [
+            tr("{path} is not trusted. It says:", path=found.path),
+            *(f"  {risk}" for risk in found.risks),
+        ]
+        if not confirmed(printable("\n".join([*lines, tr("Trust it?")])), yes=False):
             raise UsageError(
-                f"Nothing was run. To leave it aside, pass --flow {flows.BUILT_IN[kind]}."
+                tr(
+                    "Nothing was run. To leave it aside, pass --flow {built_in}.",
+                    built_in=flows.BUILT_IN[kind],
+                )
             ) from None
         flows.trust(context.setup, found)
     if not choice and found.path != flows.path_of(flows.BUILT_IN[kind]):
-        context.listener(Notice(f"Flow: {found.source}"))
+        context.listener(Notice(tr("Flow: {source}", source=found.source)))
     return found

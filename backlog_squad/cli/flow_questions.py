@@ -9,6 +9,7 @@ import typer
 
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.flows.editing import FlowFile
 from backlog_squad.formats.flow import BacklogFlow, Flow, Role
@@ -22,11 +23,11 @@ def edit_by_questions(file: FlowFile) -> bool:
     flow, document = file.check(file.text), json.loads(file.text)
     changes = {"role": _role, "add": _add_step, "remove": _remove_step}
     changes |= {"rules": _rules} if isinstance(flow, BacklogFlow) else {}
-    _say(f"Editing {file.path}. Enter keeps what is in brackets, and - clears it.")
+    _say(tr("Editing {path}. Enter keeps what is in brackets, and - clears it.", path=file.path))
     try:
         while True:
             _say(_overview(flow))
-            action = _choose("Change a role, add or remove a step, or finish", [*changes, "save", "quit"])
+            action = _choose(tr("Change a role, add or remove a step, or finish"), [*changes, "save", "quit"])
             if action == "quit":
                 return False
             try:
@@ -36,33 +37,38 @@ def edit_by_questions(file: FlowFile) -> bool:
                 changes[action](changed := deepcopy(document), flow)
                 flow, document = file.check(_text(changed)), changed
             except UsageError as error:
-                _say(f"Not done: {error}")
+                _say(tr("Not done: {error}", error=error))
     except typer.Abort:
         return False
 
 
 def _overview(flow: Flow) -> str:
-    lines = ["", "Roles"]
+    lines = ["", tr("Roles")]
     for name in flow.cast():
         role = flow.roles.get(name, Role())
         lines.append(f"  {name:<14} {role.model or 'LLM_MODEL':<20} {shorten(role.instructions, 40)}")
-        lines += [f"  {'':<14} at {role.base_url}"] if role.base_url else []
-    lines.append("Steps" if flow.steps else "No review steps")
+        lines += [f"  {'':<14} " + tr("at {address}", address=role.base_url)] if role.base_url else []
+    lines.append(tr("Steps") if flow.steps else tr("No review steps"))
     if isinstance(flow, BacklogFlow):
         lines += [
-            f"  {s.name:<14} {s.type} after {s.after}, by {s.role or AGENT[s.after]}" for s in flow.steps
+            f"  {s.name:<14} "
+            + tr("{type} after {stage}, by {role}", type=s.type, stage=s.after, role=s.role or AGENT[s.after])
+            for s in flow.steps
         ]
     else:
-        lines += [f"  {s.name:<14} by {s.role:<17} {shorten(s.instructions, 40)}" for s in flow.steps]
+        lines += [
+            f"  {s.name:<14} " + tr("by {role:<17}", role=s.role) + f" {shorten(s.instructions, 40)}"
+            for s in flow.steps
+        ]
     return "\n".join(map(str.rstrip, [*lines, ""]))
 
 
 def _role(document: Document, flow: Flow) -> None:
-    role = document.setdefault("roles", {}).setdefault(_choose("Role", flow.cast()), {})
+    role = document.setdefault("roles", {}).setdefault(_choose(tr("Role"), flow.cast()), {})
     for name, question in (
-        ("model", "Model, as in LLM_MODEL, or second"),
-        ("base_url", "Address, if not the provider's"),
-        ("instructions", "Instructions"),
+        ("model", tr("Model, as in LLM_MODEL, or second")),
+        ("base_url", tr("Address, if not the provider's")),
+        ("instructions", tr("Instructions")),
     ):
         if answer := _ask(question, role.pop(name, None) or ""):
             role[name] = answer
@@ -71,27 +77,27 @@ def _role(document: Document, flow: Flow) -> None:
 def _add_step(document: Document, flow: Flow) -> None:
     steps = document.setdefault("steps", [])
     if not isinstance(flow, BacklogFlow):
-        step: Document = {name: _ask(name.title()) for name in ("name", "role", "instructions")}
-        if sees := _ask("Earlier steps that it sees, with commas, if not all"):
+        step: Document = {name: _ask(tr(name.title())) for name in ("name", "role", "instructions")}
+        if sees := _ask(tr("Earlier steps that it sees, with commas, if not all")):
             step["sees"] = _entries(sees)
-        before = _choose("Before which step", [*(each["name"] for each in steps), "none"])
+        before = _choose(tr("Before which step"), [*(each["name"] for each in steps), "none"])
         steps.insert(next((n for n, each in enumerate(steps) if each["name"] == before), len(steps)), step)
         return
-    kind, after = _choose("Type", ["critique", "review"]), _choose("After", list(map(str, Stage)))
-    name = _ask("Name", f"{after}-{kind}")
-    role = _ask("Role", "critic" if kind == "critique" else "reviewer")
-    instructions = {"instructions": text} if (text := _ask("Instructions")) else {}
+    kind, after = _choose(tr("Type"), ["critique", "review"]), _choose(tr("After"), list(map(str, Stage)))
+    name = _ask(tr("Name"), f"{after}-{kind}")
+    role = _ask(tr("Role"), "critic" if kind == "critique" else "reviewer")
+    instructions = {"instructions": text} if (text := _ask(tr("Instructions"))) else {}
     steps.append({"name": name, "type": kind, "after": after, "role": role, **instructions})
     if kind == "critique":
-        heir = _ask("Name of the consolidation that follows it", f"{after}-consolidation")
+        heir = _ask(tr("Name of the consolidation that follows it"), f"{after}-consolidation")
         steps.append({"name": heir, "type": "consolidate", "after": after})
 
 
 def _remove_step(document: Document, flow: Flow) -> None:
     """Takes with it whatever was there only for that step."""
     if not flow.steps:
-        raise UsageError("there is no step to remove.")
-    name = _choose("Step", [step.name for step in flow.steps])
+        raise UsageError(tr("there is no step to remove."))
+    name = _choose(tr("Step"), [step.name for step in flow.steps])
     steps = [step for step in document["steps"] if step["name"] != name]
     for step in steps:
         if name in (step.get("sees") or ()):
@@ -116,9 +122,9 @@ def _paired(steps: list[Document]) -> list[Document]:
 def _rules(document: Document, flow: Flow) -> None:
     rules = document.setdefault("rules", {})
     for name, question in (
-        ("features", "Least and most Features, as in 2, 3"),
-        ("stories", "Least and most Stories in a Feature, as in 1, 5"),
-        ("tasks", "Themes of a Story's Tasks, with commas"),
+        ("features", tr("Least and most Features, as in 2, 3")),
+        ("stories", tr("Least and most Stories in a Feature, as in 1, 5")),
+        ("tasks", tr("Themes of a Story's Tasks, with commas")),
     ):
         if entries := _entries(_ask(question, ", ".join(map(str, rules.pop(name, None) or ())))):
             rules[name] = [int(e) if e.isdecimal() and name != "tasks" else e for e in entries]
@@ -126,7 +132,7 @@ def _rules(document: Document, flow: Flow) -> None:
 
 def _choose(question: str, choices: Sequence[str]) -> str:
     while (answer := _ask(f"{question} ({', '.join(choices)})")) not in choices:
-        _say("Type one of those.")
+        _say(tr("Type one of those."))
     return answer
 
 

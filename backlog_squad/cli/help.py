@@ -8,6 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr
 
 
@@ -16,6 +17,13 @@ class _Page:
 
     help: str | None
     get_params: Any
+
+    def parse_args(self, ctx: Any, args: list[str]) -> Any:
+        try:
+            return super().parse_args(ctx, args)  # type: ignore[misc]
+        except typer.TyperException as error:
+            advice = tr("See `{command} --help`.", command=ctx.command_path)
+            raise UsageError(f"{_mistake(error, ctx)} {advice}") from None
 
     def format_usage(self, ctx: Any, formatter: Any) -> None:
         arguments = [_value_name(each, ctx) for each in self._parameters(ctx, "argument")]
@@ -64,6 +72,19 @@ def with_help_pages(app: typer.Typer) -> typer.Typer:
 
 def paragraphs(docstring: str | None) -> list[str]:
     return [" ".join(paragraph.split()) for paragraph in cleandoc(docstring or "").split("\n\n")]
+
+
+def _mistake(error: Any, ctx: Any) -> str:
+    """Typer's own wording cannot be translated."""
+    if hasattr(error, "possibilities"):
+        near = [tr('Did you mean "{close}"?', close=name) for name in (error.possibilities or ())[:1]]
+        return " ".join([tr("No such option: {option}.", option=error.option_name), *near])
+    if (parameter := getattr(error, "param", None)) is None:
+        return f"{error.format_message().removesuffix('.')}."
+    name = _flags(parameter, ctx) if parameter.param_type_name == "option" else _value_name(parameter, ctx)
+    if hasattr(error, "param_type"):
+        return tr("Missing {name}.", name=name)
+    return tr("Invalid value for {name}: {why}.", name=name, why=error.message.removesuffix("."))
 
 
 def _flags(option: Any, ctx: Any) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backlog_squad.cli.arguments import RunArgument, Yes, confirmed
+from backlog_squad.core.messages import tr, tr_plural
 from backlog_squad.core.text import printable, shorten
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def runs(command: typer.Context, limit: Limit = None) -> None:
     limit = limit or (command.parent and command.parent.params.get("limit")) or 20
     with session(command) as (context, _):
         lines = [_line(run) for run in recent_runs(context, limit)]
-    typer.echo(printable("\n".join(lines) or "No runs yet."))
+    typer.echo(printable("\n".join(lines) or tr("No runs yet.")))
 
 
 @app.command()
@@ -44,12 +45,28 @@ def show(command: typer.Context, run: RunArgument = None) -> None:
 
     with session(command) as (context, _):
         found, calls = read_run(context, run)
-    lines = [_line(found), f"Started {found.started}" + (f", on {found.board}" if found.board else "")]
-    lines += [f"Problem: {problem}" for problem in found.summary.get("problems", ())]
+    lines = [
+        _line(found),
+        tr("Started {when}", when=found.started)
+        + (", " + tr("on {board}", board=found.board) if found.board else ""),
+    ]
+    lines += [tr("Problem: {problem}", problem=problem) for problem in found.summary.get("problems", ())]
     for number, call in enumerate(calls, 1):
         lines += [
-            f"\n=== {number}. {call.step}, by {call.agent} on {call.model}: {call.seconds:.1f} s, "
-            f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out",
+            (
+                "\n"
+                + tr(
+                    "=== {number}. {step}, by {agent} on {model}: {seconds:.1f} s, {input_tokens:,} "
+                    "tokens in, {output_tokens:,} out",
+                    number=number,
+                    step=call.step,
+                    agent=call.agent,
+                    model=call.model,
+                    seconds=call.seconds,
+                    input_tokens=call.input_tokens,
+                    output_tokens=call.output_tokens,
+                )
+            ),
             f"--- Prompt\n{call.prompt}",
             f"--- Output\n{call.output}",
             *([f"--- Error\n{call.error}"] if call.error else []),
@@ -64,15 +81,23 @@ def clear(command: typer.Context, yes: Yes = False) -> None:
     from backlog_squad.service.history import clear_history
 
     with session(command) as (context, _):
-        if not confirmed("Erase every run, draft and report? Past runs can then no longer be undone.", yes):
-            typer.echo("Nothing was erased.", err=True)
+        if not confirmed(
+            tr("Erase every run, draft and report? Past runs can then no longer be undone."), yes
+        ):
+            typer.echo(tr("Nothing was erased."), err=True)
             raise typer.Exit(1)
         count = clear_history(context)
-    typer.echo(f"Erased {count} run{'' if count == 1 else 's'}.")
+    typer.echo(tr_plural("Erased {n} run.", "Erased {n} runs.", count))
 
 
 def _line(run: "PastRun") -> str:
-    changes = ", ".join(f"{count} {name}" for name, count in run.summary.get("changes", {}).items() if count)
-    status = "undone" if run.undone_by else "unfinished" if run.status == "started" else run.status
-    detail = f"  ({'preview: ' if run.command == 'plan' else ''}{changes})" if changes else ""
+    from backlog_squad.reports.counts import changes_text
+
+    changes = changes_text(run.summary.get("changes", {}))
+    status = (
+        tr("undone") if run.undone_by else tr("unfinished") if run.status == "started" else tr(run.status)
+    )
+    if changes and run.command == "plan":
+        changes = tr("preview: {changes}", changes=changes)
+    detail = f"  ({changes})" if changes else ""
     return f"{run.id}  {run.command:<8}{status:<11}{shorten(run.name, 50)}{detail}"

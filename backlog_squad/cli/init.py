@@ -18,6 +18,7 @@ from backlog_squad.cli.team_backlog import entries_with, with_entry
 from backlog_squad.cli.team_file import TEAM_FILE, Entry, TeamFile, find_team_file
 from backlog_squad.cli.team_keys import FOR_ONE_COMMAND, flag_value, keys_of
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
@@ -41,16 +42,29 @@ def init(command: typer.Context, *, flags: RunFlags, yes: Yes = False) -> None:
         changed, new = with_keys(team, old, setting_up.keys)
         setting_up.try_out(new)
     if changed.text == team.text:
-        typer.echo(printable(f"{team.path} already says that."))
+        typer.echo(printable(tr("{path} already says that.", path=team.path)))
         return
     if old and (lost := _overwritten(old.keys, new.keys)):
-        typer.echo(printable("\n".join([f'In {team.path}, this changes "{new.name}":', *lost])), err=True)
-        if not confirmed("Go ahead?", yes):
-            typer.echo("Nothing was saved.", err=True)
+        typer.echo(
+            printable(
+                "\n".join([tr('In {path}, this changes "{name}":', path=team.path, name=new.name), *lost])
+            ),
+            err=True,
+        )
+        if not confirmed(tr("Go ahead?"), yes):
+            typer.echo(tr("Nothing was saved."), err=True)
             raise typer.Exit(1)
     save(changed, team)
     choice = f' --name "{new.name}"' if len(changed.entries) > 1 else ""
-    typer.echo(printable(f"Saved {team.path}. Commit it. For a preview: backlog-squad --dry-run{choice}"))
+    typer.echo(
+        printable(
+            tr(
+                "Saved {path}. Commit it. For a preview: backlog-squad --dry-run{choice}",
+                path=team.path,
+                choice=choice,
+            )
+        )
+    )
 
 
 class _SettingUp:
@@ -79,7 +93,7 @@ class _SettingUp:
         if not (name or specs) and team.entries and (len(team.entries) == 1 or not asking):
             old = team.only()
         if asking:
-            say("Enter keeps what is in brackets, and - clears it.")
+            say(tr("Enter keeps what is in brackets, and - clears it."))
         if not specs:
             specs = flag_value(old, self._declared["specs"]) if old and "specs" in old.keys else []
             if asking:
@@ -88,7 +102,7 @@ class _SettingUp:
                 )
             if not specs:
                 raise UsageError(
-                    "Name the specs, as in `init specs/refunds.md`, or run `init` at a terminal."
+                    tr("Name the specs, as in `init specs/refunds.md`, or run `init` at a terminal.")
                 )
         if not name:
             old = next(iter(entries_with(team, specs)), old)
@@ -98,7 +112,9 @@ class _SettingUp:
                 name = suggested_name(self._context, spec, local=self._flags.local)
             name = ask_name(name) if asking else name
             if not name:
-                raise UsageError("The board has an unrelated backlog with this spec's title. Give a --name.")
+                raise UsageError(
+                    tr("The board has an unrelated backlog with this spec's title. Give a --name.")
+                )
         old = team.named(name) or next((each for each in entries_with(team, specs) if not each.name), None)
         self.keys["name"] = (old and old.name) or name
         self._set("specs", specs)
@@ -142,7 +158,15 @@ def _overwritten(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
         return bool(now == (now | value if isinstance(value, dict) and isinstance(now, dict) else value))
 
     return [
-        f"  {key}: {shown(value)} becomes {shown(new.get(key))}"
+        (
+            "  "
+            + tr(
+                "{key}: {shown} becomes {other_shown}",
+                key=key,
+                shown=shown(value),
+                other_shown=shown(new.get(key)),
+            )
+        )
         for key, value in old.items()
         if not kept(value, new.get(key))
     ]

@@ -10,6 +10,7 @@ import typer
 from backlog_squad.cli.team_paths import DOCUMENTS
 from backlog_squad.context.code.listing import list_files
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import fold, printable, shorten
 from backlog_squad.formats.board import Placement, Places
 
@@ -25,7 +26,7 @@ Check = Callable[[Placement], object]
 
 def ask_specs(folder: Path, current: Sequence[str], check: Callable[[list[str]], object]) -> list[str]:
     found = [os.path.relpath(folder / path) for path in _documents(folder)]
-    _offer("Documents here:", found)
+    _offer(tr("Documents here:"), found)
     default = ", ".join(current or (found if len(found) == 1 else ()))
 
     def chosen(answer: str) -> list[str]:
@@ -35,26 +36,26 @@ def ask_specs(folder: Path, current: Sequence[str], check: Callable[[list[str]],
             [whole] if os.path.lexists(whole) else re.split(r"[,\s]+" if _is_numbers(answer) else ",", answer)
         )
         if not (specs := [_picked(part.strip(" '\""), found) for part in parts if part.strip()]):
-            raise UsageError("A backlog needs a spec.")
+            raise UsageError(tr("A backlog needs a spec."))
         return specs
 
-    return chosen(_ask("Specs, by number, path or URL, with commas", default, lambda a: check(chosen(a))))
+    return chosen(_ask(tr("Specs, by number, path or URL, with commas"), default, lambda a: check(chosen(a))))
 
 
 def ask_name(suggested: str) -> str:
     def check(answer: str) -> None:
         if not answer:
-            raise UsageError("A backlog needs a name.")
+            raise UsageError(tr("A backlog needs a name."))
 
-    return _ask("The backlog's name", suggested, check)
+    return _ask(tr("The backlog's name"), suggested, check)
 
 
 def ask_area(places: Places, current: str, check: Check) -> str:
     """Empty for none."""
     areas = [area.replace("\\", "/") for area in places.areas]
-    _offer("Areas:", areas)
+    _offer(tr("Areas:"), areas)
     answer = _ask(
-        "Area of new items, if any", current, lambda a: a and check(Placement(area=_picked(a, areas)))
+        tr("Area of new items, if any"), current, lambda a: a and check(Placement(area=_picked(a, areas)))
     )
     return _picked(answer, areas)
 
@@ -62,14 +63,14 @@ def ask_area(places: Places, current: str, check: Check) -> str:
 def ask_parent(places: Places, current: str, check: Check) -> int | None:
     def chosen(answer: str) -> int | None:
         if answer and not re.fullmatch(r"#?[1-9]\d{0,8}", answer):
-            raise UsageError("Type the Epic's number.")
+            raise UsageError(tr("Type the Epic's number."))
         return int(answer.removeprefix("#")) if answer else None
 
     if places.epics:
-        say("\nOpen Epics, the newest first:")
+        say("\n" + tr("Open Epics, the newest first:"))
     for id_, title in places.epics.items():
         say(f"  {id_:>7}  {shorten(title, 80)}")
-    question = "Number of the Epic to put the Features under, if any"
+    question = tr("Number of the Epic to put the Features under, if any")
     return chosen(_ask(question, current, lambda a: a and check(Placement(parent=chosen(a)))))
 
 
@@ -86,7 +87,11 @@ def _documents(folder: Path) -> list[str]:
 
 def _offer(heading: str, choices: Sequence[str]) -> None:
     lines = [f"  {number:>3}  {choice}" for number, choice in enumerate(choices[:_SHOWN], 1)]
-    more = [f"       and {len(choices) - _SHOWN} more, which you can type"] if choices[_SHOWN:] else []
+    more = (
+        [("       " + tr("and {count} more, which you can type", count=len(choices) - _SHOWN))]
+        if choices[_SHOWN:]
+        else []
+    )
     if lines:
         say("\n".join(["", heading, *lines, *more]))
 

@@ -16,15 +16,16 @@ from rich.text import Text
 from backlog_squad.backlog.item import Stage
 from backlog_squad.cli.summary import discard
 from backlog_squad.core import events
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.wiring import Context, Setup
 
 _DOING: dict[str, str] = {
-    Stage.ARCHITECTURE: "writing the architecture note",
-    Stage.FEATURES: "writing Features",
-    Stage.STORIES: "writing Stories",
-    Stage.TASKS: "writing Tasks",
+    Stage.ARCHITECTURE: translatable("writing the architecture note"),
+    Stage.FEATURES: translatable("writing Features"),
+    Stage.STORIES: translatable("writing Stories"),
+    Stage.TASKS: translatable("writing Tasks"),
 }
 _SAME_WAIT = 5.0
 """Seconds. Requests that queue together would otherwise each report the same wait."""
@@ -46,6 +47,7 @@ class Progress(logging.Handler):
     _spinner = Spinner("dots")
     _doing = ""
     _drafted = 0
+    _publishing = False
     _wait = ("", 0.0)
 
     def __call__(self, event: events.Event) -> None:
@@ -54,14 +56,17 @@ class Progress(logging.Handler):
                 case events.Notice(text, warning):
                     log.log(logging.WARNING if warning else logging.INFO, text)
                 case events.StepStarted(step, agent):
-                    self._begin(f"{agent.title()}: {_DOING.get(step, step)}")
+                    self._begin(f"{agent.title()}: {tr(_DOING[step]) if step in _DOING else step}")
                 case ItemsDrafted(_, items) if items:
                     self._drafted += len(items)
                     if not self._live.is_started:
-                        log.info("  %d saved to the draft", self._drafted)
+                        log.info("  %s", tr("{n} saved to the draft", n=self._drafted))
                 case events.Repairing(_, reasons):
                     first = shorten(reasons[0], 110) if reasons else ""
-                    log.info("  Sent back to mend (%d): %s", len(reasons), first)
+                    log.info(
+                        "  %s",
+                        tr("Sent back to mend ({count}): {reasons}", count=len(reasons), reasons=first),
+                    )
                 case events.Waiting(reason, seconds):
                     self._waiting(reason, seconds)
                 case events.Output(_, text):
@@ -80,7 +85,7 @@ class Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warning = record.levelno >= logging.WARNING
         line = printable(self._scrub(record.getMessage()))
-        line = f"Warning: {line}" if warning else line
+        line = tr("Warning: {line}", line=line) if warning else line
         try:
             if self._console.is_terminal:
                 self._console.print(Text(line, style="yellow" if warning else "dim"))
@@ -95,7 +100,7 @@ class Progress(logging.Handler):
         self._live.stop()
 
     def _begin(self, doing: str) -> None:
-        self._doing, self._drafted = doing, 0
+        self._doing, self._drafted, self._publishing = doing, 0, False
         log.info(doing)
         if self._console.is_terminal and log.isEnabledFor(logging.INFO):
             self._live.start()
@@ -103,22 +108,23 @@ class Progress(logging.Handler):
     def _waiting(self, reason: str, seconds: float) -> None:
         until = time.monotonic() + seconds
         if reason != self._wait[0] or until > self._wait[1] + _SAME_WAIT:
-            log.info("  Waiting %.0f s: %s", seconds, reason)
+            log.info("  %s", tr("Waiting {seconds:.0f} s: {reason}", seconds=seconds, reason=reason))
             self._wait = (reason, until)
 
     def _writing(self, done: int, total: int) -> None:
-        if not self._doing.startswith("Board"):
-            self._begin("Board: writing")
-        doing = f"Board: {done} of {total} written"
+        if not self._publishing:
+            self._begin(tr("Board: writing"))
+            self._publishing = True
+        doing = tr("Board: {done} of {total} written", done=done, total=total)
         if doing != self._doing and not self._live.is_started:
-            log.info("  %d of %d written", done, total)
+            log.info("  %s", tr("{done} of {total} written", done=done, total=total))
         self._doing = doing
 
     def _status(self) -> Spinner:
         reason, until = self._wait
         left = until - time.monotonic()
-        saved = f", {self._drafted} saved" if self._drafted else ""
-        waiting = f" (waiting {left:.0f} s: {reason})" if left > 0 else ""
+        saved = ", " + tr("{n} saved to the draft", n=self._drafted) if self._drafted else ""
+        waiting = " " + tr("(waiting {left:.0f} s: {reason})", left=left, reason=reason) if left > 0 else ""
         self._spinner.update(text=Text(printable(self._doing + saved + waiting)))
         return self._spinner
 

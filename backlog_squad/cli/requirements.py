@@ -10,6 +10,7 @@ from backlog_squad.cli.flag_groups import with_flag_groups
 from backlog_squad.cli.run import PlacementFlags, RunFlags
 from backlog_squad.cli.spec_flags import SpecFlags
 from backlog_squad.cli.team_backlog import team_backlog
+from backlog_squad.core.messages import tr, tr_plural
 from backlog_squad.core.text import printable, shorten, without_emphasis
 
 if TYPE_CHECKING:
@@ -41,17 +42,26 @@ def _lines(spec: "Spec") -> Iterator[str]:
             yield from ("", place)
         yield f"  {found.id:<9} {shorten(without_emphasis(found.text), 100)}"
     if spec.set_aside:
-        yield from ("", "Set aside", *(f"  {a.reason}: {shorten(a.text, 70)}" for a in spec.set_aside))
+        yield from ("", tr("Set aside"), *(f"  {a.reason}: {shorten(a.text, 70)}" for a in spec.set_aside))
     if shown := [section for section in spec.sections if section.role != "requirement" or section.given]:
         yield from (
             "",
-            'Sections that are not built, or that --role names. To correct one: --role "SECTION=requirement"',
+            tr(
+                "Sections that are not built, or that --role names. To correct one: --role "
+                '"SECTION=requirement"'
+            ),
         )
         yield from (f"  {s.role:<12} {s.section} ({'--role' if s.given else s.reason})" for s in shown)
     if spec.warnings:
-        yield from ("", *(f"Warning: {warning}" for warning in spec.warnings))
+        yield from ("", *(tr("Warning: {warning}", warning=warning) for warning in spec.warnings))
     count, own = len(spec.requirements), sum(found.labelled for found in spec.requirements)
     yield from (
         "",
-        f"{count} requirements: {own} with the spec's own id, {count - own} passages without one.",
+        tr_plural(
+            "{n} requirement: {own} with the spec's own id, {others} without one.",
+            "{n} requirements: {own} with the spec's own id, {others} without one.",
+            count,
+            own=own,
+            others=count - own,
+        ),
     )

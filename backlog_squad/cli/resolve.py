@@ -7,6 +7,7 @@ import typer
 
 from backlog_squad.cli.arguments import Json, Local, one_line
 from backlog_squad.core.errors import Aborted, UsageError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from backlog_squad.sync.resolving import Choice, OpenConflict
 
 _ANSWERS: dict[str, "Choice"] = {"k": "keep", "keep": "keep", "r": "replace", "replace": "replace"}
-_THEIRS, _OURS = "On the board", "The squad's"
+_THEIRS, _OURS = translatable("On the board"), translatable("The squad's")
 
 
 def resolve(
@@ -32,7 +33,7 @@ def resolve(
     from backlog_squad.service.resolve import resolve_conflict
 
     if keep and replace:
-        raise UsageError("Pass either --keep or --replace, not both.")
+        raise UsageError(tr("Pass either --keep or --replace, not both."))
     item_id = _item_id(item)
     choice: Choice | None = "keep" if keep else "replace" if replace else None
     shown: OpenConflict | None = None
@@ -49,8 +50,10 @@ def resolve(
         if as_json:
             print_json(_document(result, item_id, shown, done))
         elif done:
-            verb = "keeps the person's text" if done == "keep" else "now has the squad's text"
-            typer.echo(f"\n#{item_id} {verb}. `undo {result.run}` takes this back.")
+            keeps = tr("#{id} keeps the person's text.", id=item_id)
+            replaced = tr("#{id} now has the squad's text.", id=item_id)
+            way_back = tr("`undo {run}` takes this back.", run=result.run)
+            typer.echo(f"\n{keeps if done == 'keep' else replaced} {way_back}")
 
     with session(command) as (context, progress):
         result = resolve_conflict(context, item_id, choose, name=one_line("--name", name), local=local)
@@ -61,7 +64,7 @@ def _item_id(typed: str) -> int:
     """Every message names an item as #12, so that spelling is taken too."""
     digits = typed.strip().removeprefix("#")
     if not (digits.isdecimal() and len(digits) <= 10):
-        raise UsageError(f"ITEM is a work item's id, such as 4711, not {typed[:40]!r}.")
+        raise UsageError(tr("ITEM is a work item's id, such as 4711, not {typed!r}.", typed=typed[:40]))
     return int(digits)
 
 
@@ -72,13 +75,13 @@ def _show(conflict: "OpenConflict", *, err: bool) -> None:
     from rich.text import Text
 
     from backlog_squad.cli.summary import show
-    from backlog_squad.formats.marker import Field
+    from backlog_squad.formats.marker import Field, field_names
 
     item, console = conflict.item, Console(stderr=err, highlight=False)
     show([Text(f"#{item.id} {item.values.get(Field.TITLE, '')}  {item.url}".rstrip(), "bold")], err=err)
     for name, sides in conflict.fields.items():
-        theirs, ours = (Text(printable(text) or "(nothing)") for text in (sides.theirs, sides.ours))
-        headings = [f"{side}: {name}" for side in (_THEIRS, _OURS)]
+        theirs, ours = (Text(printable(text) or tr("(nothing)")) for text in (sides.theirs, sides.ours))
+        headings = [f"{tr(side)}: {field_names([name])}" for side in (_THEIRS, _OURS)]
         if console.is_terminal:
             table = Table(*(Column(heading, ratio=1, overflow="fold") for heading in headings), expand=True)
             table.add_row(theirs, ours)
@@ -90,17 +93,19 @@ def _show(conflict: "OpenConflict", *, err: bool) -> None:
 def _ask() -> "Choice":
     if not sys.stdin or not sys.stdin.isatty():
         raise UsageError(
-            "Nothing was changed: there is no terminal to ask in. Pass --keep for the person's text, "
-            "or --replace for the squad's."
+            tr(
+                "Nothing was changed: there is no terminal to ask in. Pass --keep for the person's "
+                "text, or --replace for the squad's."
+            )
         )
-    question = "Keep the person's text (k), replace it with the squad's (r), or leave it for now (Enter)?"
+    question = tr("Keep the person's text (k), replace it with the squad's (r), or leave it for now (Enter)?")
     while True:
         try:
             answer = typer.prompt(question, "", show_default=False, prompt_suffix=" ", err=True)
         except typer.Abort:
             raise KeyboardInterrupt from None
         if not (answer := answer.strip().lower()):
-            raise Aborted("Nothing was changed, and the conflict stays open.")
+            raise Aborted(tr("Nothing was changed, and the conflict stays open."))
         if answer in _ANSWERS:
             return _ANSWERS[answer]
 

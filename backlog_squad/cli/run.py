@@ -24,7 +24,8 @@ from backlog_squad.cli.flag_groups import with_flag_groups
 from backlog_squad.cli.flow import flow_in_force
 from backlog_squad.cli.spec_flags import SpecFlags, show_reading
 from backlog_squad.cli.team_backlog import team_backlog, with_its_key
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 
 if TYPE_CHECKING:
     from backlog_squad.cli.progress import Progress
@@ -192,10 +193,10 @@ def plan(
 
     with team_backlog(command, flags) as flags, session(command) as (context, progress):
         if output.is_dir() or not output.parent.is_dir():
-            raise UsageError(f"-o {output} must name a file in a folder that exists.")
+            raise UsageError(tr("-o {output} must name a file in a folder that exists.", output=output))
         files = [Path(name) for name in flags.what.names if name != "-" and Path(name).is_file()]
         if output.exists() and any(map(output.samefile, files)):
-            raise UsageError(f"-o {output} is the spec itself. Name another file.")
+            raise UsageError(tr("-o {output} is the spec itself. Name another file.", output=output))
         options = flags.options(command, context, progress, writes=False)
         if flags.estimate:
             _estimate(context, options, flags.as_json)
@@ -204,9 +205,13 @@ def plan(
     if planned.plan:
         try:
             save_plan(planned.plan, output, files)
-            saved = {"Plan": str(output)}
+            saved = {tr("Plan"): str(output)}
         except OSError as error:
-            problem = f"The plan could not be saved to {output}: {error.strerror}. The draft is kept."
+            problem = tr(
+                "The plan could not be saved to {output}: {why}. The draft is kept.",
+                output=output,
+                why=os_reason(error),
+            )
             result = result.but(status="incomplete", exit_status=3, problems=(*result.problems, problem))
     finish(_with_keys(command, result), flags.as_json, saved)
 
@@ -246,7 +251,7 @@ def _check(command: typer.Context, context: "Context", flags: RunFlags) -> NoRet
     from backlog_squad.service.check import check_spec
 
     if flags.estimate or flags.review:
-        raise UsageError("--check drafts nothing, so it does not go with --estimate or --review.")
+        raise UsageError(tr("--check drafts nothing, so it does not go with --estimate or --review."))
     result = check_spec(context, flags.unattended(command))
     if flags.as_json:
         print_json(result.summary())

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 
 if TYPE_CHECKING:
@@ -47,8 +48,10 @@ class SpecFlags:
 
         if PIPE in self.names and (sys.stdin is None or (not self.spec and sys.stdin.isatty())):
             raise UsageError(
-                "No spec was given. Name a file, pipe one in, or list it in a team file with `init`. "
-                "--help lists the commands."
+                tr(
+                    "No spec was given. Name a file, pipe one in, or list it in a team file with "
+                    "`init`. --help lists the commands."
+                )
             )
         roles = dict(map(_role, self.role or ()))
         return read_named(
@@ -68,7 +71,7 @@ def piped(command: typer.Context) -> bytes:
         return b""
     if _PIPED not in command.meta:
         # A pipe that will stay silent cannot be told from a slow one, so all we can do is say why we wait.
-        text = "Waiting for a spec on standard input. For the team file's, close it, as with < /dev/null."
+        text = tr("Waiting for a spec on standard input. For the team file's, close it, as with < /dev/null.")
         notice = threading.Timer(_SILENT_SECONDS, lambda: typer.echo(text, err=True))
         notice.start()
         try:
@@ -85,16 +88,31 @@ def show_reading(event: "Event") -> None:
     from backlog_squad.core.text import printable
 
     if isinstance(event, PagesRead) and event.done % _PAGES_A_LINE == 0:
-        typer.echo(printable(f"Reading {event.source}: page {event.done} of {event.total}"), err=True)
+        typer.echo(
+            printable(
+                tr(
+                    "Reading {source}: page {done} of {total}",
+                    source=event.source,
+                    done=event.done,
+                    total=event.total,
+                )
+            ),
+            err=True,
+        )
     elif isinstance(event, Waiting):
-        typer.echo(f"Waiting {event.seconds:.0f} s: {event.reason}", err=True)
+        typer.echo(
+            tr("Waiting {seconds:.0f} s: {reason}", seconds=event.seconds, reason=event.reason), err=True
+        )
 
 
 def _role(pair: str) -> tuple[str, "Role"]:
     section, _, role = (part.strip() for part in pair.rpartition("="))
     if not section or role.lower() not in ("requirement", "context", "ignore"):
         raise UsageError(
-            f'--role takes SECTION=requirement, context or ignore, as in "Glossary=requirement", not '
-            f"{shorten(pair, 60)!r}."
+            tr(
+                '--role takes SECTION=requirement, context or ignore, as in "Glossary=requirement", '
+                "not {pair!r}.",
+                pair=shorten(pair, 60),
+            )
         )
     return section, cast("Role", role.lower())

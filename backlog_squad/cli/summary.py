@@ -15,9 +15,11 @@ from backlog_squad.backlog.passage_names import name_of
 from backlog_squad.cli import attention
 from backlog_squad.cli.attention import Fact
 from backlog_squad.cli.changed_items import is_news, tree_lines, undo_line
+from backlog_squad.core.errors import os_reason
 from backlog_squad.core.messages import tr, tr_list, tr_plural, translatable
 from backlog_squad.core.text import printable
 from backlog_squad.formats.result import RunResult, Usage
+from backlog_squad.reports.counts import changes_text
 from backlog_squad.runs.frame import LOCAL_BOARD
 
 _STATUSES = (translatable("complete"), translatable("incomplete"), translatable("failed"))
@@ -36,7 +38,7 @@ def finish_with(result: RunResult, print_result: Callable[[], None]) -> NoReturn
     except OSError as error:
         discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):
-            problems = (*result.problems, tr("The result could not be printed: {why}.", why=error.strerror))
+            problems = (*result.problems, tr("The result could not be printed: {why}.", why=os_reason(error)))
             result = result.but(exit_status=result.exit_status or 3, problems=problems)
     label = tr("Error") if result.status == "failed" else tr("Incomplete")
     lines = [f"{label}: {printable(problem)}" for problem in result.problems]
@@ -108,7 +110,9 @@ def usage_text(usage: Usage) -> str:
     )
     if usage.cost is None:
         return text
-    return f"{text}, " + tr("about ${cost}", cost=f"{usage.cost:.{2 if usage.cost >= 0.1 else 4}f}")
+    if usage.cost >= 0.1:
+        return f"{text}, " + tr("about ${cost:.2f}", cost=usage.cost)
+    return f"{text}, " + tr("about ${cost:.4f}", cost=usage.cost)
 
 
 def _facts(result: RunResult) -> Iterator[Fact]:
@@ -147,26 +151,7 @@ def _ending(result: RunResult) -> Fact:
 
 
 def _changes(result: RunResult) -> Fact:
-    n = Counter(result.counts())
-    if result.preview:
-        parts = [
-            n["created"] and tr("{n} to create", n=n["created"]),
-            n["updated"] and tr("{n} to update", n=n["updated"]),
-            n["adopted"] and tr("{n} to adopt", n=n["adopted"]),
-            n["obsolete"] and tr("{n} to mark obsolete", n=n["obsolete"]),
-        ]
-    else:
-        parts = [
-            n["created"] and tr_plural("{n} created", "{n} created", n["created"]),
-            n["updated"] and tr_plural("{n} updated", "{n} updated", n["updated"]),
-            n["adopted"] and tr_plural("{n} adopted", "{n} adopted", n["adopted"]),
-            n["obsolete"] and tr_plural("{n} obsolete", "{n} obsolete", n["obsolete"]),
-        ]
-    parts += [
-        n["conflicts"] and tr("{n} in conflict", n=n["conflicts"]),
-        n["unchanged"] and tr("{n} unchanged", n=n["unchanged"]),
-    ]
-    told = _joined(parts)
+    told = changes_text(result.counts(), preview=result.preview) or tr("none")
     if result.preview:
         return tr("Preview"), tr("{changes}. Nothing was written.", changes=told)
     return tr("Changes"), told

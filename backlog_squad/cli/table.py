@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from backlog_squad.cli.arguments import asked_yes_or_no
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
+from backlog_squad.core.messages import process_speaking, tr, translatable
 from backlog_squad.core.text import printable, shorten
 
 if TYPE_CHECKING:
@@ -17,13 +19,13 @@ if TYPE_CHECKING:
     from backlog_squad.table.publish_preview import Preview
 
 _ASKS = {
-    "question": "asks",
-    "share_file": "asks to share a file",
-    "reset_topic": "asks to erase everything in the topic",
-    "delete_topic": "asks to delete the topic",
-    "publish": "asks to publish the draft",
-    "answer": "proposes an answer",
-    "task": "asks to go on with a task",
+    "question": translatable("asks"),
+    "share_file": translatable("asks to share a file"),
+    "reset_topic": translatable("asks to erase everything in the topic"),
+    "delete_topic": translatable("asks to delete the topic"),
+    "publish": translatable("asks to publish the draft"),
+    "answer": translatable("proposes an answer"),
+    "task": translatable("asks to go on with a task"),
 }
 
 
@@ -37,9 +39,11 @@ def table(command: typer.Context) -> None:
     def ready(url: str, token: str, token_file: Path) -> None:
         # Output that is not a terminal may be a log, which must not hold the token.
         if sys.stdout.isatty():
-            typer.echo(f"The table is at {url}#token={token}\nCtrl-C stops it.")
+            typer.echo(tr("The table is at {url}#token={token}\nCtrl-C stops it.", url=url, token=token))
         else:
-            typer.echo(f"The table is at {url}\nIts token is in {token_file}")
+            typer.echo(
+                tr("The table is at {url}\nIts token is in {token_file}", url=url, token_file=token_file)
+            )
 
     with session(command) as (context, _):
         serve(Context(context.setup), ready, command.obj)
@@ -52,7 +56,8 @@ def mcp(command: typer.Context) -> None:
     from backlog_squad.mcp_server.server import serve
     from backlog_squad.wiring import Context
 
-    with session(command) as (context, _):
+    # Its errors are read by a model.
+    with session(command) as (context, _), process_speaking("en"):
         serve(Context(context.setup), command.obj)
 
 
@@ -71,45 +76,54 @@ def approve(
 
     if request_id is not None and not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError(
-            "A person must approve this, in a terminal or on the table's page. Nothing was done."
+            tr("A person must approve this, in a terminal or on the table's page. Nothing was done.")
         )
     with session(command) as (context, _), closing(Workshop(context)) as workshop:
         if request_id is None:
-            _echo([_headline(each) for each in workshop.table.pending()] or ["No request is waiting."])
+            _echo([_headline(each) for each in workshop.table.pending()] or [tr("No request is waiting.")])
             return
         request = publishing.waiting_request(workshop.table, request_id)
         preview = publishing.preview_request(workshop, request_id) if request.kind == "publish" else None
         _echo([*_request_lines(request), *(_plan_lines(preview) if preview else ())])
         if not _agrees():
             Person(workshop.table).refuse(request_id)
-            typer.echo(f"Request {request_id} was refused.")
+            typer.echo(tr("Request {request_id} was refused.", request_id=request_id))
             return
         if request.kind == "answer":
-            author = typer.prompt("Your name, to show with the decision")
+            author = typer.prompt(tr("Your name, to show with the decision"))
             answers.approve_answer(workshop, request_id, author)
-            typer.echo(f"Request {request_id} was allowed, and the draft has the answer.")
+            typer.echo(
+                tr("Request {request_id} was allowed, and the draft has the answer.", request_id=request_id)
+            )
             return
         if not preview:
             publishing.allow(workshop.table, request_id)
-            typer.echo(f"Request {request_id} was allowed.")
+            typer.echo(tr("Request {request_id} was allowed.", request_id=request_id))
             return
         result = publishing.publish(workshop, request.topic, preview.seal, request_id)
     finish(result, as_json=False)
 
 
 def _agrees() -> bool:
-    try:
-        return typer.confirm("\nAllow it? No refuses it, and Ctrl-C leaves it waiting", default=None)
-    except typer.Abort:
-        raise KeyboardInterrupt from None
+    return asked_yes_or_no("\n" + tr("Allow it? No refuses it, and Ctrl-C leaves it waiting"), default=None)
 
 
 def _echo(lines: list[str]) -> None:
     typer.echo(printable("\n".join(lines)))
 
 
+def _row(label: str, value: object) -> str:
+    return f"{label:<9} {value}"
+
+
 def _headline(request: "Authorization") -> str:
-    return f"Request {request.id}, in #{request.topic}: {request.requester} {_ASKS[request.kind]}."
+    return tr(
+        "Request {id}, in #{topic}: {requester} {asks}.",
+        id=request.id,
+        topic=request.topic,
+        requester=request.requester,
+        asks=tr(_ASKS[request.kind]),
+    )
 
 
 def _request_lines(request: "Authorization") -> Iterator[str]:
@@ -117,28 +131,28 @@ def _request_lines(request: "Authorization") -> Iterator[str]:
     # Marked, so that an agent's words cannot pass for the plan below them.
     yield from (f"  > {line}" for line in request.text.splitlines())
     if request.kind == "answer" and (proposal := request.payload):
-        yield f"About     {proposal['id']}: {' '.join(proposal['about'].split())}"
-        yield f"Answer    {proposal['answer']}"
+        yield _row(tr("About"), f"{proposal['id']}: {' '.join(proposal['about'].split())}")
+        yield _row(tr("Answer"), proposal["answer"])
     if request.kind == "share_file":
-        yield f"File      {request.subject}"
+        yield _row(tr("File"), request.subject)
         if path := (request.payload or {}).get("path"):
-            yield f"Read from {path}"
+            yield _row(tr("Read from"), path)
 
 
 def _plan_lines(preview: "Preview") -> Iterator[str]:
     yield ""
     for change in preview.changes:
         detail = change.reason or ", ".join(change.fields)
-        line = f"{change.action:<9} {change.key}  {shorten(change.title, 100)}"
+        line = f"{tr(change.action):<9} {change.key}  {shorten(change.title, 100)}"
         yield f"{line}  ({detail})" if detail else line
     yield ""
-    yield f"Backlog   {preview.backlog}, on {preview.board}"
-    yield f"Changes   {', '.join(f'{action}: {count}' for action, count in preview.counts.items())}"
+    yield _row(tr("Backlog"), tr("{name}, on {board}", name=preview.backlog, board=preview.board))
+    yield _row(tr("Changes"), ", ".join(f"{tr(action)}: {count}" for action, count in preview.counts.items()))
     for name, value in preview.placement.model_dump(mode="json", exclude_defaults=True).items():
         yield f"{name.title():<9} {value}"
     if preview.outline:
-        yield "Drafter   outline, by rule: no language model was used"
-    yield from (f"Gap       {gap}" for gap in preview.gaps)
-    yield from (f"Error     {error.message}" for error in preview.errors)
+        yield _row(tr("Drafter"), tr("outline, by rule: no language model was used"))
+    yield from (_row(tr("Gap"), gap) for gap in preview.gaps)
+    yield from (_row(tr("Error"), error.message) for error in preview.errors)
     if preview.report:
-        yield f"Full text {preview.report}"
+        yield _row(tr("Full text"), preview.report)

@@ -15,7 +15,8 @@ from backlog_squad.cli.team_file import Entry, TeamFile, find_team_file, nearest
 from backlog_squad.cli.team_keys import check_keys, flag_value, keys_of
 from backlog_squad.cli.team_paths import located
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import fold, listed, printable
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import fold, printable
 
 Flags = TypeVar("Flags")
 _TAKEN = "backlog_squad.team_keys"
@@ -34,8 +35,11 @@ def team_backlog(command: typer.Context, flags: Flags, *, writes: bool = True) -
     if entry:
         flags = with_entry(command, flags, entry)
         if not values_of(flags)["spec"]:
-            raise entry.mistake("specs", 'it is missing. Add specs = ["FILE"].')
-        typer.echo(printable(f'Using "{entry.name or "the backlog"}" of {entry.file}.'), err=True)
+            raise entry.mistake("specs", tr('it is missing. Add specs = ["FILE"].'))
+        typer.echo(
+            printable(tr('Using "{name}" of {file}.', name=entry.name or tr("the backlog"), file=entry.file)),
+            err=True,
+        )
     try:
         yield flags
     except UsageError as error:
@@ -51,17 +55,28 @@ def entry_meant(
     if name and team.names:
         if specs:
             return None
-        raise UsageError(f'{team.path} has no backlog "{name}". {nearest(name, team.names)}')
+        raise UsageError(
+            tr(
+                '{path} has no backlog "{name}". {nearest}',
+                path=team.path,
+                name=name,
+                nearest=nearest(name, team.names),
+            )
+        )
     if not specs:
         return team.only()
     if len(exact := entries_with(team, specs)) == 1:
         return exact[0]
     sharing = [entry for entry in team.entries if _typed_places(specs) & _places(entry)]
     if sharing and writes and not name:
-        names = listed([f'"{entry.name or "the backlog"}"' for entry in sharing])
+        names = tr_list([f'"{entry.name or "the backlog"}"' for entry in sharing])
         raise UsageError(
-            f"{team.path} lists some of these specs under {names}. To run a backlog as it is listed, leave "
-            "them out. To run just these, say which backlog they are for with --name."
+            tr(
+                "{path} lists some of these specs under {names}. To run a backlog as it is listed, "
+                "leave them out. To run just these, say which backlog they are for with --name.",
+                path=team.path,
+                names=names,
+            )
         )
     return None
 

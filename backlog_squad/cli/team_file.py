@@ -8,13 +8,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import fold, listed, shorten
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr, tr_list, translatable
+from backlog_squad.core.text import fold, shorten
 
 TEAM_FILE = "backlog-squad.toml"
 TEAM_FILE_VERSION = 1
 _SIZE_LIMIT = 200_000
-_BACKSLASH = "Between double quotes a backslash begins an escape: write / in its place, or use single quotes."
+_BACKSLASH = translatable(
+    "Between double quotes a backslash begins an escape: write / in its place, or use single quotes."
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,15 @@ class Entry:
 
     def mistake(self, key: str, problem: str) -> UsageError:
         backlog = f', backlog "{self.name}"' if self.name else ""
-        return UsageError(f"{self.file}{backlog}, key {shorten(key, 80)}: {problem}")
+        return UsageError(
+            tr(
+                "{file}{backlog}, key {key}: {problem}",
+                file=self.file,
+                backlog=backlog,
+                key=shorten(key, 80),
+                problem=problem,
+            )
+        )
 
 
 @dataclass(frozen=True)
@@ -45,9 +56,15 @@ class TeamFile:
 
     def only(self) -> Entry:
         if not self.entries:
-            raise UsageError(f"{self.path} has no [[backlog]]. `backlog-squad init` adds one.")
+            raise UsageError(tr("{path} has no [[backlog]]. `backlog-squad init` adds one.", path=self.path))
         if len(self.entries) > 1:
-            raise UsageError(f"{self.path} has several backlogs. Choose with --name: {listed(self.names)}.")
+            raise UsageError(
+                tr(
+                    "{path} has several backlogs. Choose with --name: {names}.",
+                    path=self.path,
+                    names=tr_list(self.names),
+                )
+            )
         return self.entries[0]
 
     @property
@@ -83,14 +100,34 @@ def parse_team_file(text: str, path: Path) -> TeamFile:
     data = _parsed(text, path)
     version = data.get("version")
     if type(version) is not int or version < 1:
-        raise UsageError(f"{path} must begin with the line: version = {TEAM_FILE_VERSION}")
+        raise UsageError(
+            tr(
+                "{path} must begin with the line: version = {team_file_version}",
+                path=path,
+                team_file_version=TEAM_FILE_VERSION,
+            )
+        )
     if version > TEAM_FILE_VERSION:
-        raise UsageError(f"{path} has version {version}, from a newer backlog-squad. Upgrade backlog-squad.")
+        raise UsageError(
+            tr(
+                "{path} has version {version}, from a newer backlog-squad. Upgrade backlog-squad.",
+                path=path,
+                version=version,
+            )
+        )
     for key in data.keys() - {"version", "backlog"}:
-        raise UsageError(f"{path}, key {shorten(key, 80)}: all but version belongs under a [[backlog]] line.")
+        raise UsageError(
+            tr(
+                "{path}, key {key}: all but version belongs under a [[backlog]] line.",
+                path=path,
+                key=shorten(key, 80),
+            )
+        )
     tables = data.get("backlog", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise UsageError(f"{path}, key backlog: begin each backlog with [[backlog]], in double brackets.")
+        raise UsageError(
+            tr("{path}, key backlog: begin each backlog with [[backlog]], in double brackets.", path=path)
+        )
     team = TeamFile(path, text, tuple(Entry(path, table) for table in tables))
     for entry in team.entries:
         _check(entry, team)
@@ -101,24 +138,30 @@ def nearest(typed: str, choices: Iterable[str]) -> str:
     """The end of a message: the choice that was probably meant, else all of them."""
     spellings = {fold(choice): choice for choice in choices}
     if close := get_close_matches(fold(typed[:200]), spellings, n=1):
-        return f'Did you mean "{spellings[close[0]]}"?'
-    return f"Choose from: {listed(list(spellings.values()))}." if spellings else ""
+        return tr('Did you mean "{spellings}"?', spellings=spellings[close[0]])
+    return tr("Choose from: {spellings}.", spellings=tr_list(list(spellings.values()))) if spellings else ""
 
 
 def read_team_text(path: Path) -> str:
     from backlog_squad.intake.encoding import decoded
 
     if path.is_symlink() or not path.is_file():
-        raise UsageError(f"{path} must be a plain file, and not a link or a folder.")
+        raise UsageError(tr("{path} must be a plain file, and not a link or a folder.", path=path))
     try:
         with path.open("rb") as file:
             data = file.read(_SIZE_LIMIT + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot read {path}: {why}.", path=path, why=os_reason(error))) from error
     if len(data) > _SIZE_LIMIT:
-        raise UsageError(f"{path} is larger than the {_SIZE_LIMIT // 1000} kB that a team file may be.")
+        raise UsageError(
+            tr(
+                "{path} is larger than the {size_limit} kB that a team file may be.",
+                path=path,
+                size_limit=_SIZE_LIMIT // 1000,
+            )
+        )
     if (text := decoded(data)) is None:
-        raise UsageError(f"{path} is not text. Save it as UTF-8.")
+        raise UsageError(tr("{path} is not text. Save it as UTF-8.", path=path))
     return text
 
 
@@ -128,31 +171,37 @@ def _parsed(text: str, path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
-        raise UsageError(f"{path} is not valid TOML: {error}. {_cause(line)}".rstrip()) from None
+        raise UsageError(
+            tr(
+                "{path} is not valid TOML: {error}. {cause}", path=path, error=error, cause=_cause(line)
+            ).rstrip()
+        ) from None
 
 
 def _cause(line: str) -> str:
     if "\\" in line:
         return _BACKSLASH
     if re.search("[“”‘’]", line):
-        return 'That line has curly quotes: write " in their place.'
+        return tr('That line has curly quotes: write " in their place.')
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-        return "A merge conflict was left in it."
-    return 'Write each line as key = "text", key = 12 or key = ["a", "b"].'
+        return tr("A merge conflict was left in it.")
+    return tr('Write each line as key = "text", key = 12 or key = ["a", "b"].')
 
 
 def _check(entry: Entry, team: TeamFile) -> None:
     name = entry.keys.get("name")
     if name is None and len(team.entries) > 1:
-        raise entry.mistake("name", "each of several backlogs needs one.")
+        raise entry.mistake("name", tr("each of several backlogs needs one."))
     if name is not None and not (isinstance(name, str) and name.strip()):
-        raise Entry(entry.file, {}).mistake("name", 'it takes text in quotes, as in name = "Refunds".')
+        raise Entry(entry.file, {}).mistake("name", tr('it takes text in quotes, as in name = "Refunds".'))
     if name and team.named(name) is not entry:
-        raise entry.mistake("name", "two backlogs have this name.")
+        raise entry.mistake("name", tr("two backlogs have this name."))
     for key, value in entry.keys.items():
         # "specs\refunds.md" is valid TOML, with a carriage return in it.
         if any(re.search("[\x00-\x1f]", text) for text in _texts(value)):
-            raise entry.mistake(key, f"it holds a line break or a control character. {_BACKSLASH}")
+            raise entry.mistake(
+                key, tr("it holds a line break or a control character. {backslash}", backslash=tr(_BACKSLASH))
+            )
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -9,13 +9,19 @@ from typer.models import ParameterInfo
 from backlog_squad.cli.flag_groups import flags_in
 from backlog_squad.cli.team_file import Entry, nearest
 from backlog_squad.cli.team_paths import flow_of, path_in
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import shorten
 
 FOR_ONE_COMMAND = frozenset({"estimate", "review", "local", "as_json", "max_requests", "check"})
 """The flags that say neither what nor where."""
 
 _ROLES = ("requirement", "context", "ignore")
-_TAKES = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+_TAKES = {
+    str: translatable("text in quotes"),
+    int: translatable("a whole number"),
+    float: translatable("a number"),
+    bool: translatable("true or false"),
+}
 
 
 @dataclass(frozen=True)
@@ -49,9 +55,11 @@ def keys_of(flags: type) -> dict[str, Key]:
 def check_keys(entry: Entry, keys: dict[str, Key]) -> None:
     for name in entry.keys:
         if name.replace("-", "_").replace("json", "as_json") in FOR_ONE_COMMAND:
-            raise entry.mistake(name, f"this is for one command, and not for the team. Pass --{name}.")
+            raise entry.mistake(
+                name, tr("this is for one command, and not for the team. Pass --{name}.", name=name)
+            )
         if name not in keys:
-            raise entry.mistake(name, f"there is no such key. {nearest(name, keys)}")
+            raise entry.mistake(name, tr("there is no such key. {nearest}", nearest=nearest(name, keys)))
 
 
 def flag_value(entry: Entry, key: Key) -> Any:
@@ -71,10 +79,16 @@ def _one(entry: Entry, key: Key, value: Any) -> Any:
         return _chosen(entry, key.name, value, get_args(key.type))
     kind = str if key.type is Path else key.type
     if type(value) not in ((int, float) if kind is float else (kind,)):
-        raise entry.mistake(key.name, f"it takes {_TAKES[kind]}, not {shorten(repr(value), 60)}.")
+        raise entry.mistake(
+            key.name,
+            tr("it takes {takes}, not {value}.", takes=tr(_TAKES[kind]), value=shorten(repr(value), 60)),
+        )
     least, most = key.info.min, key.info.max
     if least is not None and most is not None and not least <= value <= most:
-        raise entry.mistake(key.name, f"it takes a number from {least} to {most}, not {value}.")
+        raise entry.mistake(
+            key.name,
+            tr("it takes a number from {least} to {most}, not {value}.", least=least, most=most, value=value),
+        )
     if key.name == "specs":
         # The board reads a URL, and refuses any that is not in the configured organization.
         return value if is_url(value) else str(path_in(entry, key.name, value))
@@ -84,19 +98,34 @@ def _one(entry: Entry, key: Key, value: Any) -> Any:
 def _pairs(entry: Entry, key: Key, table: Any) -> list[str]:
     if not isinstance(table, dict):
         left, _, right = str(key.info.metavar).partition("=")
-        raise entry.mistake(key.name, f'it takes a table, as in {key.name} = {{ "{left}" = "{right}" }}.')
+        raise entry.mistake(
+            key.name,
+            tr(
+                'it takes a table, as in {name} = {{ "{left}" = "{right}" }}.',
+                name=key.name,
+                left=left,
+                right=right,
+            ),
+        )
     pairs = []
     for name, value in table.items():
         place = f'{key.name}."{name}"'
         if isinstance(value, dict):
-            raise entry.mistake(place, "put a name that has a dot in quotes.")
+            raise entry.mistake(place, tr("put a name that has a dot in quotes."))
         if type(value) not in _TAKES:
-            raise entry.mistake(place, f"it takes {_TAKES[str]}.")
+            raise entry.mistake(place, tr("it takes {takes}.", takes=tr(_TAKES[str])))
         pairs.append(f"{name}={_chosen(entry, place, value, _ROLES) if key.name == 'role' else value}")
     return pairs
 
 
 def _chosen(entry: Entry, key: str, value: Any, choices: tuple[str, ...]) -> str:
     if (typed := str(value).lower()) not in choices:
-        raise entry.mistake(key, f'it cannot be "{shorten(str(value), 60)}". {nearest(typed, choices)}')
+        raise entry.mistake(
+            key,
+            tr(
+                'it cannot be "{value}". {nearest}',
+                value=shorten(str(value), 60),
+                nearest=nearest(typed, choices),
+            ),
+        )
     return typed

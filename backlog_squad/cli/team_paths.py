@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from backlog_squad.cli.team_file import Entry, nearest
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 
 DOCUMENTS = (".md", ".markdown", ".txt", ".docx", ".doc", ".pdf", ".html", ".htm", ".mht")
@@ -25,15 +26,20 @@ def path_in(entry: Entry, key: str, typed: str) -> Path:
     folder, shown = entry.file.parent.resolve(), f'"{shorten(typed, 120)}"'
     if not (real := located(entry, typed)):
         raise entry.mistake(
-            key, f"{shown} must be a path inside the file's folder, such as specs/refunds.md."
+            key, tr("{shown} must be a path inside the file's folder, such as specs/refunds.md.", shown=shown)
         )
     if not Path(real).is_relative_to(folder):
-        raise entry.mistake(key, f"{shown} is a link that leads out of the file's folder.")
+        raise entry.mistake(key, tr("{shown} is a link that leads out of the file's folder.", shown=shown))
     path = folder / typed.replace("\\", "/")
     if not os.path.exists(real):  # noqa: PTH110 - Path.exists raises on a name that is too long
-        raise entry.mistake(key, f"{shown} does not exist. {_neighbour(folder, path)}".rstrip())
+        raise entry.mistake(
+            key,
+            tr(
+                "{shown} does not exist. {neighbour}", shown=shown, neighbour=_neighbour(folder, path)
+            ).rstrip(),
+        )
     if _may_hold_a_key(Path(real), folder):
-        raise entry.mistake(key, f"{shown} may hold secrets, so it is not read.")
+        raise entry.mistake(key, tr("{shown} may hold secrets, so it is not read.", shown=shown))
     return Path(os.path.relpath(path))
 
 
@@ -44,13 +50,20 @@ def flow_of(entry: Entry) -> Path | None:
     if typed is None or typed == "":
         return None
     if not isinstance(typed, str):
-        raise entry.mistake("flow", "it takes text in quotes.")
+        raise entry.mistake("flow", tr("it takes text in quotes."))
     if typed.isalpha() and typed not in BUNDLED and not (entry.file.parent / typed[:200]).exists():
-        raise entry.mistake("flow", f'there is no flow "{shorten(typed, 60)}". {nearest(typed, BUNDLED)}')
+        raise entry.mistake(
+            "flow",
+            tr(
+                'there is no flow "{typed}". {nearest}',
+                typed=shorten(typed, 60),
+                nearest=nearest(typed, BUNDLED),
+            ),
+        )
     # Trust is given to a path, which must not depend on the working folder.
     path = path_of(typed) if typed in BUNDLED else path_in(entry, "flow", typed).resolve()
     if read_flow(path, "").flow.kind != "backlog":
-        raise entry.mistake("flow", f'"{typed}" is a flow for `council`.')
+        raise entry.mistake("flow", tr('"{typed}" is a flow for `council`.', typed=typed))
     return path
 
 
@@ -74,4 +87,4 @@ def _neighbour(folder: Path, missing: Path) -> str:
         if not (close := get_close_matches(step[:200].lower(), names, n=1, cutoff=0.5)):
             return ""
         found /= names[close[0]]
-    return f'Did you mean "{found.relative_to(folder).as_posix()}"?'
+    return tr('Did you mean "{found}"?', found=found.relative_to(folder).as_posix())

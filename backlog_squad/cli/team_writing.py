@@ -10,7 +10,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from backlog_squad.cli.team_file import TEAM_FILE_VERSION, Entry, TeamFile, parse_team_file, read_team_text
 from backlog_squad.cli.team_keys import Key
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 
 _NEW_FILE = f"""\
 # Each key is a flag of `backlog-squad run`, and paths start at this folder.
@@ -38,7 +39,7 @@ def with_keys(team: TeamFile, entry: Entry | None, changes: Mapping[str, Any]) -
         document: Any = tomlkit.parse(text)
     except TOMLKitError as error:
         raise UsageError(
-            f"{team.path} is laid out in a way that `init` cannot add to. Edit it yourself."
+            tr("{path} is laid out in a way that `init` cannot add to. Edit it yourself.", path=team.path)
         ) from error
     table = document["backlog"][position]
     # The comments above the next [[backlog]] are parsed as this one's end, and new keys belong before them.
@@ -64,13 +65,13 @@ def with_keys(team: TeamFile, entry: Entry | None, changes: Mapping[str, Any]) -
 def save(changed: TeamFile, before: TeamFile) -> None:
     path = changed.path
     if (read_team_text(path) if path.exists() else "") != before.text:
-        raise UsageError(f"{path} was changed by something else meanwhile. Run `init` again.")
+        raise UsageError(tr("{path} was changed by something else meanwhile. Run `init` again.", path=path))
     beside = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         beside.write_bytes(changed.text.encode(errors="replace"))
         beside.replace(path)
     except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot write {path}: {why}.", path=path, why=os_reason(error))) from error
 
 
 def _one(key: Key, given: Any, folder: Path) -> Any:

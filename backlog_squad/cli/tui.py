@@ -10,6 +10,7 @@ from backlog_squad.cli.run import PlacementFlags, RunFlags
 from backlog_squad.cli.spec_flags import SpecFlags
 from backlog_squad.cli.team_backlog import entry_meant, with_entry
 from backlog_squad.cli.team_file import TEAM_FILE, find_team_file
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 
 
@@ -44,7 +45,13 @@ def tui(
     # Among several backlogs, none is chosen yet: the person may want a council, or type a spec.
     if team and (spec or (name and team.named(name)) or (not name and len(team.entries) == 1)):
         first = flags_for(spec)
-        hint = "" if spec else f'Leave empty for "{first.name or "the backlog"}" of {TEAM_FILE}'
+        hint = (
+            ""
+            if spec
+            else tr(
+                'Leave empty for "{name}" of {file}', name=first.name or tr("the backlog"), file=TEAM_FILE
+            )
+        )
     given = Given(lambda typed: flags_for(typed).unattended(command), hint)
     with session(command) as (context, _):
         app = SquadApp(context.setup, spec=spec or "", flow=flow, local=local, given=given)

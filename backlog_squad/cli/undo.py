@@ -8,6 +8,7 @@ import typer
 from backlog_squad.cli.arguments import Json, Local, Yes, confirmed
 from backlog_squad.cli.team_file import find_team_file
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 
 if TYPE_CHECKING:
     from backlog_squad.formats.result import Change
@@ -38,12 +39,21 @@ def undo(
         # Runs of other folders are in the same history, and here the team's backlog is probably meant.
         if team and team.names and not team.named(target.name):
             raise UsageError(
-                f'The last run was of "{target.name}", which {team.path} does not list. '
-                "Say which backlog you mean with --name."
+                tr(
+                    'The last run was of "{name}", which {path} does not list. Say which backlog you '
+                    "mean with --name.",
+                    name=target.name,
+                    path=team.path,
+                )
             )
-        heading = Text(f'Undoing run {target.id} of "{target.name}" on {target.board}:', "bold")
+        heading = Text(
+            tr(
+                'Undoing run {id} of "{name}" on {board}:', id=target.id, name=target.name, board=target.board
+            ),
+            "bold",
+        )
         show([heading, *map(undo_line, changes)], err=True)
-        return confirmed("Removed items go to the recycle bin. Go ahead?", yes)
+        return confirmed(tr("Removed items go to the recycle bin. Go ahead?"), yes)
 
     with session(command) as (context, _):
         result = undo_run(context, run, confirm, local=local, name=name)

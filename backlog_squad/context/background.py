@@ -11,7 +11,7 @@ from backlog_squad.context.openapi import api_passages, is_openapi
 from backlog_squad.context.privacy import holds_a_key, is_private
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener
-from backlog_squad.core.text import listed
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.intake.formats import read_document
 from backlog_squad.intake.limits import Allowance, OverLimit
@@ -36,7 +36,9 @@ def read_background(paths: Sequence[Path], listener: Listener) -> Background:
     def add(source: Source) -> None:
         text = None if source.data.startswith((b"PK", b"%PDF")) else decoded(source.data)
         if text and holds_a_key(text):
-            raise UsageError(f"{source.name} holds a private key, so it is not shown to a model.")
+            raise UsageError(
+                tr("{name} holds a private key, so it is not shown to a model.", name=source.name)
+            )
         if text and is_openapi(text):
             allowance.spend(source.name, "text", len(text))
             background.passages += api_passages(text, source.name)
@@ -49,7 +51,9 @@ def read_background(paths: Sequence[Path], listener: Listener) -> Background:
     for path in paths:
         if not path.is_dir():
             if is_private(Path(path.name)):
-                raise UsageError(f"--context {path}: by its name it may hold secrets. If not, rename it.")
+                raise UsageError(
+                    tr("--context {path}: by its name it may hold secrets. If not, rename it.", path=path)
+                )
             add(from_file(path))
             continue
         passed_over = []
@@ -62,9 +66,15 @@ def read_background(paths: Sequence[Path], listener: Listener) -> Background:
             except UsageError:
                 passed_over.append(name)
         if passed_over:
-            background.warnings.append(f"--context {path}: {listed(passed_over, 8)} could not be read.")
+            background.warnings.append(
+                tr(
+                    "--context {path}: {passed_over} could not be read.",
+                    path=path,
+                    passed_over=tr_list(passed_over, 8),
+                )
+            )
     if paths and not background.passages:
-        background.warnings.append("--context holds no text that could be read.")
+        background.warnings.append(tr("--context holds no text that could be read."))
     return background
 
 
@@ -79,7 +89,13 @@ def _files(folder: Path) -> list[Path]:
         and not is_private(real.relative_to(inside))
     )
     if len(files := list(islice(found, FILE_LIMIT + 1))) > FILE_LIMIT:
-        raise UsageError(f"--context {folder} has over {FILE_LIMIT:,} files. Name a smaller folder.")
+        raise UsageError(
+            tr(
+                "--context {folder} has over {file_limit:,} files. Name a smaller folder.",
+                folder=folder,
+                file_limit=FILE_LIMIT,
+            )
+        )
     return sorted(files)
 
 

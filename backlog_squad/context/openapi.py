@@ -8,6 +8,7 @@ import yaml
 
 from backlog_squad.context.library import Passage
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 
 _DECLARATION = re.compile(r"""(?m)(?:^|[{,])\s*["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]\b""")
@@ -31,7 +32,9 @@ def api_passages(text: str, name: str) -> Iterator[Passage]:
             yaml.load(text.replace("\t", "  ") if text.lstrip()[0] == "{" else text, yaml.BaseLoader)
         )
     except (yaml.YAMLError, RecursionError) as error:
-        raise UsageError(f"{name} is not valid OpenAPI: {shorten(str(error), 200)}") from error
+        raise UsageError(
+            tr("{name} is not valid OpenAPI: {error}", name=name, error=shorten(str(error), 200))
+        ) from error
     for path, methods in _mapping(api.get("paths")).items():
         for method in _METHODS:
             if operation := _mapping(_mapping(methods).get(method)):

@@ -16,6 +16,7 @@ from backlog_squad.context.code.search import Index
 from backlog_squad.context.code.stack import languages_of, stack_line
 from backlog_squad.context.library import Passage
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 
 FILES_A_STORY = 12
 _MOST_MANIFESTS = 200
@@ -26,12 +27,19 @@ _NEAREST = 5
 class Repository:
     def __init__(self, folder: Path) -> None:
         if not folder.is_dir():
-            raise UsageError(f"--repo {folder} is not a folder. Name the folder that holds the team's code.")
+            raise UsageError(
+                tr(
+                    "--repo {folder} is not a folder. Name the folder that holds the team's code.",
+                    folder=folder,
+                )
+            )
         self.root = folder.resolve()
         self.files = list_files(self.root)
         sources = list(filter(paths.is_source, self.files))
         if not self.files:
-            raise UsageError(f"--repo {folder} has no files, other than hidden, ignored or secret ones.")
+            raise UsageError(
+                tr("--repo {folder} has no files, other than hidden, ignored or secret ones.", folder=folder)
+            )
         self._listed = set(self.files)
         self._tests: dict[tuple[str, str], list[str]] = defaultdict(list)
         code: list[str] = []

@@ -1,5 +1,22 @@
 """Errors meant for users. Each message says what happened, where, and what to do next."""
 
+from backlog_squad.core.messages import tr, translatable
+
+_COMMON_REASONS = (
+    translatable("No such file or directory"),
+    translatable("Permission denied"),
+    translatable("Is a directory"),
+    translatable("Not a directory"),
+    translatable("File exists"),
+    translatable("No space left on device"),
+    translatable("Read-only file system"),
+)
+
+
+def os_reason(error: OSError) -> str:
+    """Python words these in English, whatever the locale."""
+    return tr(error.strerror) if error.strerror in _COMMON_REASONS else str(error.strerror)
+
 
 class SquadError(Exception):
     """Shown as a sentence, with no traceback. A run that already made progress exits 3 instead."""

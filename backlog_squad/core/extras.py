@@ -3,11 +3,16 @@
 from importlib.util import find_spec
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 
 
 def require_extra(extra: str, *modules: str) -> None:
     if missing := [module for module in modules if not find_spec(module)]:
         raise UsageError(
-            f"This needs the {extra} extra ({', '.join(missing)} is not installed). "
-            f'In a checkout of backlog-squad, run: pip install ".[{extra}]"'
+            tr(
+                "This needs the {extra} extra ({missing} is not installed). In a checkout of "
+                'backlog-squad, run: pip install ".[{extra}]"',
+                extra=extra,
+                missing=", ".join(missing),
+            )
         )

@@ -5,6 +5,7 @@ from typing import Any, cast
 from gherkin import dialect as gherkin_dialect
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import fold, shorten
 
 # The library's type for a dialect leaves out its names.
@@ -21,7 +22,9 @@ def language_code(typed: str) -> str:
     }
     if code := codes.get(wanted) or codes.get(wanted.partition("-")[0]):
         return str(code)
-    raise UsageError(f"--language {shorten(typed, 30)!r} is not known. Give a code such as en, pt or es.")
+    raise UsageError(
+        tr("--language {typed!r} is not known. Give a code such as en, pt or es.", typed=shorten(typed, 30))
+    )
 
 
 def language_name(code: str) -> str:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from string import Formatter
 from typing import NamedTuple
 
 LANGUAGES = ("en", "pt", "es")
@@ -22,7 +23,7 @@ _of_block: ContextVar[str | None] = ContextVar("language", default=None)
 
 def tr(message: str, /, **values: object) -> str:
     text = _forms(current_language(), message)[0]
-    return text.format(**values) if values else text
+    return _filled(text, values) if values else text
 
 
 def tr_plural(one: str, several: str, n: int, /, **values: object) -> str:
@@ -30,7 +31,7 @@ def tr_plural(one: str, several: str, n: int, /, **values: object) -> str:
     catalogue = _catalogue(current_language())
     forms = catalogue.messages.get(one)
     text = forms[catalogue.plural(n)] if forms else one if n == 1 else several
-    return text.format(n=n, **values)
+    return _filled(text, {"n": n, **values})
 
 
 def tr_list(names: Sequence[str], limit: int = 20) -> str:
@@ -87,6 +88,18 @@ def catalogue_of(language: str) -> dict[str, tuple[str, ...]]:
 class _Catalogue(NamedTuple):
     messages: dict[str, tuple[str, ...]]
     plural: Callable[[int], int]
+
+
+class _WithDecimalComma(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        text = format(value, format_spec)
+        return text.translate(str.maketrans(",.", ".,")) if isinstance(value, int | float) else text
+
+
+def _filled(text: str, values: dict[str, object]) -> str:
+    if current_language() == "en":
+        return text.format_map(values)
+    return _WithDecimalComma().vformat(text, (), values)
 
 
 def _forms(language: str, message: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from backlog_squad.backlog.item import AGENT
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.flow import SECOND_MODEL, Role
 from backlog_squad.llm.access import check_access
 from backlog_squad.llm.catalog import call_limit
@@ -49,7 +50,11 @@ class Crew:
         reviews = role not in AGENT.values()
         if reviews and models[0] == OUTLINE and not all(map(self.is_outline, AGENT.values())):
             raise UsageError(
-                f"The outline cannot play {role}. Name a language model in LLM_SECOND_MODEL or in the flow."
+                tr(
+                    "The outline cannot play {role}. Name a language model in LLM_SECOND_MODEL or in "
+                    "the flow.",
+                    role=role,
+                )
             )
         return models
 
@@ -61,8 +66,10 @@ class Crew:
             return (self._setup.second_model,)
         if not self._default:
             raise UsageError(
-                "No model is configured. Set GEMINI_API_KEY, or LLM_MODEL and its provider's key. "
-                "To publish a rule-based outline instead, set LLM_MODEL=outline."
+                tr(
+                    "No model is configured. Set GEMINI_API_KEY, or LLM_MODEL and its provider's "
+                    "key. To publish a rule-based outline instead, set LLM_MODEL=outline."
+                )
             )
         if self._setup.fallback and self._default != OUTLINE and not self.role(role).base_url:
             return self._default, self._setup.fallback
@@ -78,7 +85,15 @@ class Crew:
                 doubling += [] if self._setup.second_model else [role]
         if doubling:
             played = " and ".join(doubling)
-            self._listener(Notice(f"LLM_SECOND_MODEL is not set, so {self._default} also plays {played}."))
+            self._listener(
+                Notice(
+                    tr(
+                        "LLM_SECOND_MODEL is not set, so {default} also plays {played}.",
+                        default=self._default,
+                        played=played,
+                    )
+                )
+            )
 
     def llm(self, role: str, step: str) -> "BaseChatModel":
         base_url = self.role(role).base_url

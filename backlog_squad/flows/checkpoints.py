@@ -8,6 +8,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.core.errors import Aborted
 from backlog_squad.core.events import Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import fold, printable
 from backlog_squad.drafting.job import Job
 from backlog_squad.formats.flow import CHECKPOINT
@@ -48,15 +49,22 @@ class CheckpointSupervisor:
         self.expect(job, stage)
         while (decision := self._checkpoint(stage, job.draft.backlog())) != Decision():
             if decision.abort:
-                raise Aborted("Stopped at a checkpoint, with nothing written. The same command continues.")
+                raise Aborted(
+                    tr("Stopped at a checkpoint, with nothing written. The same command continues.")
+                )
             if job.crew.is_outline(AGENT[stage]):
                 job.listener(
-                    Notice("The outline cannot take a correction: that needs a model.", warning=True)
+                    Notice(tr("The outline cannot take a correction: that needs a model."), warning=True)
                 )
             else:
                 known = len(job.difficulties)
                 yield [Revision(stage, decision.correction)]
                 for difficulty in job.difficulties[known:][:1]:
-                    job.listener(Notice(f"The correction was not made in full. {difficulty}", warning=True))
+                    job.listener(
+                        Notice(
+                            tr("The correction was not made in full. {difficulty}", difficulty=difficulty),
+                            warning=True,
+                        )
+                    )
         if stage is Stage.TASKS:
             job.draft.put(awaiting=tuple(name for name in job.draft.head.awaiting if name != CHECKPOINT))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from backlog_squad.core.errors import Aborted, BadReply, UsageError
 from backlog_squad.core.events import ModelCalled, StepFinished, StepStarted
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.flows.checkpoints import Decision
@@ -45,7 +46,9 @@ class Council:
         answer = self._ask(step)
         while checkpoint and (decision := checkpoint(step, answer)) != Decision():
             if decision.abort:
-                raise Aborted(f"Stopped at a checkpoint. The same command continues, from {step.name}.")
+                raise Aborted(
+                    tr("Stopped at a checkpoint. The same command continues, from {name}.", name=step.name)
+                )
             answer = self._ask(step, your_answer=answer, correction=decision.correction)
         self.answers[step.name] = answer
 
@@ -59,16 +62,18 @@ class Council:
         data = data_block(COMMAND, {"prompt": self._prompt, "earlier": earlier, **revision})
         reply = self._crew.llm(step.role, step.name).invoke([("system", system), ("human", data)])
         if not (answer := answer_in(self._context.setup.scrub(reply.text))):
-            raise BadReply(f"{step.role.title()}'s model answered with no text.")
+            raise BadReply(tr("{role}'s model answered with no text.", role=step.role.title()))
         self._context.listener(StepFinished(step.name, answer))
         return answer
 
 
 def checked_prompt(prompt: str) -> str:
     if len(prompt) > PROMPT_LIMIT:
-        raise UsageError(f"The prompt is longer than {PROMPT_LIMIT:,} characters.")
+        raise UsageError(
+            tr("The prompt is longer than {prompt_limit:,} characters.", prompt_limit=PROMPT_LIMIT)
+        )
     if not (prompt := printable(prompt).strip()):
-        raise UsageError("The prompt is empty. Say what the council should work on.")
+        raise UsageError(tr("The prompt is empty. Say what the council should work on."))
     return prompt
 
 
@@ -76,8 +81,11 @@ def check_models(context: Context, flow: CouncilFlow) -> None:
     crew = Crew(context, flow.roles, keyless=OUTLINE)
     if lacking := [role for role in flow.cast() if crew.is_outline(role)]:
         raise UsageError(
-            f"A council needs a language model, and there is none for {', '.join(lacking)}. "
-            "Set GEMINI_API_KEY, or LLM_MODEL and its provider's key."
+            tr(
+                "A council needs a language model, and there is none for {lacking}. Set "
+                "GEMINI_API_KEY, or LLM_MODEL and its provider's key.",
+                lacking=", ".join(lacking),
+            )
         )
     crew.check(flow.cast())
 

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 from backlog_squad.flows import files as flows
 from backlog_squad.formats.flow import Flow
 from backlog_squad.wiring import Setup
@@ -13,12 +14,16 @@ class FlowFile:
     def __init__(self, setup: Setup, path: Path, start: str | None) -> None:
         """A file that does not exist yet starts as `start`, or else as the flow that it will displace."""
         if str(path) in flows.BUNDLED:
-            raise UsageError(f"{path} is a bundled flow. To change a copy, use `flow edit --from {path}`.")
+            raise UsageError(
+                tr("{path} is a bundled flow. To change a copy, use `flow edit --from {path}`.", path=path)
+            )
         self.path = path.absolute()
         self._setup = setup
         self._saved = self._on_disk()
         if start and self._saved is not None:
-            raise UsageError(f"{path} exists, and --from is only for a new file. Name another, or delete it.")
+            raise UsageError(
+                tr("{path} exists, and --from is only for a new file. Name another, or delete it.", path=path)
+            )
         if self._saved is not None:
             self.text = self._saved
         elif start or not self._is_local():
@@ -33,7 +38,7 @@ class FlowFile:
         """A flow that the user wrote here is trusted, unless the file was untrusted before the edit."""
         self.check(text)
         if self._on_disk() != self._saved:
-            raise UsageError(f"{self.path} was changed by something else while you edited it.")
+            raise UsageError(tr("{path} was changed by something else while you edited it.", path=self.path))
         own = self._is_local() and self._was_trusted()
         target = self.path.resolve()
         beside = target.with_name(f".{target.name}.{os.getpid()}")
@@ -42,7 +47,9 @@ class FlowFile:
             beside.write_text(text.strip() + "\n", encoding="utf-8", errors="replace")
             beside.replace(target)
         except OSError as error:
-            raise UsageError(f"Cannot write {self.path}: {error.strerror}.") from error
+            raise UsageError(
+                tr("Cannot write {path}: {why}.", path=self.path, why=os_reason(error))
+            ) from error
         if own:
             flows.trust(self._setup, flows.local_flow(self._setup))
 

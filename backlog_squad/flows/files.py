@@ -11,7 +11,8 @@ from typing import Any, Generic, Literal, TypeVar, overload
 from platformdirs import user_config_path
 from pydantic import TypeAdapter
 
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.flow import FLOW_VERSION, SECOND_MODEL, BacklogFlow, CouncilFlow, Flow, Kind, Role
 from backlog_squad.formats.versioned import FormatError, load_versioned
@@ -48,8 +49,13 @@ class FoundFlow(Generic[Found]):
 class Untrusted(UsageError):
     def __init__(self, found: FoundFlow[Flow]) -> None:
         super().__init__(
-            f"{found.path} is not trusted, and it says: {'; '.join(found.risks)}. Read it, then run "
-            f"`backlog-squad flow trust`. To leave it aside, pass --flow {BUILT_IN[found.flow.kind]}."
+            tr(
+                "{path} is not trusted, and it says: {risks}. Read it, then run `backlog-squad flow "
+                "trust`. To leave it aside, pass --flow {built_in}.",
+                path=found.path,
+                risks="; ".join(found.risks),
+                built_in=BUILT_IN[found.flow.kind],
+            )
         )
         self.found = found
 
@@ -71,13 +77,20 @@ def find_flow(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[
 def look_up(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[Flow]:
     """As `find_flow`, trusted or not. With no `kind`, `choice` may be any flow; else backlog is meant."""
     if choice:
-        found = read_flow(path_of(choice), "from --flow")
+        found = read_flow(path_of(choice), tr("from --flow"))
         if kind and found.flow.kind != kind:
-            raise UsageError(f"{choice} is a {found.flow.kind} flow, for {_COMMAND[found.flow.kind]}.")
+            raise UsageError(
+                tr(
+                    "{choice} is a {kind} flow, for {command}.",
+                    choice=choice,
+                    kind=found.flow.kind,
+                    command=_COMMAND[found.flow.kind],
+                )
+            )
         return found
     kind = kind or "backlog"
     if setup.flow and _may_be(kind, path := path_of(setup.flow)):
-        return read_flow(path, "from BACKLOG_SQUAD_FLOW")
+        return read_flow(path, tr("from BACKLOG_SQUAD_FLOW"))
     if setup.team_flow and kind == "backlog":
         return team_flow(setup, setup.team_flow)
     try:
@@ -85,21 +98,23 @@ def look_up(setup: Setup, choice: str | None, kind: Kind | None) -> FoundFlow[Fl
             return local_flow(setup)
     except UsageError as error:
         # Other programs have files of that name.
-        raise UsageError(f"{error} To leave it aside, pass --flow {BUILT_IN[kind]}.") from None
-    return _users_flow(kind) or read_flow(path_of(BUILT_IN[kind]), "built in")
+        raise UsageError(
+            tr("{error} To leave it aside, pass --flow {built_in}.", error=error, built_in=BUILT_IN[kind])
+        ) from None
+    return _users_flow(kind) or read_flow(path_of(BUILT_IN[kind]), tr("built in"))
 
 
 def _users_flow(kind: Kind) -> FoundFlow[Flow] | None:
     exists = user_file().exists() and _may_be(kind, user_file())
-    return read_flow(user_file(), "from your config folder") if exists else None
+    return read_flow(user_file(), tr("from your config folder")) if exists else None
 
 
 def local_flow(setup: Setup) -> FoundFlow[Flow]:
-    return _with_risks(setup, read_flow(LOCAL_FILE, "from the working folder"))
+    return _with_risks(setup, read_flow(LOCAL_FILE, tr("from the working folder")))
 
 
 def team_flow(setup: Setup, path: Path) -> FoundFlow[Flow]:
-    return _with_risks(setup, read_flow(path, "from the team file"))
+    return _with_risks(setup, read_flow(path, tr("from the team file")))
 
 
 def _with_risks(setup: Setup, found: FoundFlow[Flow]) -> FoundFlow[Flow]:
@@ -112,7 +127,7 @@ def _with_risks(setup: Setup, found: FoundFlow[Flow]) -> FoundFlow[Flow]:
     if own and any(
         role.base_url or role.model not in (None, SECOND_MODEL) for role in own.flow.roles.values()
     ):
-        risks.append(f"the models that you chose in {own.path} are not used")
+        risks.append(tr("the models that you chose in {path} are not used", path=own.path))
     return replace(found, risks=tuple(risks))
 
 
@@ -134,29 +149,39 @@ def path_of(choice: str) -> Path:
     path = Path(os.path.expanduser(choice))  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         raise UsageError(
-            f"There is no flow {shorten(choice, 200)!r}. Name a file, or one of {', '.join(BUNDLED)}."
+            tr(
+                "There is no flow {choice!r}. Name a file, or one of {bundled}.",
+                choice=shorten(choice, 200),
+                bundled=", ".join(BUNDLED),
+            )
         )
     return path
 
 
 def read_flow(path: Path, origin: str) -> FoundFlow[Flow]:
     text, path = read_text(path), path.absolute()
-    name = f"the bundled flow {path.stem}" if path.parent == FOLDER else str(path)
+    name = tr("the bundled flow {stem}", stem=path.stem) if path.parent == FOLDER else str(path)
     return FoundFlow(parse_flow(text, str(path)), f"{name}, {origin}", path, text)
 
 
 def read_text(path: Path) -> str:
     if not path.is_file():
-        raise UsageError(f"{path} is not a file. Name the flow's JSON file.")
+        raise UsageError(tr("{path} is not a file. Name the flow's JSON file.", path=path))
     try:
         with path.open("rb") as file:
             data = file.read(_SIZE_LIMIT + 1)
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        raise UsageError(tr("Cannot read {path}: {why}.", path=path, why=os_reason(error))) from error
     if len(data) > _SIZE_LIMIT:
-        raise UsageError(f"{path} is larger than the {_SIZE_LIMIT // 1000} kB that a flow may be.")
+        raise UsageError(
+            tr(
+                "{path} is larger than the {size_limit} kB that a flow may be.",
+                path=path,
+                size_limit=_SIZE_LIMIT // 1000,
+            )
+        )
     if (text := decoded(data)) is None:
-        raise UsageError(f"{path} is not text. Save it as UTF-8.")
+        raise UsageError(tr("{path} is not text. Save it as UTF-8.", path=path))
     return text.replace("\r\n", "\n")
 
 
@@ -168,14 +193,20 @@ def parse_flow(text: str, name: str) -> Flow:
     for role_name, role in flow.roles.items():
         if role.base_url and not _ADDRESS.fullmatch(role.base_url):
             raise UsageError(
-                f"{name}: roles.{role_name}.base_url is not a plain address. "
-                "Write it as https://HOST or http://HOST:PORT/PATH, with no password or query."
+                tr(
+                    "{name}: roles.{role_name}.base_url is not a plain address. Write it as "
+                    "https://HOST or http://HOST:PORT/PATH, with no password or query.",
+                    name=name,
+                    role_name=role_name,
+                )
             )
         try:
             if role.model and role.model != SECOND_MODEL:
                 model_named(role.model)
         except UsageError as error:
-            raise UsageError(f"{name}: roles.{role_name}.model: {error}") from None
+            raise UsageError(
+                tr("{name}: roles.{role_name}.model: {error}", name=name, role_name=role_name, error=error)
+            ) from None
     return flow
 
 
@@ -198,7 +229,7 @@ def _validated(text: str) -> Flow:
         return load_versioned(CouncilFlow, text, FLOW_VERSION)
     flow = load_versioned(BacklogFlow, text, FLOW_VERSION)
     if not kind:
-        raise FormatError('needs a "kind": "backlog" or "council"')
+        raise FormatError(tr('needs a "kind": "backlog" or "council"'))
     return flow
 
 
@@ -216,12 +247,18 @@ def _may_be(kind: Kind, path: Path) -> bool:
 
 
 def _risks(setup: Setup, name: str, role: Role) -> list[str]:
-    risks = [f"{name} sends your text and your key to {role.base_url}"] if role.base_url else []
+    risks = (
+        [tr("{name} sends your text and your key to {base_url}", name=name, base_url=role.base_url)]
+        if role.base_url
+        else []
+    )
     if role.model and role.model != SECOND_MODEL:
         model = model_named(role.model)
         if model not in (setup.model, setup.second_model, setup.fallback):
             risks.append(
-                f"{name} runs the {model.program} program" if model.program else f"{name} uses {model}"
+                tr("{name} runs the {program} program", name=name, program=model.program)
+                if model.program
+                else tr("{name} uses {model}", name=name, model=model)
             )
     return risks
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import digest
 from backlog_squad.flows import files as flows
@@ -52,7 +53,7 @@ def _in_force(setup: Setup, kind: Kind) -> Offer | None:
     try:
         found = flows.look_up(setup, None, kind)
     except UsageError:
-        return Offer(kind=kind, choice=None, label="The flow in force, which has a mistake")
+        return Offer(kind=kind, choice=None, label=tr("The flow in force, which has a mistake"))
     if found.path == flows.path_of(flows.BUILT_IN[kind]):
         return None
     return Offer(kind=kind, choice=None, label=f"{found.name}: {found.source.rpartition(', ')[2]}")

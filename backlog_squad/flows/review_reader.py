@@ -13,6 +13,7 @@ from backlog_squad.backlog.item import STAGE_OF, ItemType, Stage
 from backlog_squad.core.errors import BadReply, SquadError, TooLarge
 from backlog_squad.core.events import Notice, Repairing
 from backlog_squad.core.language import language_name
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import listed, printable, shorten
 from backlog_squad.drafting.job import Job
 from backlog_squad.flows.prompts import data_block, system_prompt
@@ -89,7 +90,9 @@ class Reader:
         try:
             self._ask([NOTE], {"spec": self._job.spec.text, **note})
         except TooLarge as error:
-            text = f"{error} {self._role.title()} will read the note without the spec."
+            text = tr(
+                "{error} {role} will read the note without the spec.", error=error, role=self._role.title()
+            )
             self._job.listener(Notice(text, warning=True))
             self._ask([NOTE], note)
 
@@ -99,7 +102,7 @@ class Reader:
         except TooLarge as error:
             if len(keys) == 1:
                 raise
-            self._job.listener(Notice(f"{error} Asking about half as much at a time."))
+            self._job.listener(Notice(tr("{error} Asking about half as much at a time.", error=error)))
             self._read_items(keys[: len(keys) // 2])
             self._read_items(keys[len(keys) // 2 :])
 
@@ -109,7 +112,7 @@ class Reader:
             return self._on_read(keys, self._findings(keys, text))
         critique = printable(self._llm.invoke([self._system, HumanMessage(text)]).text).strip()
         if not critique:
-            raise BadReply(f"{self._role.title()}'s model answered with no text.")
+            raise BadReply(tr("{role}'s model answered with no text.", role=self._role.title()))
         return self._on_read(keys, [Remark(stage=self._step.after, text=critique, keys=tuple(keys))])
 
     def _findings(self, keys: Sequence[str], text: str) -> list[Remark]:
@@ -135,7 +138,14 @@ class Reader:
                 refusal = f"{explain(error, 3)}."
             except _Refused as error:
                 refusal = str(error)
-        raise BadReply(f"{self._role.title()} gave no usable review in {len(answered)} tries. {refusal}")
+        raise BadReply(
+            tr(
+                "{role} gave no usable review in {count} tries. {refusal}",
+                role=self._role.title(),
+                count=len(answered),
+                refusal=refusal,
+            )
+        )
 
     def _remark(self, finding: _Finding, keys: Sequence[str]) -> Remark:
         if finding.key not in keys:

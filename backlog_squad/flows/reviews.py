@@ -12,6 +12,7 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, STAGE_OF, Stage
 from backlog_squad.core.errors import BadReply
 from backlog_squad.core.events import Notice, StepFinished, StepStarted
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest, shorten
 from backlog_squad.drafting.job import Job
 from backlog_squad.flows.review_material import NOTE, fingerprint, stages_read, subjects
@@ -61,8 +62,11 @@ class Reviews:
             return
         self._job, self._passed = job, set()
         if skipped := [step.name for step in self._steps if self._is_skipped(job, step)]:
-            reason = "the outline can neither review nor take a review. That needs a model"
-            job.listener(Notice(f"Skipped {', '.join(skipped)}: {reason}.", warning=True))
+            text = tr(
+                "Skipped {steps}: the outline can neither review nor take a review. That needs a model.",
+                steps=", ".join(skipped),
+            )
+            job.listener(Notice(text, warning=True))
 
     def _is_skipped(self, job: Job, step: ReviewStep) -> bool:
         roles = [*(AGENT[stage] for stage in stages_read(step)), *filter(None, [step.role])]
@@ -79,13 +83,13 @@ class Reviews:
         inherited = job.draft.head.reviews.get(consolidation, Review()).remarks
         _save(job.draft, {step.name: None, consolidation: Review(remarks=(*inherited, *remarks))})
         text = "\n\n".join(remark.text for remark in remarks)
-        job.listener(StepFinished(step.name, text or "Nothing changed, so there was nothing to read."))
+        job.listener(StepFinished(step.name, text or tr("Nothing changed, so there was nothing to read.")))
 
     def _revise(self, job: Job, step: ReviewStep) -> Iterator[Sequence[Revision]]:
         job.listener(StepStarted(step.name, step.role or AGENT[step.after]))
         remarks = _read(job, step)
         if step.type == "review":
-            job.listener(Notice(f"  Findings: {len(remarks) or 'none'}"))
+            job.listener(Notice("  " + tr("Findings: {count}", count=len(remarks) or tr("none"))))
         lead = f"{_CONSOLIDATE} {step.instructions}".strip() + "\n\n" if step.type == "consolidate" else ""
         for stage in Stage:
             yield from _send(job, step, stage, lead)
@@ -135,7 +139,9 @@ def _send(job: Job, step: ReviewStep, stage: Stage, lead: str) -> Iterator[Seque
     known = len(job.difficulties)
     yield [Revision(stage, lead + remark.text, () if NOTE in remark.keys else remark.keys) for remark in owed]
     if failures := job.difficulties[known:]:
-        raise BadReply(f"What {step.name} asked for has not been done. {failures[0]}")
+        raise BadReply(
+            tr("What {name} asked for has not been done. {failures}", name=step.name, failures=failures[0])
+        )
     _save(draft, {step.name: Review(remarks=others)})
 
 
@@ -151,9 +157,16 @@ def _findings(draft: Draft, remarks: Sequence[Remark]) -> str:
     lines = []
     for remark in remarks:
         item = draft.get(remark.keys[0])
-        about = f"{item.type.title()} “{shorten(item.title, 60)}”" if item else "The note"
-        lines.append(f"- {about}, sent to {AGENT[remark.stage].title()}: {' '.join(remark.text.split())}")
-    return "\n".join(lines) or "No findings."
+        about = f"{item.type.title()} “{shorten(item.title, 60)}”" if item else tr("The note")
+        lines.append(
+            tr(
+                "- {about}, sent to {agent}: {split}",
+                about=about,
+                agent=AGENT[remark.stage].title(),
+                split=" ".join(remark.text.split()),
+            )
+        )
+    return "\n".join(lines) or tr("No findings.")
 
 
 def _save(draft: Draft, changes: Mapping[str, Review | None]) -> None:

@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.backlog.rules import Rules
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 
 FLOW_VERSION = 1
@@ -43,11 +44,11 @@ class ReviewStep(Value):
     @model_validator(mode="after")
     def _played(self) -> Self:
         if self.name in (*Stage, CHECKPOINT):
-            raise ValueError(f'the name "{self.name}" is reserved')
+            raise ValueError(tr('the name "{name}" is reserved', name=self.name))
         if self.type == "consolidate" and self.role:
-            raise ValueError(f"a consolidation takes no role: {AGENT[self.after]} does it")
+            raise ValueError(tr("a consolidation takes no role: {agent} does it", agent=AGENT[self.after]))
         if self.type != "consolidate" and not self.role:
-            raise ValueError(f"a {self.type} needs a role")
+            raise ValueError(tr("a {type} needs a role", type=self.type))
         return self
 
 
@@ -69,9 +70,15 @@ class _Flow(Value):
 
     def _check_names(self, steps: Sequence[str], cast: Iterable[str]) -> None:
         if twice := sorted({name for name in steps if steps.count(name) > 1}):
-            raise ValueError(f"more than one step is named {', '.join(twice)}")
+            raise ValueError(tr("more than one step is named {twice}", twice=", ".join(twice)))
         if idle := sorted(self.roles.keys() - set(cast)):
-            raise ValueError(f"no step has the role {', '.join(idle)}. This flow's are {', '.join(cast)}")
+            raise ValueError(
+                tr(
+                    "no step has the role {idle}. This flow's are {cast}",
+                    idle=", ".join(idle),
+                    cast=", ".join(cast),
+                )
+            )
 
 
 class BacklogFlow(_Flow):
@@ -92,10 +99,22 @@ class BacklogFlow(_Flow):
             unanswered = ""
             for step in (step for step in self.steps if step.after is stage and step.type != "review"):
                 if step.type == "consolidate" and not unanswered:
-                    raise ValueError(f"{step.name} has no critique of {stage} before it to consolidate")
+                    raise ValueError(
+                        tr(
+                            "{name} has no critique of {stage} before it to consolidate",
+                            name=step.name,
+                            stage=stage,
+                        )
+                    )
                 unanswered = step.name if step.type == "critique" else ""
             if unanswered:
-                raise ValueError(f"nobody would read {unanswered}: add a consolidate step after {stage}")
+                raise ValueError(
+                    tr(
+                        "nobody would read {unanswered}: add a consolidate step after {stage}",
+                        unanswered=unanswered,
+                        stage=stage,
+                    )
+                )
         return self
 
 
@@ -114,7 +133,13 @@ class CouncilFlow(_Flow):
         self._check_names(names, self.cast())
         for position, step in enumerate(self.steps):
             if unknown := [name for name in step.sees or () if name not in names[:position]]:
-                raise ValueError(f"{step.name} sees {', '.join(unknown)}, which is not an earlier step")
+                raise ValueError(
+                    tr(
+                        "{name} sees {unknown}, which is not an earlier step",
+                        name=step.name,
+                        unknown=", ".join(unknown),
+                    )
+                )
         return self
 
 

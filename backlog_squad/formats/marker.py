@@ -1,9 +1,11 @@
 """The marker that every item of ours carries on the board, so that the board remembers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from backlog_squad.core.errors import BoardError
+from backlog_squad.core.messages import tr, translatable
 
 MARKER_VERSION = 1
 _PREFIX = "backlog-squad/"
@@ -67,8 +69,11 @@ def decode_marker(text: str) -> Marker | None:
         version, *words = text.partition(_PREFIX)[2].split()
         if int(version) > MARKER_VERSION:
             raise BoardError(
-                f"This board has items from a newer backlog-squad (marker format {version}). "
-                "Upgrade backlog-squad before you run it here."
+                tr(
+                    "This board has items from a newer backlog-squad (marker format {version}). "
+                    "Upgrade backlog-squad before you run it here.",
+                    version=version,
+                )
             )
         parts = dict(word.split("=", 1) for word in words if "=" in word)
         return Marker(
@@ -87,3 +92,18 @@ def decode_marker(text: str) -> Marker | None:
 
 def _fingerprints(text: str) -> dict[Field, str]:
     return {_FIELD[part[0]]: part[1:] for part in text.split(",") if part[:1] in _FIELD}
+
+
+_FIELD_NAMES = {
+    Field.TITLE: translatable("title"),
+    Field.DESCRIPTION: translatable("description"),
+    Field.CRITERIA: translatable("criteria"),
+    Field.ESTIMATE: translatable("estimate"),
+    Field.PRIORITY: translatable("priority"),
+    Field.PARENT: translatable("parent"),
+    Field.PREDECESSORS: translatable("predecessors"),
+}
+
+
+def field_names(fields: Iterable[Field]) -> str:
+    return ", ".join(tr(_FIELD_NAMES[name]) for name in fields)

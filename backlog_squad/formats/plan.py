@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pydantic import Field
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import digest
 from backlog_squad.formats.board import Placement
@@ -73,5 +74,7 @@ def misplaced_edits(plan: Plan) -> list[str]:
         else:
             in_vain = (item.status == "obsolete") == (action == "obsolete")
         if in_vain:
-            found.append(f'{key}: an edit under "changes" is not written; make it in "backlog.items" too')
+            found.append(
+                tr('{key}: an edit under "changes" is not written; make it in "backlog.items" too', key=key)
+            )
     return found

@@ -9,6 +9,7 @@ import pydantic
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.backlog.questions import with_question_ids
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.versioned import FormatError, load_versioned
@@ -71,7 +72,7 @@ def unpack_record(content: bytes) -> Record:
     try:
         text = zlib.decompressobj(wbits=31).decompress(content, _UNPACKED_LIMIT)
     except zlib.error as error:
-        raise FormatError(f"is damaged: {error}") from error
+        raise FormatError(tr("is damaged: {error}", error=error)) from error
     record = load_versioned(Record, text, RECORD_VERSION)
     return _from_version_1(record, text) if record.version == 1 else record
 

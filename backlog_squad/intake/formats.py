@@ -7,6 +7,7 @@ import re
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.intake.inline import IMAGE
 from backlog_squad.intake.limits import Allowance
@@ -16,7 +17,7 @@ from backlog_squad.intake.readers.reading import Reading, several_files
 from backlog_squad.intake.source import Source
 from backlog_squad.intake.tree import Document, Node, walk
 
-_SAVE_AS = "Save it as .docx, PDF, HTML, Markdown or plain text."
+_SAVE_AS = translatable("Save it as .docx, PDF, HTML, Markdown or plain text.")
 _ZIP = b"PK\x03\x04"
 _RTF = b"{\\rtf"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -45,7 +46,7 @@ def read_document(source: Source, allowance: Allowance, listener: Listener) -> D
     reading = Reading(source, allowance)
     nodes = _read(source.data, reading)
     if nodes is None:
-        raise UsageError(f"{source.name} is {_why_not(source.data)}")
+        raise UsageError(tr("{name} is {why_not}", name=source.name, why_not=_why_not(source.data)))
     return reading.document(nodes)
 
 
@@ -98,9 +99,12 @@ def _read_page(html: str, reading: Reading) -> list[Node]:
 
 def _why_not(data: bytes) -> str:
     if data.startswith(_OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data:
-        return "locked with a password. Save a copy without the password."
+        return tr("locked with a password. Save a copy without the password.")
     if data.startswith(_OLD_OFFICE):
-        return f"an old Office file, such as a .doc. {_SAVE_AS}"
+        return tr("an old Office file, such as a .doc. {save_as}", save_as=tr(_SAVE_AS))
     if data.startswith(_RTF):
-        return f"an RTF file. {_SAVE_AS}"
-    return f"a binary file: it has control bytes, or is not UTF-8, UTF-16 or Windows-1252. {_SAVE_AS}"
+        return tr("an RTF file. {save_as}", save_as=tr(_SAVE_AS))
+    return tr(
+        "a binary file: it has control bytes, or is not UTF-8, UTF-16 or Windows-1252. {save_as}",
+        save_as=tr(_SAVE_AS),
+    )

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Literal
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr, translatable
 
 _MEGABYTE = 1024 * 1024
 
@@ -23,23 +24,35 @@ class OverLimit(UsageError):
 
 def too_large(source: str, limit: int, of_what: str) -> OverLimit:
     return OverLimit(
-        f"{source} is too large: the limit is {limit // _MEGABYTE} MB {of_what}. Split it into several specs."
+        tr(
+            "{source} is too large: the limit is {limit} MB {of_what}. Split it into several specs.",
+            source=source,
+            limit=limit // _MEGABYTE,
+            of_what=of_what,
+        )
     )
 
 
 def too_many(source: str, limit: int, things: str) -> OverLimit:
-    return OverLimit(f"{source} is too large: the limit is {limit:,} {things}. Split it into several specs.")
+    return OverLimit(
+        tr(
+            "{source} is too large: the limit is {limit:,} {things}. Split it into several specs.",
+            source=source,
+            limit=limit,
+            things=things,
+        )
+    )
 
 
 Measure = Literal["file", "markup", "elements", "text", "pages"]
 _BYTES: dict[Measure, tuple[int, str]] = {
-    "file": (SIZE_LIMIT, "for a file"),
-    "markup": (MARKUP_LIMIT, "unpacked, not counting pictures"),
-    "text": (TEXT_LIMIT, "of text"),
+    "file": (SIZE_LIMIT, translatable("for a file")),
+    "markup": (MARKUP_LIMIT, translatable("unpacked, not counting pictures")),
+    "text": (TEXT_LIMIT, translatable("of text")),
 }
 _COUNTS: dict[Measure, tuple[int, str]] = {
-    "elements": (ELEMENT_LIMIT, "tags or drawing commands"),
-    "pages": (PAGE_LIMIT, "pages"),
+    "elements": (ELEMENT_LIMIT, translatable("tags or drawing commands")),
+    "pages": (PAGE_LIMIT, translatable("pages")),
 }
 
 
@@ -56,5 +69,9 @@ class Allowance:
         self._sources[source] = None
         limit, what = (_BYTES if measure in _BYTES else _COUNTS)[measure]
         if self._spent[measure] > limit:
-            name = source if len(self._sources) == 1 else f"{source}, with the sources before it,"
-            raise (too_large if measure in _BYTES else too_many)(name, limit, what)
+            name = (
+                source
+                if len(self._sources) == 1
+                else tr("{source}, with the sources before it,", source=source)
+            )
+            raise (too_large if measure in _BYTES else too_many)(name, limit, tr(what))

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 
 from backlog_squad.backlog.versions import meaning
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import wording
-from backlog_squad.core.text import digest, listed, words
+from backlog_squad.core.text import digest, words
 from backlog_squad.intake.inline import is_struck
 from backlog_squad.intake.labels import without_ids
 from backlog_squad.intake.outline import Piece
@@ -61,10 +62,16 @@ def sharing_warnings(shared: dict[Piece, str], names: dict[Piece, str]) -> Itera
         if (source := body.head.section.source) != first.setdefault(id_, source):
             between[source, first[id_]].append(body)
     for (source, other), bodies in between.items():
-        ids = listed([shared[body] for body in bodies], 5)
+        ids = tr_list([shared[body] for body in bodies], 5)
         yield (
-            f"{other} and {source} both define {ids}. They are kept apart, as in "
-            f"{shared[bodies[0]]} and {names[bodies[0]]}."
+            tr(
+                "{other} and {source} both define {ids}. They are kept apart, as in {shared} and {names}.",
+                other=other,
+                source=source,
+                ids=ids,
+                shared=shared[bodies[0]],
+                names=names[bodies[0]],
+            )
         )
 
 

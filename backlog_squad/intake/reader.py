@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener, ignore
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import Role, Spec
-from backlog_squad.core.text import listed
 from backlog_squad.intake.extraction import extract
 from backlog_squad.intake.formats import read_document
 from backlog_squad.intake.limits import Allowance, OverLimit
@@ -21,14 +21,17 @@ def read_sources(
     """`roles` overrules what sections are taken to be for, by heading. The first source gives the title."""
     allowance = Allowance()
     documents = [_read(source, allowance, listener) for source in sources]
-    names = listed([document.source for document in documents])
+    names = tr_list([document.source for document in documents])
     if not any(document.nodes for document in documents):
-        raise UsageError(f"{names} is empty. Give a spec that says what the system must do.")
+        raise UsageError(tr("{names} is empty. Give a spec that says what the system must do.", names=names))
     spec = extract(documents, roles or {})
     if not spec.requirements:
         raise UsageError(
-            f"{names} has no requirements, only text such as a title, a glossary or an out-of-scope list. "
-            "Add a section that says what the system must do."
+            tr(
+                "{names} has no requirements, only text such as a title, a glossary or an "
+                "out-of-scope list. Add a section that says what the system must do.",
+                names=names,
+            )
         )
     unread = (f"{document.source}: {what}." for document in documents for what in document.unread)
     return spec.but(warnings=(*unread, *spec.warnings))
@@ -40,7 +43,9 @@ def _read(source: Source, allowance: Allowance, listener: Listener) -> Document:
     except UsageError as error:
         if isinstance(error, OverLimit) or not source.incidental:
             raise
-        return Document([], [f"this attachment was not read. {error}".rstrip(".")], source.name)
+        return Document(
+            [], [tr("this attachment was not read. {error}", error=error).rstrip(".")], source.name
+        )
 
 
 def read_spec(path: Path) -> Spec:

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import SECTION_SEPARATOR, Role
 from backlog_squad.core.text import words
 from backlog_squad.intake.labels import code_at
@@ -56,7 +57,9 @@ class Roles:
     def check(self) -> None:
         for name in (name for name, _ in self._given if name not in self._used):
             hint = _nearest(name, self._headings)
-            raise UsageError(f'--role names "{name}", but no section has that heading. {hint}')
+            raise UsageError(
+                tr('--role names "{name}", but no section has that heading. {hint}', name=name, hint=hint)
+            )
 
     def _descend(self, parent: Branch, section: Section, path: list[str]) -> None:
         parent.section = section
@@ -102,7 +105,11 @@ def nearest_heading(name: str, headings: Iterable[str]) -> str:
 
 def _nearest(name: str, headings: Mapping[str, str]) -> str:
     nearest = get_close_matches(bare(name.rpartition(">")[2]), headings, n=1, cutoff=0)
-    return f'The nearest is "{headings[nearest[0]]}".' if nearest else "The spec has no headings."
+    return (
+        tr('The nearest is "{headings}".', headings=headings[nearest[0]])
+        if nearest
+        else tr("The spec has no headings.")
+    )
 
 
 def _same(name: str, heading: str) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from backlog_squad.core.errors import UsageError
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.limits import SIZE_LIMIT
 
 STANDARD_INPUT = "standard input"
@@ -26,13 +27,18 @@ def from_file(path: Path) -> Source:
     try:
         if path.is_dir():
             raise UsageError(
-                f"{path} is a folder. Name the spec file itself. (Docker makes a folder when the file given "
-                "to -v does not exist.)"
+                tr(
+                    "{path} is a folder. Name the spec file itself. (Docker makes a folder when the "
+                    "file given to -v does not exist.)",
+                    path=path,
+                )
             )
         with path.open("rb") as stream:
             return from_stream(stream, path.name)
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        raise UsageError(
+            tr("Cannot read {path}: {why}. Check the path.", path=path, why=os_reason(error))
+        ) from error
 
 
 def from_stream(stream: BinaryIO, name: str = STANDARD_INPUT) -> Source:

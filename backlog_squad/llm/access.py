@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
+from backlog_squad.core.messages import tr
 from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.sign_in import secrets_in
 
@@ -155,15 +156,22 @@ def check_access(name: ModelName, access: Access) -> None:
     key = access.key(name)
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError(
-            f"{provider.key_setting} holds a space, a line break or a character that no key has. "
-            "Copy the key again, with nothing around it."
+            tr(
+                "{key_setting} holds a space, a line break or a character that no key has. Copy the "
+                "key again, with nothing around it.",
+                key_setting=provider.key_setting,
+            )
         )
     _check_url(name, access)
     if name.program:
         if shutil.which(name.program) is None:
             raise UsageError(
-                f"{name} needs the {name.program} program, which is not on PATH. "
-                "Install it and sign in, or choose another model."
+                tr(
+                    "{name} needs the {program} program, which is not on PATH. Install it and sign "
+                    "in, or choose another model.",
+                    name=name,
+                    program=name.program,
+                )
             )
         return
     if provider.extra:
@@ -171,16 +179,28 @@ def check_access(name: ModelName, access: Access) -> None:
     if name.provider == "ollama" and not re.fullmatch(
         r"[1-9][0-9]{2,7}", access.get("OLLAMA_CONTEXT_LENGTH")
     ):
-        raise UsageError("OLLAMA_CONTEXT_LENGTH must be a number of tokens, such as 16384.")
+        raise UsageError(tr("OLLAMA_CONTEXT_LENGTH must be a number of tokens, such as 16384."))
     keyless = not provider.key_setting or (name.provider == "openai" and access.redirects(name))
     if not key and not keyless:
-        raise UsageError(f"{name} needs a key. Set {provider.key_setting} in the environment or in .env.")
+        raise UsageError(
+            tr(
+                "{name} needs a key. Set {key_setting} in the environment or in .env.",
+                name=name,
+                key_setting=provider.key_setting,
+            )
+        )
 
 
 def _check_url(name: ModelName, access: Access) -> None:
     url, setting = access.url(name), access.url_setting(name)
     if not url:
-        raise UsageError(f"{name} needs an address. Set {setting} to https://RESOURCE.openai.azure.com.")
+        raise UsageError(
+            tr(
+                "{name} needs an address. Set {setting} to https://RESOURCE.openai.azure.com.",
+                name=name,
+                setting=setting,
+            )
+        )
     try:
         parts = urlsplit(url)
         sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -189,6 +209,9 @@ def _check_url(name: ModelName, access: Access) -> None:
     # The value is not shown, because a password or a key may be part of it.
     if not sound or re.search(r"[^!-~]|[?#]", url) or "@" in parts.netloc:
         raise UsageError(
-            f"{setting} is not a plain address. Write it as https://HOST or http://HOST:PORT/PATH, "
-            "with no password or query."
+            tr(
+                "{setting} is not a plain address. Write it as https://HOST or "
+                "http://HOST:PORT/PATH, with no password or query.",
+                setting=setting,
+            )
         )

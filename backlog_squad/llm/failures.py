@@ -8,11 +8,12 @@ from enum import Enum, auto
 from urllib.parse import urlsplit
 
 from backlog_squad import certificates
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.llm.access import Access, provider_of
 from backlog_squad.llm.names import ModelName
 
-ANOTHER_MODEL = "choose another model with LLM_MODEL"
+ANOTHER_MODEL = translatable("choose another model with LLM_MODEL")
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|credits are depleted|spending cap", re.I)
@@ -88,24 +89,33 @@ def classify(error: Exception, name: ModelName, access: Access) -> Failure:
     if reply := _error_reply_in(error):
         return classify_error_reply(reply, name, access)
     if reason := certificates.why_refused(error):
-        refused = f"The certificate of {urlsplit(access.url(name)).netloc} was refused"
-        return Failure(Kind.DEAD, f"{refused} ({quote(reason, access)}). {certificates.REMEDY}")
+        refused = tr("The certificate of {netloc} was refused", netloc=urlsplit(access.url(name)).netloc)
+        return Failure(Kind.DEAD, f"{refused} ({quote(reason, access)}). {tr(certificates.REMEDY)}")
     # Clients differ in their httpx package and in their wrappers, but not in these class names.
     ancestry = {kind.__name__ for cause in _causes(error) for kind in type(cause).__mro__}
     if ancestry & {"TimeoutException", "TimeoutError", "ReadTimeout"} and "ConnectTimeout" not in ancestry:
         return Failure(
             Kind.TRANSIENT,
-            f"{name} did not answer within {access.timeout:g} s.",
-            remedy=f"Try again later, raise LLM_TIMEOUT, or {ANOTHER_MODEL}.",
+            tr("{name} did not answer within {timeout:g} s.", name=name, timeout=access.timeout),
+            remedy=tr("Try again later, raise LLM_TIMEOUT, or {another}.", another=tr(ANOTHER_MODEL)),
         )
     detail = quote(str(error) or type(error).__name__, access)
     if ancestry & {"TransportError", "OSError", "IncompleteStreamError"}:
         return Failure(
             Kind.TRANSIENT,
-            f"The connection to {urlsplit(access.url(name)).netloc} for {name} failed ({detail}).",
-            remedy=f"Check the network, any proxy, and {access.url_setting(name)}.",
+            tr(
+                "The connection to {netloc} for {name} failed ({detail}).",
+                netloc=urlsplit(access.url(name)).netloc,
+                name=name,
+                detail=detail,
+            ),
+            remedy=tr(
+                "Check the network, any proxy, and {url_setting}.", url_setting=access.url_setting(name)
+            ),
         )
-    return Failure(Kind.BAD_REPLY, f"{name} sent a reply that could not be read ({detail}).")
+    return Failure(
+        Kind.BAD_REPLY, tr("{name} sent a reply that could not be read ({detail}).", name=name, detail=detail)
+    )
 
 
 def classify_error_reply(reply: ErrorReply, name: ModelName, access: Access) -> Failure:
@@ -113,41 +123,58 @@ def classify_error_reply(reply: ErrorReply, name: ModelName, access: Access) -> 
     status, text = reply.status, json.dumps(reply.body, default=str)
     said = f"HTTP {status}: {quote(_message(reply.body), access)}"
     if status in (400, 404) and _wants_other_api(text, name, access):
-        refused = "the Responses API" if access.uses_responses(name) else "chat completions"
+        refused = tr("the Responses API") if access.uses_responses(name) else tr("chat completions")
         return Failure(
             Kind.DEAD,
-            f"The server for {name} refused {refused} ({said}).",
+            tr("The server for {name} refused {refused} ({said}).", name=name, refused=refused, said=said),
             instead=replace(name, other_api=True),
         )
     if reason := _why_dead(status, text, said, name, access):
         return Failure(Kind.DEAD, reason)
     if status == 413 or (status == 429 and "Request too large" in text):
-        return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
+        return Failure(
+            Kind.TOO_LARGE, tr("The request is too large for {name} ({said}).", name=name, said=said)
+        )
     if status == 429:
         return Failure(
             Kind.RATE_LIMITED,
-            f"{name} is over its rate limit (HTTP 429).",
-            remedy="Lower LLM_RPM, or try again later.",
+            tr("{name} is over its rate limit (HTTP 429).", name=name),
+            remedy=tr("Lower LLM_RPM, or try again later."),
             delay=_delay(text, reply.headers),
         )
     if _OVERFLOW.search(text):
-        return Failure(Kind.TOO_LARGE, f"The request is too large for {name} ({said}).")
+        return Failure(
+            Kind.TOO_LARGE, tr("The request is too large for {name} ({said}).", name=name, said=said)
+        )
     if _FILTERED.search(text):
-        return Failure(Kind.BLOCKED, f"The provider's content filter blocked the prompt for {name} ({said}).")
+        return Failure(
+            Kind.BLOCKED,
+            tr("The provider's content filter blocked the prompt for {name} ({said}).", name=name, said=said),
+        )
     if _GARBLED.search(text):
-        return Failure(Kind.MALFORMED, f"{name} sent a malformed reply ({said}).")
+        return Failure(Kind.MALFORMED, tr("{name} sent a malformed reply ({said}).", name=name, said=said))
     if _NO_TOOLS.search(text) and not (name.via_json or name.program):
         return Failure(
-            Kind.DEAD, f"{name} cannot make tool calls ({said}).", instead=replace(name, via_json=True)
+            Kind.DEAD,
+            tr("{name} cannot make tool calls ({said}).", name=name, said=said),
+            instead=replace(name, via_json=True),
         )
     if status >= 500 or status in (408, 409, 499):
         return Failure(
             Kind.TRANSIENT,
-            f"{name} is unavailable ({said}).",
-            remedy="Try again later, or set LLM_FALLBACK_MODEL.",
+            tr("{name} is unavailable ({said}).", name=name, said=said),
+            remedy=tr("Try again later, or set LLM_FALLBACK_MODEL."),
             delay=_delay(text, reply.headers),
         )
-    return Failure(Kind.DEAD, f"{name} refused the request ({said}). Mend that, or {ANOTHER_MODEL}.")
+    return Failure(
+        Kind.DEAD,
+        tr(
+            "{name} refused the request ({said}). Mend that, or {another}.",
+            name=name,
+            said=said,
+            another=tr(ANOTHER_MODEL),
+        ),
+    )
 
 
 def quote(text: str, access: Access) -> str:
@@ -166,26 +193,65 @@ def _why_dead(status: int, text: str, said: str, name: ModelName, access: Access
     key_setting = provider_of(name).key_setting or access.url_setting(name)
     if status == 401 or (status == 400 and _BAD_KEY.search(text)):
         # The server's words are left out, because some quote part of the key.
-        return f"The key for {name} was refused. Put a valid one in {key_setting}."
+        return tr(
+            "The key for {name} was refused. Put a valid one in {key_setting}.",
+            name=name,
+            key_setting=key_setting,
+        )
     if status < 400:
-        return (
-            f"The server for {name} redirects elsewhere. Put its final address in {access.url_setting(name)}."
+        return tr(
+            "The server for {name} redirects elsewhere. Put its final address in {url_setting}.",
+            name=name,
+            url_setting=access.url_setting(name),
         )
     if status == 403:
-        return f"Access to {name} was denied ({said}). Check {key_setting}, or {ANOTHER_MODEL}."
+        return tr(
+            "Access to {name} was denied ({said}). Check {key_setting}, or {another}.",
+            name=name,
+            said=said,
+            key_setting=key_setting,
+            another=tr(ANOTHER_MODEL),
+        )
     if status == 404 and name.provider == "ollama" and "page not found" not in text:
-        return f"Ollama does not have {name.name}. Run `ollama pull {name.name}`, or {ANOTHER_MODEL}."
+        return tr(
+            "Ollama does not have {name}. Run `ollama pull {name}`, or {another}.",
+            name=name.name,
+            another=tr(ANOTHER_MODEL),
+        )
     if status in (404, 410):
-        address = f" and the address in {access.url_setting(name)}" if access.redirects(name) else ""
-        return f"{name} was not found, and may have been retired. Check the name in LLM_MODEL{address}."
+        address = (
+            (" " + tr("and the address in {url_setting}", url_setting=access.url_setting(name)))
+            if access.redirects(name)
+            else ""
+        )
+        return tr(
+            "{name} was not found, and may have been retired. Check the name in LLM_MODEL{address}.",
+            name=name,
+            address=address,
+        )
     if status == 402 or (status < 500 and _NO_CREDIT.search(text)):
-        return f"The account behind {key_setting} has no credit for {name}. Add some, or {ANOTHER_MODEL}."
+        return tr(
+            "The account behind {key_setting} has no credit for {name}. Add some, or {another}.",
+            key_setting=key_setting,
+            name=name,
+            another=tr(ANOTHER_MODEL),
+        )
     # Gemini advises a short wait for both of these, and waiting helps with neither.
     if status == 429 and _NOT_IN_TIER.search(text):
-        return f"The plan behind {key_setting} does not include {name}. Enable billing, or {ANOTHER_MODEL}."
+        return tr(
+            "The plan behind {key_setting} does not include {name}. Enable billing, or {another}.",
+            key_setting=key_setting,
+            name=name,
+            another=tr(ANOTHER_MODEL),
+        )
     if status == 429 and _DAILY.search(text):
-        when = "after midnight Pacific time" if name.provider == "gemini" else "tomorrow"
-        return f"The daily quota for {name} is spent. Run the same command {when}, or {ANOTHER_MODEL}."
+        when = tr("after midnight Pacific time") if name.provider == "gemini" else tr("tomorrow")
+        return tr(
+            "The daily quota for {name} is spent. Run the same command {when}, or {another}.",
+            name=name,
+            when=when,
+            another=tr(ANOTHER_MODEL),
+        )
     return ""
 
 

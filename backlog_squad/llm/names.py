@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 
 API_PROVIDERS = ("gemini", "openai", "azure_openai", "anthropic", "deepseek", "ollama")
@@ -70,8 +71,12 @@ def _api_model(text: str, typed: str, built_in: Sequence[str]) -> ModelName:
     if provider not in API_PROVIDERS:
         raise _refusal(
             typed,
-            "write a Gemini name such as gemini-3.5-flash-lite, PROVIDER:NAME "
-            f"({', '.join(API_PROVIDERS)}), json:PROVIDER:NAME, {' or '.join(['cli:PROGRAM', *built_in])}",
+            tr(
+                "write a Gemini name such as gemini-3.5-flash-lite, PROVIDER:NAME ({api_providers}), "
+                "json:PROVIDER:NAME, {names}",
+                api_providers=", ".join(API_PROVIDERS),
+                names=f" {tr('or')} ".join(["cli:PROGRAM", *built_in]),
+            ),
         )
     return ModelName(provider, _name(name.removeprefix("models/") if provider == "gemini" else name, typed))
 
@@ -79,19 +84,24 @@ def _api_model(text: str, typed: str, built_in: Sequence[str]) -> ModelName:
 def _program(text: str, typed: str) -> ModelName:
     program, colon, model = text.partition(":")
     if program not in PROGRAMS:
-        raise _refusal(typed, f"after cli: comes one of {', '.join(PROGRAMS)}, with no path or arguments")
+        raise _refusal(
+            typed,
+            tr("after cli: comes one of {programs}, with no path or arguments", programs=", ".join(PROGRAMS)),
+        )
     if program == "ollama" and not model:
-        raise _refusal(typed, "ollama has no default model, so write cli:ollama:MODEL")
+        raise _refusal(typed, tr("ollama has no default model, so write cli:ollama:MODEL"))
     return ModelName("cli", f"{program}:{_name(model, typed)}" if colon else program)
 
 
 def _name(name: str, typed: str) -> str:
     if not _NAME.fullmatch(name) or ".." in name:
         raise _refusal(
-            typed, "the model's own name must follow, in letters, digits and . _ - : / @ + with no spaces"
+            typed, tr("the model's own name must follow, in letters, digits and . _ - : / @ + with no spaces")
         )
     return name
 
 
 def _refusal(typed: str, remedy: str) -> UsageError:
-    return UsageError(f"{shorten(typed, 80)!r} does not name a model: {remedy}.")
+    return UsageError(
+        tr("{typed!r} does not name a model: {remedy}.", typed=shorten(typed, 80), remedy=remedy)
+    )

@@ -8,6 +8,7 @@ from typing import Any
 import requests
 
 from backlog_squad.core.errors import ModelUnavailable
+from backlog_squad.core.messages import tr
 from backlog_squad.llm.access import Access, check_access
 from backlog_squad.llm.failures import (
     ANOTHER_MODEL,
@@ -65,7 +66,7 @@ def _listing(name: ModelName, access: Access) -> str:
     """Compatible servers all list their models, and few can look one up."""
     response = _send(name, access, "/models", {"Authorization": f"Bearer {access.key(name) or 'none'}"})
     if response.status_code == 403 and "api.model.read" in response.text:
-        return f"The key was accepted. It may not list models, so {name} was not confirmed."
+        return tr("The key was accepted. It may not list models, so {name} was not confirmed.", name=name)
     entries = _body(response, name, access).get("data") or []
     listed = [str(entry.get("id")) for entry in entries if isinstance(entry, dict)]
     # Ollama lists NAME as NAME:latest, and gateways take NAME:VARIANT for a NAME that they list.
@@ -74,9 +75,18 @@ def _listing(name: ModelName, access: Access) -> str:
     offered = quote(", ".join(get_close_matches(name.name, listed, cutoff=0)), access) or "nothing"
     if len(listed) < 2:
         # llama-server answers to any name with the one model that it has loaded.
-        return f"The server answered. It lists {offered}, so {name} was not confirmed."
+        return tr(
+            "The server answered. It lists {offered}, so {name} was not confirmed.",
+            offered=offered,
+            name=name,
+        )
     raise Failure(
-        Kind.DEAD, f"The server does not list {name}. Check the name in LLM_MODEL; it has {offered}."
+        Kind.DEAD,
+        tr(
+            "The server does not list {name}. Check the name in LLM_MODEL; it has {offered}.",
+            name=name,
+            offered=offered,
+        ),
     )
 
 
@@ -87,7 +97,7 @@ def _openai(name: ModelName, access: Access) -> str:
     try:
         return found if _makes_tool_calls(name, access) else f"{found} {_without_tools(name)}"
     except (Failure, OSError, LookupError, TypeError, AttributeError):
-        return f"{found} Whether it makes tool calls could not be told."
+        return tr("{found} Whether it makes tool calls could not be told.", found=found)
 
 
 def _makes_tool_calls(name: ModelName, access: Access) -> bool:
@@ -108,12 +118,15 @@ def _makes_tool_calls(name: ModelName, access: Access) -> bool:
     if message.get("tool_calls"):
         return True
     if not message["content"] or "<think>" in message["content"]:
-        raise Failure(Kind.CUT_OFF, f"{name} spent its few tokens on thinking.")
+        raise Failure(Kind.CUT_OFF, tr("{name} spent its few tokens on thinking.", name=name))
     return False
 
 
 def _without_tools(name: ModelName) -> str:
-    return f"It makes no tool calls, so a run will change over to JSON. To start there, name it json:{name}."
+    return tr(
+        "It makes no tool calls, so a run will change over to JSON. To start there, name it json:{name}.",
+        name=name,
+    )
 
 
 def _azure_openai(name: ModelName, access: Access) -> str:
@@ -122,7 +135,9 @@ def _azure_openai(name: ModelName, access: Access) -> str:
     path = f"/openai/deployments/{name.name}/chat/completions?api-version={version}"
     response = _send(name, access, path, {"api-key": access.key(name)}, {"messages": []})
     if response.status_code == 400 and "OperationNotSupported" in response.text:
-        return f"{name} was found. It has no chat completions, and the Responses API was not tried."
+        return tr(
+            "{name} was found. It has no chat completions, and the Responses API was not tried.", name=name
+        )
     if not (response.status_code == 400 and "messages" in response.text):
         _body(response, name, access)
     return _confirmed(name)
@@ -131,8 +146,8 @@ def _azure_openai(name: ModelName, access: Access) -> str:
 def _ollama(name: ModelName, access: Access) -> str:
     shown = _body(_send(name, access, "/api/show", {}, {"model": name.name}), name, access)
     if not name.via_json and "tools" not in shown.get("capabilities", ["tools"]):
-        return f"Ollama has {name.name}. {_without_tools(name)}"
-    return f"Ollama has {name.name}."
+        return tr("Ollama has {name}. {without_tools}", name=name.name, without_tools=_without_tools(name))
+    return tr("Ollama has {name}.", name=name.name)
 
 
 def _program(name: ModelName, access: Access) -> str:
@@ -144,13 +159,24 @@ def _program(name: ModelName, access: Access) -> str:
     known = set(re.findall(r"--[\w-]+", "".join(printed) + ended.errors))
     used = {argument for argument in dialect.arguments({"type": "object"}) if argument.startswith("--")}
     if missing := ", ".join(sorted(used - known)):
-        raise Failure(Kind.DEAD, f"This {name.program} lacks {missing}. Update it, or {ANOTHER_MODEL}.")
+        raise Failure(
+            Kind.DEAD,
+            tr(
+                "This {program} lacks {missing}. Update it, or {another}.",
+                program=name.program,
+                missing=missing,
+                another=tr(ANOTHER_MODEL),
+            ),
+        )
     if name.program != "ollama":
-        return f"{name.program} starts and has the flags that we use. Its sign-in and model were not checked."
+        return tr(
+            "{program} starts and has the flags that we use. Its sign-in and model were not checked.",
+            program=name.program,
+        )
     ended = launch(dialect, ["show", dialect.model], "", printed.append)
     if ended.status:
         raise diagnose(dialect, ended)
-    return f"Ollama has {dialect.model}."
+    return tr("Ollama has {model}.", model=dialect.model)
 
 
 _PROBES = {
@@ -165,7 +191,7 @@ _PROBES = {
 
 
 def _confirmed(name: ModelName) -> str:
-    return f"{name} was found, and access was granted."
+    return tr("{name} was found, and access was granted.", name=name)
 
 
 def _send(
@@ -192,7 +218,10 @@ def _body(response: requests.Response, name: ModelName, access: Access) -> dict[
     if not isinstance(body, dict):
         raise Failure(
             Kind.DEAD,
-            f"The server for {name} did not answer as its API does. "
-            f"Check any proxy, and {access.url_setting(name)}.",
+            tr(
+                "The server for {name} did not answer as its API does. Check any proxy, and {url_setting}.",
+                name=name,
+                url_setting=access.url_setting(name),
+            ),
         )
     return body

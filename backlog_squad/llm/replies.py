@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 
+from backlog_squad.core.messages import tr
 from backlog_squad.llm.failures import Failure, Kind
 from backlog_squad.llm.names import ModelName
 
@@ -19,16 +20,20 @@ def is_cut_off(reply: AIMessage) -> bool:
 def check_reply(reply: AIMessage, name: ModelName) -> None:
     """Raise Failure unless the reply is whole and holds text or well-formed tool calls."""
     if is_cut_off(reply):
-        raise Failure(Kind.CUT_OFF, f"The reply from {name} was cut off at its output limit.")
+        raise Failure(Kind.CUT_OFF, tr("The reply from {name} was cut off at its output limit.", name=name))
     feedback = reply.response_metadata.get("prompt_feedback") or {}
     if feedback.get("block_reason"):
-        raise Failure(Kind.BLOCKED, f"The provider's content filter blocked the prompt for {name}.")
+        raise Failure(
+            Kind.BLOCKED, tr("The provider's content filter blocked the prompt for {name}.", name=name)
+        )
     if _endings(reply) & _BLOCKED:
-        raise Failure(Kind.BAD_REPLY, f"The provider's content filter blocked the reply from {name}.")
+        raise Failure(
+            Kind.BAD_REPLY, tr("The provider's content filter blocked the reply from {name}.", name=name)
+        )
     if reply.invalid_tool_calls or "error" in _endings(reply):
-        raise Failure(Kind.MALFORMED, f"{name} sent a malformed reply.")
+        raise Failure(Kind.MALFORMED, tr("{name} sent a malformed reply.", name=name))
     if not reply.tool_calls and not reply.text.strip():
-        raise Failure(Kind.BAD_REPLY, f"{name} sent an empty reply.")
+        raise Failure(Kind.BAD_REPLY, tr("{name} sent an empty reply.", name=name))
 
 
 def transcript(messages: Sequence[BaseMessage]) -> str:

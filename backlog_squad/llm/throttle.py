@@ -17,6 +17,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from backlog_squad.core.errors import BadReply, ModelUnavailable, PromptTooLong, SquadError, TooLarge
 from backlog_squad.core.events import ModelCalled, Output, Waiting
+from backlog_squad.core.messages import tr, tr_plural
 from backlog_squad.core.text import printable
 from backlog_squad.llm.access import Access
 from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, classify
@@ -214,7 +215,7 @@ class _Call:
         saw_tool = any(has_fields_of(function["parameters"], call["args"]) for call in reply.tool_calls)
         local = way.provider in ("openai", "ollama") and not access.uses_responses(way)
         if local and not able and not saw_tool:
-            reason = f"{model} answered in prose where a tool call was required."
+            reason = tr("{model} answered in prose where a tool call was required.", model=model)
             self._traffic.change_over(model, replace(way, via_json=True), reason)
         return reply
 
@@ -228,8 +229,16 @@ class _Call:
             traffic.mark_dead(model, str(failure))
             return
         if failure.delay and failure.delay > max(_LONGEST_SERVER_DELAY, limits.max_delay):
-            wait = f"It asks for a wait of {failure.delay / 60:,.0f} minutes"
-            traffic.mark_dead(model, f"{failure} {wait}: run the same command then, or {ANOTHER_MODEL}.")
+            wait = tr("It asks for a wait of {delay:,.0f} minutes", delay=failure.delay / 60)
+            traffic.mark_dead(
+                model,
+                tr(
+                    "{failure} {wait}: run the same command then, or {another}.",
+                    failure=failure,
+                    wait=wait,
+                    another=tr(ANOTHER_MODEL),
+                ),
+            )
             return
         if failure.kind in (*_RETRIES, Kind.CUT_OFF, Kind.TOO_LARGE):
             traffic.mark_answered(model)
@@ -268,7 +277,9 @@ class _Call:
         handed_over = self._traffic.current(self._route.models) != model
         if tried < self._limits.attempts and (handed_over or alike <= _RETRIES.get(failure.kind, alike)):
             return
-        summary = f"{failure} Gave up after {tried} attempt{'' if tried == 1 else 's'}."
+        summary = f"{failure} " + tr_plural(
+            "Gave up after {n} attempt.", "Gave up after {n} attempts.", tried
+        )
         if failure.kind is Kind.MALFORMED and self._tools:
             raise TooLarge(summary) from None
         if failure.kind in _RETRIES:
@@ -283,8 +294,14 @@ class _Call:
         if self._traffic.current(self._route.models) != model:
             return 0
         self._traffic.check_budget()
-        attempt = f"attempt {len(self._failures) + 1} of {self._limits.attempts}"
-        self._traffic.listener(Waiting(f"{str(failure).rstrip('.')}; {attempt} is next", seconds))
+        attempt = tr(
+            "attempt {count} of {attempts}", count=len(self._failures) + 1, attempts=self._limits.attempts
+        )
+        self._traffic.listener(
+            Waiting(
+                tr("{failure}; {attempt} is next", failure=str(failure).rstrip("."), attempt=attempt), seconds
+            )
+        )
         return seconds
 
     def _sleep(self, seconds: float) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BudgetSpent, ModelUnavailable
 from backlog_squad.core.events import Listener, Notice, Waiting
+from backlog_squad.core.messages import tr, tr_plural
 from backlog_squad.llm.names import ModelName
 from backlog_squad.llm.window import Pace, Slot, Window
 
@@ -75,7 +76,7 @@ class Traffic:
             alive = [model for model in models if not self._lane(model).refusal]
             if not alive:
                 refusals = dict.fromkeys(self._lane(model).refusal for model in models)
-                raise ModelUnavailable(" The fallback failed too. ".join(refusals))
+                raise ModelUnavailable((" " + tr("The fallback failed too.") + " ").join(refusals))
             return alive[-1] if tuple(models) in self._switched else alive[0]
 
     def switch(self, models: Sequence[ModelName], reason: str) -> None:
@@ -84,7 +85,16 @@ class Traffic:
             if len(set(models)) < 2 or tuple(models) in self._switched or self._lane(models[-1]).refusal:
                 return
             self._switched.add(tuple(models))
-        self.listener(Notice(f"{reason} Switching to {models[-1]} for the rest of the run.", warning=True))
+        self.listener(
+            Notice(
+                tr(
+                    "{reason} Switching to {models} for the rest of the run.",
+                    reason=reason,
+                    models=models[-1],
+                ),
+                warning=True,
+            )
+        )
 
     def way_to_ask(self, model: ModelName) -> ModelName:
         """The model as it was named, until its server has shown that it must be asked in another way."""
@@ -97,8 +107,13 @@ class Traffic:
             if (current := self.way_to_ask(model)) == way or current.via_json:
                 return
             self._ways[model] = way
-        how = way if way.via_json else "its other API"
-        self.listener(Notice(f"{reason} Changing over to {how} for the rest of the run.", warning=True))
+        how = way if way.via_json else tr("its other API")
+        self.listener(
+            Notice(
+                tr("{reason} Changing over to {how} for the rest of the run.", reason=reason, how=how),
+                warning=True,
+            )
+        )
 
     def calls_tools(self, model: ModelName, just_did: bool) -> bool:
         """Whether the model has made a tool call in this run."""
@@ -128,8 +143,13 @@ class Traffic:
         budget = self.limits.max_requests
         if budget is not None and self._requests >= budget:
             raise BudgetSpent(
-                f"The run has made the {budget} model request{'' if budget == 1 else 's'} that "
-                "--max-requests allows. Run the same command again to continue."
+                tr_plural(
+                    "The run has made the {n} model request that --max-requests allows.",
+                    "The run has made the {n} model requests that --max-requests allows.",
+                    budget,
+                )
+                + " "
+                + tr("Run the same command again to continue.")
             )
 
     @contextmanager
@@ -178,7 +198,7 @@ class Traffic:
                     return
             if at > announced + _RECHECK:
                 announced = at
-                self.listener(Waiting(f"{reason} for {model}", at - now))
+                self.listener(Waiting(tr("{reason} for {model}", reason=reason, model=model), at - now))
             self.clock.sleep(min(at - now, _RECHECK))
 
     def _lane(self, model: ModelName) -> _Lane:

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from backlog_squad.core.messages import tr
+
 # The server counts arrivals and we count departures. The extra second covers the journey.
 SPAN = 61.0
 
@@ -59,7 +61,7 @@ class Window:
     def _timetable(self, now: float) -> Iterator[tuple[Slot, float, str]]:
         counted = deque(sorted((slot.sent_at, slot.tokens) for slot in self._sent))
         tokens = sum(size for _, size in counted)
-        at, reason = max(now, self._paused_until), "the provider asked for a pause"
+        at, reason = max(now, self._paused_until), tr("the provider asked for a pause")
         for slot in self._queue:
             # A request larger than the whole token limit goes once the window is empty.
             while counted and (limit := self._limit_reached(len(counted) + 1, tokens + slot.tokens)):
@@ -73,9 +75,9 @@ class Window:
 
     def _limit_reached(self, requests: int, tokens: int) -> str:
         if 0 < self._rpm < requests:
-            return f"the limit is {self._rpm} requests a minute"
+            return tr("the limit is {rpm} requests a minute", rpm=self._rpm)
         if 0 < self._tpm < tokens:
-            return f"the limit is {self._tpm:,} tokens a minute"
+            return tr("the limit is {tpm:,} tokens a minute", tpm=self._tpm)
         return ""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.formats.board import Layout, Values
 from backlog_squad.formats.marker import Field
@@ -53,8 +54,13 @@ def csv_parts(view: View, layout: Layout, fields_html: Mapping[str, Values]) -> 
     for tree in view.live_trees(adopted=False):
         if len(tree) > ROWS_PER_FILE:
             raise UsageError(
-                f'"{shorten(tree[0][1].title, 60)}" has {len(tree)} items, and Azure Boards imports at most '
-                f"{ROWS_PER_FILE} from one file. Split that Feature, or write the backlog with `run`."
+                tr(
+                    '"{title}" has {count} items, and Azure Boards imports at most {rows_per_file} '
+                    "from one file. Split that Feature, or write the backlog with `run`.",
+                    title=shorten(tree[0][1].title, 60),
+                    count=len(tree),
+                    rows_per_file=ROWS_PER_FILE,
+                )
             )
         if len(parts[-1]) + len(tree) > ROWS_PER_FILE:
             parts.append([])

@@ -7,6 +7,7 @@ from typing import Any
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import fold, printable
 from backlog_squad.formats.board import Layout, Values
 from backlog_squad.formats.result import RunResult
@@ -52,7 +53,13 @@ def export(
                 for story in view.stories
                 if not story.adopted
             }
-    raise UsageError(f'There is no export format "{printable(format)}". Choose from {", ".join(FORMATS)}.')
+    raise UsageError(
+        tr(
+            'There is no export format "{format}". Choose from {formats}.',
+            format=printable(format),
+            formats=", ".join(FORMATS),
+        )
+    )
 
 
 def decisions_file(backlog: Backlog) -> dict[str, bytes]:

@@ -10,7 +10,8 @@ from backlog_squad.boards.board import Board
 from backlog_squad.context.library import Library, Passage
 from backlog_squad.core.board_text import board_text
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed, stems
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import stems
 from backlog_squad.formats.board import BoardItem, Placement
 from backlog_squad.formats.marker import Field
 from backlog_squad.sync.render import HTML
@@ -30,8 +31,11 @@ def candidates_on(
         found |= board.peoples_items(placement.but(area=area), CANDIDATE_LIMIT)
     if adopting and len(found) > CANDIDATE_LIMIT:
         raise UsageError(
-            f"People have written over {CANDIDATE_LIMIT:,} Features and Stories there, which is too many for "
-            "--adopt. Narrow it with --parent or --area. Nothing was written."
+            tr(
+                "People have written over {candidate_limit:,} Features and Stories there, which is "
+                "too many for --adopt. Narrow it with --parent or --area. Nothing was written.",
+                candidate_limit=CANDIDATE_LIMIT,
+            )
         )
     ours = set(seen.ids.values())
     return {id_: _candidate(item, item.kind) for id_, item in found.items() if item.kind and id_ not in ours}
@@ -76,13 +80,17 @@ def _look_alikes(backlog: Backlog, candidates: Mapping[int, Candidate]) -> list[
 
 
 def about_look_alikes(backlog: Backlog, candidates: Mapping[int, Candidate], *, adopting: bool) -> list[str]:
-    ids = listed([f"#{id_}" for id_ in _look_alikes(backlog, candidates)], 10)
+    ids = tr_list([f"#{id_}" for id_ in _look_alikes(backlog, candidates)], 10)
     remedy = (
-        "They cite no id, so only a language model could match them."
+        tr("They cite no id, so only a language model could match them.")
         if adopting
-        else "With --adopt they are taken in, and not written again."
+        else tr("With --adopt they are taken in, and not written again.")
     )
-    return [f"Stories that people wrote look like this spec's: {ids}. {remedy}"] if ids else []
+    return (
+        [tr("Stories that people wrote look like this spec's: {ids}. {remedy}", ids=ids, remedy=remedy)]
+        if ids
+        else []
+    )
 
 
 def about_strangers(backlog: Backlog, candidates: Mapping[int, Candidate]) -> list[str]:
@@ -95,13 +103,14 @@ def about_strangers(backlog: Backlog, candidates: Mapping[int, Candidate]) -> li
 
     stories = (each for each in candidates.values() if each.type is ItemType.STORY)
     found = [
-        f"#{match.id} ({listed(match.requirement_ids, 3)})"
+        f"#{match.id} ({tr_list(match.requirement_ids, 3)})"
         for match in cited_matches(backlog, stories)
         if is_strange(candidates[match.id], match.requirement_ids)
     ]
-    warning = (
-        f"These Stories share no word with the requirement that they cite: {listed(found, 10)}. If they are "
-        "about another spec, narrow --parent or --area, or turn them down in a plan."
+    warning = tr(
+        "These Stories share no word with the requirement that they cite: {found}. If they are "
+        "about another spec, narrow --parent or --area, or turn them down in a plan.",
+        found=tr_list(found, 10),
     )
     return [warning] if found else []
 

@@ -17,6 +17,7 @@ from filelock import FileLock
 
 from backlog_squad.core import events
 from backlog_squad.core.errors import Interrupted
+from backlog_squad.core.messages import tr
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.store.database import private_folder
 from backlog_squad.wiring import Context
@@ -79,7 +80,7 @@ class Audit:
                 self._append(f"{setup.scrub(line)}\n".encode())
             except OSError as error:
                 if not self.failure:
-                    self.failure = f"The audit log could not be written: {error}."
+                    self.failure = tr("The audit log could not be written: {error}.", error=error)
                     self._context.listener(events.Notice(self.failure, warning=True))
 
     def _append(self, line: bytes) -> None:

@@ -9,6 +9,7 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import Stage
 from backlog_squad.backlog.publishing import publishable
 from backlog_squad.core.errors import Aborted, BoardError
+from backlog_squad.core.messages import tr
 from backlog_squad.runs.adopting import (
     about_look_alikes,
     about_strangers,
@@ -58,7 +59,7 @@ class _Drafting:
             if run.backlog.awaiting or (self._supervisors and gaps(run.backlog)):
                 run.problems += [
                     *gaps(run.backlog),
-                    "Nothing is written until the draft has passed its reviews.",
+                    tr("Nothing is written until the draft has passed its reviews."),
                 ]
                 return None
             if self._board_kept_still(drafted):
@@ -67,7 +68,7 @@ class _Drafting:
                 return None
             run.problems.clear()
         else:
-            raise BoardError("The backlog keeps changing on the board. Run the same command again.")
+            raise BoardError(tr("The backlog keeps changing on the board. Run the same command again."))
         check_obsolete_limit(run.backlog, run.seen, options.max_obsolete)
         run.warnings += renumbered_under_closed_stories(run.backlog, run.seen)
         run.backlog = publishable(run.backlog, run.seen.ids)
@@ -102,8 +103,10 @@ class _Drafting:
             # If the run stops here, its summary, report and export must show the board as it stays.
             run.backlog = run.seen.observed(run.seen.record.backlog)
         check_obsolete_limit(backlog, run.seen, options.max_obsolete)
-        if self._refused(drastic_changes(backlog, run.seen), "Go on with this spec?"):
-            raise Aborted("Nothing was written. Run the current spec, or the same command to be asked again.")
+        if self._refused(drastic_changes(backlog, run.seen), tr("Go on with this spec?")):
+            raise Aborted(
+                tr("Nothing was written. Run the current spec, or the same command to be asked again.")
+            )
 
     def _refused(self, warnings: Iterable[str], question: str) -> bool:
         """Where there is nobody to ask, the run warns and goes on."""
@@ -123,14 +126,14 @@ class _Drafting:
         placement = beside_the_features(options.placement, run.backlog, run.seen)
         candidates = candidates_on(run.site.board, placement, run.seen, adopting=options.adopt)
         if options.adopt:
-            if self._refused(about_strangers(run.backlog, candidates), "Adopt them anyway?"):
-                raise Aborted("Nothing was written.")
+            if self._refused(about_strangers(run.backlog, candidates), tr("Adopt them anyway?")):
+                raise Aborted(tr("Nothing was written."))
             run.backlog = with_cited_items(run.backlog, candidates)
             run.seen.meet(run.site.board, run.backlog)
         if first and (not options.adopt or self._crew.is_outline("givaldo")):
             alike = about_look_alikes(run.backlog, candidates, adopting=options.adopt)
-            if self._refused(alike, "Write Stories for those requirements anyway?"):
-                raise Aborted("Nothing was written. Give the same command with --adopt and a model.")
+            if self._refused(alike, tr("Write Stories for those requirements anyway?")):
+                raise Aborted(tr("Nothing was written. Give the same command with --adopt and a model."))
         return candidates if options.adopt else {}
 
     def _board_kept_still(self, drafted: bool) -> bool:

@@ -10,6 +10,7 @@ from backlog_squad.boards.board import Board
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.errors import BoardError, Interrupted, SquadError, UsageError
 from backlog_squad.core.events import Event, ModelCalled, Notice
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.result import Change, RunResult, Status
 from backlog_squad.reports.board_edits import as_on_board, edited_fields
@@ -29,9 +30,9 @@ from backlog_squad.wiring import Context
 
 LOCAL_BOARD = "local board"
 INTERRUPTED = 130
-NOT_PUBLISHED = (
-    "The draft is kept on this machine, so the same command publishes the rest without asking the model "
-    "again. `doctor --write` shows what the board refuses."
+NOT_PUBLISHED = translatable(
+    "The draft is kept on this machine, so the same command publishes the rest without asking "
+    "the model again. `doctor --write` shows what the board refuses."
 )
 _REPORTS_KEPT = 100
 
@@ -57,14 +58,14 @@ class Run:
         try:
             publisher.publish()
         except BoardError:
-            self.problems.append(NOT_PUBLISHED)
+            self.problems.append(tr(NOT_PUBLISHED))
             raise
         finally:
             self.progressed |= publisher.writer.wrote
             done = publisher.changes
             self.changes = [done[item.key] for item in self.backlog.items if item.key in done]
         self.problems += publisher.problems()
-        self.problems += [NOT_PUBLISHED] if publisher.refused else []
+        self.problems += [tr(NOT_PUBLISHED)] if publisher.refused else []
 
     def warn(self, text: str) -> None:
         """Now, and again in the summary."""
@@ -134,7 +135,7 @@ def _attempt(run: Run, work: Callable[[Run], None], audit: Audit) -> int:
         )
     except (KeyboardInterrupt, Interrupted):
         run.context.clock.stop()
-        run.problems.insert(0, "Interrupted. The same command continues from here.")
+        run.problems.insert(0, tr("Interrupted. The same command continues from here."))
         return INTERRUPTED
     return 3 if run.problems else 0
 
@@ -165,7 +166,7 @@ def _result(run: Run, command: str, exit_status: int, meter: Meter, preview: boo
 
 
 def _checked(result: RunResult, strict: bool) -> RunResult:
-    findings = findings_of(result.backlog)
+    findings = findings_of(result.backlog, result.backlog.language)
     if edited_fields(result) and any(finding.kind == "error" for finding in findings):
         # An error that a person has mended on the board is gone, although our own text still has it.
         left = {(f.code, f.keys, f.requirement_ids) for f in findings_of(as_on_board(result))}
@@ -196,7 +197,7 @@ def _with_report(result: RunResult, context: Context) -> RunResult:
         for old in sorted(path.parent.glob("[0-9]*.html"))[:-_REPORTS_KEPT]:
             old.unlink(missing_ok=True)
     except OSError as error:
-        context.listener(Notice(f"The report could not be saved: {error}", warning=True))
+        context.listener(Notice(tr("The report could not be saved: {error}", error=error), warning=True))
         return result
     # The local board has no pages of its own, so its items link to their place in the report.
     linked = {

@@ -11,7 +11,8 @@ from backlog_squad.backlog.tidy import tidy
 from backlog_squad.backlog.validation import mistakes
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import digest, listed, shorten
+from backlog_squad.core.messages import tr, tr_list, translatable
+from backlog_squad.core.text import digest, shorten
 from backlog_squad.formats.plan import Plan, SpecFile, misplaced_edits
 from backlog_squad.intake.source import from_file
 from backlog_squad.runs.frame import LOCAL_BOARD, Run
@@ -20,19 +21,28 @@ from backlog_squad.sync.discussion import overtaken
 from backlog_squad.sync.publish import Publisher
 from backlog_squad.sync.survey import Survey, survey
 
-_PLAN_AGAIN = "Nothing was written. Make the plan again."
+_PLAN_AGAIN = translatable("Nothing was written. Make the plan again.")
 
 
 def validate_plan(plan: Plan, board: Board) -> None:
     if plan.board != board.address:
-        remedy = "Pass --local" if plan.board == LOCAL_BOARD else "Set AZURE_ORG and AZURE_PROJECT to match"
+        remedy = (
+            tr("Pass --local")
+            if plan.board == LOCAL_BOARD
+            else tr("Set AZURE_ORG and AZURE_PROJECT to match")
+        )
         raise UsageError(
-            f"This plan is meant for {shorten(plan.board, 200)}, and the configured board is "
-            f"{board.address}. {remedy}, or make the plan again."
+            tr(
+                "This plan is meant for {meant}, and the configured board is {board}. {remedy}, or make the "
+                "plan again.",
+                meant=shorten(plan.board, 200),
+                board=board.address,
+                remedy=remedy,
+            )
         )
     if found := misplaced_edits(plan) + mistakes(plan.backlog, plan.seen):
-        more = [f"and {len(found) - 20} more"] if found[20:] else []
-        raise UsageError("\n- ".join(["The plan cannot be applied:", *found[:20], *more]))
+        more = [tr("and {count} more", count=len(found) - 20)] if found[20:] else []
+        raise UsageError("\n- ".join([tr("The plan cannot be applied:"), *found[:20], *more]))
 
 
 def load_plan(run: Run, plan: Plan) -> bool:
@@ -41,12 +51,20 @@ def load_plan(run: Run, plan: Plan) -> bool:
     run.seen = seen = survey(run.site, plan.backlog)
     resuming = bool(seen.record and seen.record.plan == plan.fingerprint())
     if not resuming and seen.base != plan.base:
-        raise UsageError(f"This plan is stale: another run has changed the backlog since. {_PLAN_AGAIN}")
+        raise UsageError(
+            tr(
+                "This plan is stale: another run has changed the backlog since. {plan_again}",
+                plan_again=tr(_PLAN_AGAIN),
+            )
+        )
     adopted = (item for item in plan.backlog.items if item.adopted)
     if missing := [f"#{item.adopted}" for item in adopted if seen.ids.get(item.key) != item.adopted]:
         raise UsageError(
-            f"The plan adopts {listed(missing)}, and the board has no such Feature or Story that is free "
-            "to adopt. Nothing was written."
+            tr(
+                "The plan adopts {missing}, and the board has no such Feature or Story that is free "
+                "to adopt. Nothing was written.",
+                missing=tr_list(missing),
+            )
         )
     run.backlog = publishable(seen.observed(tidy(_with_dropped(plan.backlog, seen))), seen.ids)
     return resuming
@@ -58,9 +76,16 @@ def _with_dropped(backlog: Backlog, seen: Survey) -> Backlog:
     recorded = seen.record.backlog.items if seen.record else ()
     published = [item for item in recorded if item.key in seen.ids]
     if retyped := [item.key for item in published if planned.get(item.key, item).type is not item.type]:
-        raise UsageError(f"The plan changes the type of {listed(retyped)}, which is fixed once published.")
+        raise UsageError(
+            tr(
+                "The plan changes the type of {retyped}, which is fixed once published.",
+                retyped=tr_list(retyped),
+            )
+        )
     if taken := [item.key for item in published if planned.get(item.key, item).adopted != item.adopted]:
-        raise UsageError(f'The plan changes "adopted" of {listed(taken)}, which is fixed once published.')
+        raise UsageError(
+            tr('The plan changes "adopted" of {taken}, which is fixed once published.', taken=tr_list(taken))
+        )
     dropped = (
         lifecycle.dropped(item) if item.status == "active" else item
         for item in recorded
@@ -89,10 +114,22 @@ def refuse_if_stale(run: Run, plan: Plan, publisher: Publisher) -> None:
         else ()
     )
     if changed:
-        titles = listed([f'"{shorten(items[key].title, 40)}"' for key in sorted(changed)], 5)
-        raise UsageError(f"This plan is stale: {titles} changed on the board since. {_PLAN_AGAIN}")
+        titles = tr_list([f'"{shorten(items[key].title, 40)}"' for key in sorted(changed)], 5)
+        raise UsageError(
+            tr(
+                "This plan is stale: {titles} changed on the board since. {plan_again}",
+                titles=titles,
+                plan_again=tr(_PLAN_AGAIN),
+            )
+        )
     if answered := overtaken(run.site.board, run.seen, plan.backlog):
-        raise UsageError(f"This plan is stale: {listed(answered)} got an answer since. {_PLAN_AGAIN}")
+        raise UsageError(
+            tr(
+                "This plan is stale: {answered} got an answer since. {plan_again}",
+                answered=tr_list(answered),
+                plan_again=tr(_PLAN_AGAIN),
+            )
+        )
 
 
 def spec_files(paths: Sequence[Path], folder: Path) -> tuple[SpecFile, ...]:

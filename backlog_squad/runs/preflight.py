@@ -12,6 +12,7 @@ from typing import Literal
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import SquadError, StoreError
 from backlog_squad.core.events import Listener, Notice
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.flows.files import find_flow
 from backlog_squad.formats.board import Placement, Trace
@@ -66,29 +67,31 @@ class Preflight:
         self._board: Board | None = None
 
     def checks(self, scope: Scope) -> Iterator[Check]:
-        yield Check("settings", "ok", "Read from the environment, then from .env.")
-        yield _attempt("flow", partial(self._find_flow, scope.flow))
+        yield Check(translatable("settings"), "ok", tr("Read from the environment, then from .env."))
+        yield _attempt(translatable("flow"), partial(self._find_flow, scope.flow))
         with ExitStack() as cleanup:
-            yield (access := _attempt("board", partial(self._reach_board, scope, cleanup)))
+            yield (access := _attempt(translatable("board"), partial(self._reach_board, scope, cleanup)))
             if self._board and access.verdict == "ok":
-                fields = _attempt("fields", partial(_try_creating, self._board, scope.placement))
+                fields = _attempt(
+                    translatable("fields"), partial(_try_creating, self._board, scope.placement)
+                )
             else:
-                fields = Check("fields", "skipped", "Needs the board.")
+                fields = Check("fields", "skipped", tr("Needs the board."))
             yield fields
             if scope.write and self._board and fields.verdict == "ok":
                 yield from _rehearse(
                     Rehearsal(self._board, scope.placement, self._context.clock), self._context.listener
                 )
             elif scope.write:
-                yield Check("create", "skipped", "Needs the board and its fields.")
+                yield Check("create", "skipped", tr("Needs the board and its fields."))
         yield from self._models(scope.local)
-        yield _attempt("store", self._store)
-        yield _attempt("encryption", self._encryption)
+        yield _attempt(translatable("store"), self._store)
+        yield _attempt(translatable("encryption"), self._encryption)
 
     def _find_flow(self, choice: str | None) -> str:
         found = find_flow(self._setup, choice, "backlog")
         self._flow = found.flow
-        return f"Using {found.source}."
+        return tr("Using {source}.", source=found.source)
 
     def _reach_board(self, scope: Scope, cleanup: ExitStack) -> str:
         context = self._context
@@ -99,9 +102,13 @@ class Preflight:
             board.trace(scope.trace)
         types = " > ".join(layout.name for layout in board.layout().values())
         if board.address != LOCAL_BOARD:
-            return f"{board.address} accepts the token. Its process has {types}."
-        hint = "" if scope.local else " For Azure DevOps, set AZURE_ORG, AZURE_PROJECT and AZURE_PAT."
-        return f"The local board, with {types}.{hint}"
+            return tr(
+                "{address} accepts the token. Its process has {types}.", address=board.address, types=types
+            )
+        hint = (
+            "" if scope.local else (" " + tr("For Azure DevOps, set AZURE_ORG, AZURE_PROJECT and AZURE_PAT."))
+        )
+        return tr("The local board, with {types}.{hint}", types=types, hint=hint)
 
     def _models(self, local: bool) -> Iterator[Check]:
         """Each model is asked once, however many roles it plays."""
@@ -118,13 +125,13 @@ class Preflight:
                 uncast[failed("model", error)] = None
         yield from uncast
         for (model, base_url), roles in parts.items():
-            check = _attempt("model", partial(self._probe, model, base_url))
+            check = _attempt(translatable("model"), partial(self._probe, model, base_url))
             text = f"{model} ({', '.join(dict.fromkeys(roles))}): {check.text}"
             yield replace(check, text=text)
 
     def _probe(self, model: ModelName, base_url: str | None) -> str:
         if model == OUTLINE:
-            return "Rules, not a language model. For the real squad, set GEMINI_API_KEY or LLM_MODEL."
+            return tr("Rules, not a language model. For the real squad, set GEMINI_API_KEY or LLM_MODEL.")
         return probe_model(model, self._setup.access_for(model, base_url))
 
     def _store(self) -> str:
@@ -133,21 +140,31 @@ class Preflight:
             folder for folder in (home / LOCKS_FOLDER, home, *home.parents) if os.path.lexists(folder)
         )
         if not os.path.isdir(nearest):  # noqa: PTH112 - Path.is_dir raises where permission is lacking
-            raise StoreError(f"{nearest} is not a folder. Move it away, or set BACKLOG_SQUAD_HOME to one.")
+            raise StoreError(
+                tr(
+                    "{nearest} is not a folder. Move it away, or set BACKLOG_SQUAD_HOME to one.",
+                    nearest=nearest,
+                )
+            )
         path = home / _STORE_FILE
         for needed in filter(os.path.lexists, (nearest, home, path)):
             if not os.access(needed, os.R_OK | os.W_OK):
-                raise StoreError(f"Cannot write to {needed}. Set BACKLOG_SQUAD_HOME to a folder of your own.")
+                raise StoreError(
+                    tr(
+                        "Cannot write to {needed}. Set BACKLOG_SQUAD_HOME to a folder of your own.",
+                        needed=needed,
+                    )
+                )
         if not _has_content(path):
-            return f"The first run will create {path}."
+            return tr("The first run will create {path}.", path=path)
         Store(home).close()
-        return f"{path} is sound."
+        return tr("{path} is sound.", path=path)
 
     def _encryption(self) -> str:
         if not self._setup.passphrase:
-            return "Off. To encrypt stored prompts and outputs, set BACKLOG_SQUAD_PASSPHRASE."
+            return tr("Off. To encrypt stored prompts and outputs, set BACKLOG_SQUAD_PASSPHRASE.")
         Cipher(self._setup.passphrase)  # Raises if the extra is not installed.
-        return "On, for the prompts and outputs of new runs."
+        return tr("On, for the prompts and outputs of new runs.")
 
 
 def _attempt(name: str, check: Callable[[], str]) -> Check:
@@ -162,16 +179,18 @@ def _rehearse(rehearsal: Rehearsal, listener: Listener) -> list[Check]:
     try:
         for name, step in rehearsal.steps():
             sound = all(check.verdict == "ok" for check in checks)
-            checks.append(_attempt(name, step) if sound else Check(name, "skipped", "Needs the step before."))
+            checks.append(
+                _attempt(name, step) if sound else Check(name, "skipped", tr("Needs the step before."))
+            )
     except KeyboardInterrupt:
         listener(Notice(_attempt("delete", rehearsal.clean_up).text, warning=True))
         raise
-    return [*checks, _attempt("delete", rehearsal.clean_up)]
+    return [*checks, _attempt(translatable("delete"), rehearsal.clean_up)]
 
 
 def _try_creating(board: Board, placement: Placement) -> str:
     probe_areas(board, placement)
-    return "Each type can be created with these options. Nothing was saved."
+    return tr("Each type can be created with these options. Nothing was saved.")
 
 
 def _has_content(path: Path) -> bool:

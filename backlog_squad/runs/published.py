@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import shorten
 from backlog_squad.runs.frame import open_board, open_store
 from backlog_squad.store.store import scope_of
 from backlog_squad.sync.identity import backlogs_on
@@ -32,7 +33,12 @@ def published(context: Context, name: str | None, *, local: bool = False) -> Ite
         seen = look_at(context, board, name)
         if not seen.record:
             raise UsageError(
-                f'{board.address} has no backlog called "{shorten(name, 80)}". {_choices(board)}'
+                tr(
+                    '{address} has no backlog called "{name}". {choices}',
+                    address=board.address,
+                    name=shorten(name, 80),
+                    choices=_choices(board),
+                )
             )
         yield Published(board, seen, seen.observed(seen.record.backlog))
 
@@ -54,4 +60,8 @@ def _the_only_one(board: Board) -> str:
 
 def _choices(board: Board) -> str:
     names = sorted(f'"{backlog.name}"' for backlog in backlogs_on(board))
-    return f"Pass --name with one of {listed(names)}." if names else "Run a spec first, or pass its --name."
+    return (
+        tr("Pass --name with one of {names}.", names=tr_list(names))
+        if names
+        else tr("Run a spec first, or pass its --name.")
+    )

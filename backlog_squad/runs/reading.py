@@ -12,6 +12,7 @@ from typing import BinaryIO
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Role, Spec
 from backlog_squad.intake.reader import read_sources
 from backlog_squad.intake.source import Source, from_file, from_stream
@@ -42,7 +43,7 @@ def read_named(
     """Each name is a file, a URL or PIPE. `connect` is called only for a URL."""
     places = [name if name == PIPE or is_url(name) else str(Path(name).resolve()) for name in names]
     if twice := next((name for n, name in enumerate(names) if places[n] in places[:n]), None):
-        raise UsageError(f"{twice} is given twice.")
+        raise UsageError(tr("{twice} is given twice.", twice=twice))
 
     namesakes: dict[str, list[str]] = defaultdict(list)
     for name in names:

@@ -10,6 +10,7 @@ from backlog_squad.boards.board import Board
 from backlog_squad.context.library import Library
 from backlog_squad.core.errors import BadReply, BudgetSpent, ModelUnavailable
 from backlog_squad.core.events import Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.drafting.job import Job, Supervisor
 from backlog_squad.runs.adopting import (
@@ -31,8 +32,12 @@ def check_models(context: Context, options: Options, board: Board) -> None:
     crew = crew_for(context, options, board)
     crew.check(options.flow.cast())
     if any(map(crew.is_outline, AGENT.values())):
-        hint = "" if context.setup.model else " Set GEMINI_API_KEY or LLM_MODEL for the real squad."
-        context.listener(Notice(f"Drafting with the rule-based outline: no language model is used.{hint}"))
+        hint = (
+            "" if context.setup.model else (" " + tr("Set GEMINI_API_KEY or LLM_MODEL for the real squad."))
+        )
+        context.listener(
+            Notice(tr("Drafting with the rule-based outline: no language model is used.{hint}", hint=hint))
+        )
 
 
 def run_squad(

@@ -8,6 +8,7 @@ from backlog_squad.backlog.following import follow
 from backlog_squad.backlog.item import AGENT, STAGE_OF
 from backlog_squad.backlog.publishing import reopened
 from backlog_squad.core.events import Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.flows.checkpoints import CHECKPOINT
@@ -59,7 +60,7 @@ def starting_point(
         earlier = drafts.find(key, any_spec=True)
         backlog = earlier if earlier and related(earlier, spec) else None
     if backlog and CHECKPOINT in backlog.awaiting and not options.checkpoint:
-        site.listener(Notice("A draft that was stopped at a checkpoint is not used without --review."))
+        site.listener(Notice(tr("A draft that was stopped at a checkpoint is not used without --review.")))
         backlog = None
     if backlog and overtaken(site.board, seen, backlog):
         backlog = None
@@ -68,8 +69,14 @@ def starting_point(
     if not backlog:
         backlog = Backlog(name=options.backlog_name, language=options.language or spec.language)
     if options.language not in (None, backlog.language):
-        text = f"This backlog stays in the language it was published in ({backlog.language}). "
-        site.listener(Notice(text + "For another language, use another --name.", warning=True))
+        text = (
+            tr(
+                "This backlog stays in the language it was published in ({language}).",
+                language=backlog.language,
+            )
+            + " "
+        )
+        site.listener(Notice(text + tr("For another language, use another --name."), warning=True))
     seen.meet(site.board, backlog)
     backlog = without_vanished(backlog, seen)
     # Before following the spec, since a comment names a requirement by the id that the board shows.

@@ -7,7 +7,8 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
 from backlog_squad.checks.findings import findings_of
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list, tr_plural
+from backlog_squad.core.text import shorten
 from backlog_squad.formats.result import Placed, RunResult
 from backlog_squad.sync.edits import placed
 from backlog_squad.sync.render import HTML
@@ -38,19 +39,29 @@ def strict_problems(result: RunResult) -> tuple[str, ...]:
     errors = result.errors()
     if not errors:
         return ()
-    found = f"The checks still find {len(errors)} error{'s' * (len(errors) > 1)}, and --strict allows none."
+    found = tr_plural(
+        "The checks still find {n} error, and --strict allows none.",
+        "The checks still find {n} errors, and --strict allows none.",
+        len(errors),
+    )
     if result.command == "apply":
         return (
-            f"{found} apply uses no model, so the same command will not help: run the spec with --strict.",
+            tr(
+                "{found} apply uses no model, so the same command will not help: run the spec with --strict.",
+                found=found,
+            ),
         )
     faulty = {finding.keys[0] for finding in errors}
     ours = faulty & _repairable(result.backlog, result.placed)
     titles = [f'"{shorten(item.title, 50)}"' for item in result.backlog.items if item.key in faulty - ours]
-    problems = [f"{found} Give the same command for a new repair." if ours else found]
+    problems = [tr("{found} Give the same command for a new repair.", found=found) if ours else found]
     if titles:
         problems.append(
-            f"A person edited or closed {listed(titles, 5)}, so the same command leaves that text alone. "
-            "Mend it by hand."
+            tr(
+                "A person edited or closed {titles}, so the same command leaves that text alone. "
+                "Mend it by hand.",
+                titles=tr_list(titles, 5),
+            )
         )
     return tuple(problems)
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed
+from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.formats.result import Change
 from backlog_squad.sync.render import TEXT
 from backlog_squad.sync.survey import Survey
@@ -20,22 +20,36 @@ def drastic_changes(backlog: Backlog, seen: Survey) -> Iterator[str]:
     for spec, successor in pairwise(seen.record.specs if seen.record else ()):
         if spec.version == version:
             # After somebody has run an old copy, the current spec is itself a version that was left.
-            since = f"from {spec.since} " if spec.since else ""
-            yield (
-                f"This may be an old copy of the spec: the board followed this version {since}until "
-                f"{successor.since}. Running it takes the board back to that version."
+            until = tr("until {end}", end=successor.since)
+            period = (
+                tr("from {start} until {end}", start=spec.since, end=successor.since) if spec.since else until
+            )
+            yield tr(
+                "This may be an old copy of the spec: the board followed this version {period}. Running it "
+                "takes the board back to that version.",
+                period=period,
             )
     going, live = _obsolete_stories(backlog, seen)
     if going > live * _DRASTIC_SHARE:
-        yield f"With this spec, {going} of the {live} Stories on the board become obsolete."
+        yield tr(
+            "With this spec, {going} of the {live} Stories on the board become obsolete.",
+            going=going,
+            live=live,
+        )
 
 
 def check_obsolete_limit(backlog: Backlog, seen: Survey, percent: float | None) -> None:
     going, live = _obsolete_stories(backlog, seen)
     if percent is not None and going * 100 > live * percent:
         raise UsageError(
-            f"{going} of the {live} Stories on the board would become obsolete, which is over --max-obsolete "
-            f"{percent:g}. Nothing was written. Check that this is the right spec, or raise the limit."
+            tr(
+                "{going} of the {live} Stories on the board would become obsolete, which is over "
+                "--max-obsolete {percent:g}. Nothing was written. Check that this is the right spec, "
+                "or raise the limit.",
+                going=going,
+                live=live,
+                percent=percent,
+            )
         )
 
 
@@ -43,16 +57,24 @@ def started_stories(
     backlog: Backlog, seen: Survey, changes: Iterable[Change], preview: bool
 ) -> Iterator[str]:
     stories = {item.key for item in backlog.items if item.type is ItemType.STORY}
-    ids: dict[str, list[str]] = {"rewritten": [], "marked obsolete": []}
+    rewritten, obsolete = list[str](), list[str]()
     for change in changes:
         found = seen.items.get(change.key)
         if found and found.phase == "started" and change.key in stories:
-            ids["rewritten"] += [f"#{found.id}"] if set(change.fields) & set(TEXT) else []
-            ids["marked obsolete"] += [f"#{found.id}"] if change.action == "obsolete" else []
-    for what, numbers in ids.items():
+            rewritten += [f"#{found.id}"] if set(change.fields) & set(TEXT) else []
+            obsolete += [f"#{found.id}"] if change.action == "obsolete" else []
+    if preview:
+        fates = (tr("would be rewritten"), tr("would be marked obsolete"))
+    else:
+        fates = (
+            tr_plural("was rewritten", "were rewritten", len(rewritten)),
+            tr_plural("was marked obsolete", "were marked obsolete", len(obsolete)),
+        )
+    for numbers, fate in zip((rewritten, obsolete), fates, strict=True):
         if numbers:
-            verb = "would be" if preview else "were" if numbers[1:] else "was"
-            yield f"Already started, {listed(numbers)} {verb} {what}, with a comment for the team."
+            yield tr(
+                "Already started, {ids} {fate}, with a comment for the team.", ids=tr_list(numbers), fate=fate
+            )
 
 
 def renumbered_under_closed_stories(backlog: Backlog, seen: Survey) -> Iterator[str]:
@@ -66,7 +88,10 @@ def renumbered_under_closed_stories(backlog: Backlog, seen: Survey) -> Iterator[
         and (renumbered := deliveries.difference(story).renumbered)
     ]
     if stale:
-        yield f"The spec was renumbered, and these closed Stories keep the old ids: {listed(stale)}."
+        yield tr(
+            "The spec was renumbered, and these closed Stories keep the old ids: {stale}.",
+            stale=tr_list(stale),
+        )
 
 
 def _obsolete_stories(backlog: Backlog, seen: Survey) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from backlog_squad.backlog.answering import Subjects
 from backlog_squad.backlog.decision import Decision
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.runs.published import Published, published
 from backlog_squad.sync.phrases import phrase
@@ -42,4 +43,6 @@ def _place_for(decision: Decision, found: Published) -> BoardItem:
     for key in (asker, *citing):
         if (item := found.seen.items.get(key)) and item.in_project:
             return item
-    raise UsageError(f"No item on the board is about {decision.subject}. Run the spec first.")
+    raise UsageError(
+        tr("No item on the board is about {subject}. Run the spec first.", subject=decision.subject)
+    )

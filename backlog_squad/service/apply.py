@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from backlog_squad.backlog.assignment import gaps
-from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.formats.plan import PLAN_VERSION, Plan, decisions_fingerprint
 from backlog_squad.formats.result import RunResult
 from backlog_squad.formats.versioned import FormatError, load_versioned
@@ -24,17 +24,21 @@ def read_plan(path: Path) -> Plan:
         with path.open("rb") as file:
             content = file.read(PLAN_SIZE_LIMIT + 1)
         if len(content) > PLAN_SIZE_LIMIT:
-            raise FormatError(f"is larger than {PLAN_SIZE_LIMIT // 2**20} MB")
+            raise FormatError(
+                tr("is larger than {plan_size_limit} MB", plan_size_limit=PLAN_SIZE_LIMIT // 2**20)
+            )
         if (text := decoded(content)) is None:
-            raise FormatError("is not text. Save it as UTF-8")
+            raise FormatError(tr("is not text. Save it as UTF-8"))
         plan = load_versioned(Plan, text, PLAN_VERSION)
         if plan.decided != decisions_fingerprint(plan.backlog):
-            raise FormatError('has an edit under "decisions". Use `answer`, and make the plan again')
+            raise FormatError(tr('has an edit under "decisions". Use `answer`, and make the plan again'))
         return with_rewordings(plan)
     except OSError as error:
-        raise UsageError(f"Cannot read the plan {path}: {error.strerror}.") from error
+        raise UsageError(
+            tr("Cannot read the plan {path}: {why}.", path=path, why=os_reason(error))
+        ) from error
     except FormatError as error:
-        raise UsageError(f"The plan {path} {error}.") from error
+        raise UsageError(tr("The plan {path} {error}.", path=path, error=error)) from error
 
 
 def apply_plan(
@@ -51,7 +55,7 @@ def apply_plan(
     def work(run: Run) -> None:
         resuming = load_plan(run, plan)
         if not resuming and not run.seen.record:
-            run.site.pause("another run's items may not show in a query yet")
+            run.site.pause(tr("another run's items may not show in a query yet"))
             resuming = load_plan(run, plan)
         publisher = run.publisher(plan.placement, plan.fingerprint())
         if not resuming:
@@ -60,7 +64,12 @@ def apply_plan(
             for warning in drastic_changes(run.backlog, run.seen):
                 run.warn(warning)
         if folder and (changed := changed_specs(plan, folder)):
-            run.warn(f"{listed(changed)} has changed since this plan was made. Run the spec to catch up.")
+            run.warn(
+                tr(
+                    "{changed} has changed since this plan was made. Run the spec to catch up.",
+                    changed=tr_list(changed),
+                )
+            )
         if publisher.creates():
             probe_areas(run.site.board, beside_the_features(plan.placement, run.backlog, run.seen))
         run.problems += gaps(run.backlog)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.events import Event, ModelCalled, Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest
 from backlog_squad.flows.council import (
     COMMAND,
@@ -64,7 +65,7 @@ def run_council(
             for call in kept:
                 store.runs.add_request(id_, replace(call, seconds=0, input_tokens=0, output_tokens=0))
             if kept:
-                listener(Notice(f"Continuing the last run, after its step {kept[-1].step}."))
+                listener(Notice(tr("Continuing the last run, after its step {step}.", step=kept[-1].step)))
             answers = {call.step: answer_in(call.output) for call in kept}
             council = Council(replace(context, listener=listener), prompt, flow, answers, max_requests)
             exit_status, problem = _attempt(council, checkpoint, context)
@@ -98,5 +99,5 @@ def _attempt(council: Council, checkpoint: CouncilCheckpoint | None, context: Co
         return 3 if council.answers else error.exit_status, str(error)
     except (KeyboardInterrupt, Interrupted):
         context.clock.stop()
-        return INTERRUPTED, "Interrupted. The same command continues from here."
+        return INTERRUPTED, tr("Interrupted. The same command continues from here.")
     return 0, ""

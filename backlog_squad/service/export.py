@@ -2,6 +2,7 @@
 
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.board import Layout, TypeLayout
 from backlog_squad.formats.marker import Field
@@ -39,10 +40,11 @@ def export_run(
     with open_store(context) as store:
         result = store.runs.result(run, name)
     if not result:
-        which = f" for {shorten(run or name or '', 60)}" if run or name else ""
-        raise UsageError(
-            f"There is no backlog{which} in this machine's history. Run a spec first, or see `history`."
-        )
+        if which := shorten(run or name or "", 60):
+            missing = tr("There is no backlog for {name} in this machine's history.", name=which)
+        else:
+            missing = tr("There is no backlog in this machine's history.")
+        raise UsageError(f"{missing} {tr('Run a spec first, or see `history`.')}")
     backlog = as_on_board(result)
     renderer = Renderer(backlog, layout)
     fields = {item.key: renderer.values(item, attached=False) for item in backlog.items}
@@ -51,7 +53,7 @@ def export_run(
 
 def _layout(process: str) -> Layout:
     if process.lower() not in _PROCESSES:
-        raise UsageError(f"--process must be one of {', '.join(_PROCESSES)}.")
+        raise UsageError(tr("--process must be one of {processes}.", processes=", ".join(_PROCESSES)))
     feature, story, has_criteria = _PROCESSES[process.lower()]
     plain = frozenset({Field.TITLE, Field.DESCRIPTION, Field.PRIORITY})
     return {

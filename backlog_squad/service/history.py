@@ -2,6 +2,7 @@
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import ModelCalled
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 from backlog_squad.runs.audit import Audit
 from backlog_squad.runs.frame import open_store, reports_folder
@@ -20,7 +21,9 @@ def read_run(context: Context, run_id: str | None) -> tuple[PastRun, list[ModelC
     with open_store(context) as store:
         run = store.runs.get(run_id) if run_id else next(iter(store.runs.recent(1)), None)
         if not run:
-            raise UsageError(f"There is no run {shorten(run_id or 'yet', 40)}. `history` lists them.")
+            if not run_id:
+                raise UsageError(tr("There is no run yet. `history` lists them."))
+            raise UsageError(tr("There is no run {id}. `history` lists them.", id=shorten(run_id, 40)))
         return run, store.runs.requests(run.id)
 
 

@@ -9,6 +9,7 @@ from backlog_squad.backlog.draft import Draft
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.backlog.publishing import publishable
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.drafting.job import Job
 from backlog_squad.formats.plan import PLAN_VERSION, Plan, listing
 from backlog_squad.formats.result import RunResult
@@ -100,7 +101,7 @@ def _replan(
             crew = crew_for(run.context, options, run.site.board)
             crew.check(AGENT.values())
             if any(crew.is_outline(AGENT[revision.stage]) for revision in revisions):
-                raise UsageError("A revision needs a language model. Set GEMINI_API_KEY or LLM_MODEL.")
+                raise UsageError(tr("A revision needs a language model. Set GEMINI_API_KEY or LLM_MODEL."))
             run_squad(run, options, crew, Draft(run.backlog), [_Requests(revisions)])
             run.backlog = publishable(run.backlog, run.seen.ids)
         run.problems += gaps(run.backlog)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import Change, RunResult
 from backlog_squad.runs.frame import Run, execute, open_board
@@ -26,11 +26,23 @@ def resolve_conflict(
         if run.seen.record:
             run.backlog = run.seen.observed(run.seen.record.backlog)
         if not any(item.id == item_id for item in run.seen.items.values()):
-            raise UsageError(f'#{item_id} is not an item of the backlog "{run.site.name}".')
+            raise UsageError(
+                tr('#{item_id} is not an item of the backlog "{name}".', item_id=item_id, name=run.site.name)
+            )
         conflicts = {conflict.item.id: conflict for conflict in open_conflicts(run.seen, layout)}
         if not (conflict := conflicts.get(item_id)):
-            others = f" These have one: {listed([f'#{id_}' for id_ in conflicts])}." if conflicts else ""
-            raise UsageError(f"#{item_id} has no open conflict, so nothing was changed.{others}")
+            others = (
+                (" " + tr("These have one: {names}.", names=tr_list([f"#{id_}" for id_ in conflicts])))
+                if conflicts
+                else ""
+            )
+            raise UsageError(
+                tr(
+                    "#{item_id} has no open conflict, so nothing was changed.{others}",
+                    item_id=item_id,
+                    others=others,
+                )
+            )
         choice = choose(conflict)
         resolution = Resolution(run.site, run.seen, conflict, choice)
         try:
@@ -47,9 +59,16 @@ def resolve_conflict(
 
 def _backlog_of(board: Board, item_id: int) -> str:
     if not (item := board.read([item_id]).get(item_id)):
-        raise UsageError(f"There is no work item #{item_id} on {board.address}.")
+        raise UsageError(
+            tr("There is no work item #{item_id} on {address}.", item_id=item_id, address=board.address)
+        )
     if not item.marker:
-        raise UsageError(f"#{item_id} has no backlog-squad marker, so it has no conflict with the squad.")
+        raise UsageError(
+            tr(
+                "#{item_id} has no backlog-squad marker, so it has no conflict with the squad.",
+                item_id=item_id,
+            )
+        )
     # A marker holds only a digest of the name, and the record that an old one points at may be gone.
     markers = [other.marker for other in board.find(item.marker.backlog).values() if other.marker]
     return fetch_record(board, max([item.marker, *markers], key=lambda each: each.generation)).backlog.name

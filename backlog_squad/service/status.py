@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from backlog_squad.backlog.status import status_of
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.status import StatusResult, cards_of
 from backlog_squad.reports.html import render_status
 from backlog_squad.runs.frame import reports_folder
@@ -34,5 +35,7 @@ def backlog_status(context: Context, *, name: str | None = None, local: bool = F
     try:
         write_private(path, render_status(result).encode(errors="replace"))
     except OSError as error:
-        return replace(result, warnings=[*result.warnings, f"The page could not be saved: {error}"])
+        return replace(
+            result, warnings=[*result.warnings, tr("The page could not be saved: {error}", error=error)]
+        )
     return replace(result, report=str(path))

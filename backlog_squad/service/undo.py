@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from backlog_squad.core.errors import Aborted, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.result import Change, RunResult
 from backlog_squad.runs.frame import LOCAL_BOARD, Run, execute, open_board, open_store
@@ -24,7 +25,7 @@ def undo_run(
         try:
             expected = undo.preview()
             if not confirm(target, expected):
-                raise Aborted("Nothing was undone.")
+                raise Aborted(tr("Nothing was undone."))
             undo.run(expected)
         finally:
             run.progressed = undo.writer.wrote
@@ -46,18 +47,43 @@ def undo_run(
 def _target(history: runs.Runs, run_id: str | None, board: str, name: str | None) -> runs.PastRun:
     run = history.get(run_id) if run_id else history.last_to_undo(board, name)
     if not run:
-        which = f' of "{shorten(name, 60)}"' if name else ""
-        missing = f"no run {shorten(run_id, 40)}" if run_id else f"no run{which} to undo on {board}"
-        raise UsageError(
-            f"This machine's history has {missing}. Undo needs the data folder that the run used; "
-            "`history` lists what is in this one."
-        )
+        if run_id:
+            missing = tr("This machine's history has no run {id}.", id=shorten(run_id, 40))
+        elif name:
+            missing = tr(
+                'This machine\'s history has no run of "{name}" to undo on {board}.',
+                name=shorten(name, 60),
+                board=board,
+            )
+        else:
+            missing = tr("This machine's history has no run to undo on {board}.", board=board)
+        advice = tr("Undo needs the data folder that the run used; `history` lists what is in this one.")
+        raise UsageError(f"{missing} {advice}")
     if run.board != board:
-        remedy = "Pass --local." if run.board == LOCAL_BOARD else "Set AZURE_ORG and AZURE_PROJECT to match."
-        raise UsageError(f"Run {run.id} wrote to {run.board}, and the configured board is {board}. {remedy}")
+        remedy = (
+            tr("Pass --local.")
+            if run.board == LOCAL_BOARD
+            else tr("Set AZURE_ORG and AZURE_PROJECT to match.")
+        )
+        raise UsageError(
+            tr(
+                "Run {id} wrote to {board}, and the configured board is {other_board}. {remedy}",
+                id=run.id,
+                board=run.board,
+                other_board=board,
+                remedy=remedy,
+            )
+        )
     if run.command == "undo":
-        raise UsageError("An undo cannot be undone. Run the spec again to create the backlog again.")
-    if run.undone_by or not run.wrote:
-        cause = f"was already undone by {run.undone_by}" if run.undone_by else "wrote nothing"
-        raise UsageError(f"Run {run.id} {cause}, so there is nothing to undo.")
+        raise UsageError(tr("An undo cannot be undone. Run the spec again to create the backlog again."))
+    if run.undone_by:
+        raise UsageError(
+            tr(
+                "Run {id} was already undone by {other}, so there is nothing to undo.",
+                id=run.id,
+                other=run.undone_by,
+            )
+        )
+    if not run.wrote:
+        raise UsageError(tr("Run {id} wrote nothing, so there is nothing to undo.", id=run.id))
     return run

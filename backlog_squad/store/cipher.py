@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.extras import require_extra
+from backlog_squad.core.messages import tr
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -36,15 +37,19 @@ class Cipher:
             return key.decrypt(content).decode()
         except InvalidToken:
             raise UsageError(
-                "The passphrase does not open this run. "
-                "Set BACKLOG_SQUAD_PASSPHRASE to the one it was made with."
+                tr(
+                    "The passphrase does not open this run. Set BACKLOG_SQUAD_PASSPHRASE to the one "
+                    "it was made with."
+                )
             ) from None
 
     def _key(self, salt: bytes) -> "Fernet":
         if not self._passphrase:
             raise UsageError(
-                "This run's prompts and outputs are encrypted. "
-                "Set BACKLOG_SQUAD_PASSPHRASE or BACKLOG_SQUAD_PASSPHRASE_FILE to read them."
+                tr(
+                    "This run's prompts and outputs are encrypted. Set BACKLOG_SQUAD_PASSPHRASE or "
+                    "BACKLOG_SQUAD_PASSPHRASE_FILE to read them."
+                )
             )
         if salt not in self._keys:
             from cryptography.fernet import Fernet

@@ -12,6 +12,7 @@ from typing import TypeVar
 from filelock import FileLock
 
 from backlog_squad.core.errors import StoreError
+from backlog_squad.core.messages import tr
 
 Stored = TypeVar("Stored")
 Parsed = TypeVar("Parsed")
@@ -23,13 +24,17 @@ def unusable(path: Path, error: Exception) -> StoreError:
     nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
     is_folder = os.path.isdir(nearest)  # noqa: PTH112 - Path.is_dir raises where permission is lacking
     if nearest == path and is_folder and not isinstance(error, PermissionError):
-        problem = f"{path} is a folder, where a file is needed. Move it away"
+        problem = tr("{path} is a folder, where a file is needed. Move it away", path=path)
     elif not is_folder and (nearest != path or isinstance(error, FileExistsError)):
-        problem = f"{nearest} is not a folder. Move it away"
+        problem = tr("{nearest} is not a folder. Move it away", nearest=nearest)
     else:
         cause = getattr(error, "strerror", None) or error
-        problem = f"Cannot use {path}: {cause}. Check the folder's permissions and free space"
-    return StoreError(f"{problem}, or set BACKLOG_SQUAD_HOME to another folder.")
+        problem = tr(
+            "Cannot use {path}: {cause}. Check the folder's permissions and free space",
+            path=path,
+            cause=cause,
+        )
+    return StoreError(tr("{problem}, or set BACKLOG_SQUAD_HOME to another folder.", problem=problem))
 
 
 def private_folder(path: Path) -> Path:
@@ -112,23 +117,28 @@ class Database:
         try:
             return parser(stored)
         except (ValueError, zlib.error) as error:
-            raise self._damaged("it holds a value that cannot be read") from error
+            raise self._damaged(tr("it holds a value that cannot be read")) from error
 
     def _migrate(self, migrations: Sequence[Sequence[str]]) -> None:
         version = self._version()
         if version > len(migrations):
             raise StoreError(
-                f"{self.path} was written by a newer backlog-squad (format {version}; this one reads up to "
-                f"{len(migrations)}). It was left untouched. Upgrade backlog-squad."
+                tr(
+                    "{path} was written by a newer backlog-squad (format {version}; this one reads "
+                    "up to {count}). It was left untouched. Upgrade backlog-squad.",
+                    path=self.path,
+                    version=version,
+                    count=len(migrations),
+                )
             )
         if self.rows("PRAGMA quick_check(1)")[0][0] != "ok":
-            raise self._damaged("it fails SQLite's check")
+            raise self._damaged(tr("it fails SQLite's check"))
         if version == len(migrations):
             return
         with self.transaction() as connection:
             version = self._version()  # Another process may have got here first.
             if version == 0 and self.rows("SELECT 1 FROM sqlite_master"):
-                raise self._damaged("it holds another program's tables")
+                raise self._damaged(tr("it holds another program's tables"))
             for statements in migrations[version:]:
                 for statement in statements:
                     connection.execute(statement)
@@ -139,8 +149,12 @@ class Database:
 
     def _damaged(self, cause: str) -> StoreError:
         return StoreError(
-            f"{self.path} is damaged: {cause}. It was left untouched. Restore it from a backup, "
-            "or move it away to start a new one."
+            tr(
+                "{path} is damaged: {cause}. It was left untouched. Restore it from a backup, or "
+                "move it away to start a new one.",
+                path=self.path,
+                cause=cause,
+            )
         )
 
     @contextmanager

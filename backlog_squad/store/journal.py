@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import BoardItem, Create, Outcome, Update, Values
 from backlog_squad.formats.marker import Field, Marker, decode_marker
 from backlog_squad.formats.record import Record, unpack_record
@@ -144,7 +145,7 @@ class Journal:
         def entry(row: sqlite3.Row) -> Entry:
             marker = decode_marker(row["marker"])
             if not marker:
-                raise ValueError("a journal entry has no marker")
+                raise ValueError(tr("a journal entry has no marker"))
             before = {Field(name): value for name, value in json.loads(row["values_before"]).items()}
             marker_before = decode_marker(row["marker_before"])
             kind = ItemType(row["kind"])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from backlog_squad.backlog.backlog import backlog_id
 from backlog_squad.core.errors import StoreError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest
 from backlog_squad.store.database import Database
 from backlog_squad.store.drafts import Drafts
@@ -65,7 +66,10 @@ class Store:
     def exclusive(self, scope: str, name: str) -> Iterator[None]:
         if not (lock := try_lock(self.home / LOCKS_FOLDER / f"{scope}.lock")):
             raise StoreError(
-                f'Another run is working on the backlog "{name}". Run this again when it has ended.'
+                tr(
+                    'Another run is working on the backlog "{name}". Run this again when it has ended.',
+                    name=name,
+                )
             )
         try:
             yield

@@ -6,7 +6,8 @@ from backlog_squad.backlog.assignment import gaps
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.impact import ItemEffect
 from backlog_squad.boards.board import Board
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import shorten
 from backlog_squad.formats.check import Affected, Mark
 from backlog_squad.sync.compare import Comparison
 from backlog_squad.sync.edits import Edits
@@ -40,4 +41,7 @@ def unfinished(backlog: Backlog, seen: Survey, board: Board) -> list[str]:
         for step in steps.values()
         if step.change.action in ("create", "obsolete", "adopt") or not set(TEXT).isdisjoint(step.values)
     ]
-    return [*gaps(backlog), *([f"Not yet written: {listed(unwritten, 5)}."] if unwritten else [])]
+    return [
+        *gaps(backlog),
+        *([tr("Not yet written: {unwritten}.", unwritten=tr_list(unwritten, 5))] if unwritten else []),
+    ]

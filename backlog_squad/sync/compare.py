@@ -7,9 +7,10 @@ from backlog_squad.backlog.adoption import answered_for, fingerprint_of
 from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.backlog.dependencies import resolve_dependencies
 from backlog_squad.backlog.item import Item, ItemType
-from backlog_squad.core.text import digest, listed
+from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.core.text import digest
 from backlog_squad.formats.board import BoardItem, Layout, Values
-from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.marker import Field, Marker, field_names
 from backlog_squad.formats.result import Change
 from backlog_squad.sync import comments
 from backlog_squad.sync.edits import Edits, Unedited
@@ -74,13 +75,13 @@ class Comparison:
         change = Change(key=item.key, action="unchanged", title=item.title)
         told = fingerprint_of(answered_for(item, self._deliveries.versions))
         if item.live and seen.awaits_marker(item):
-            reason = f"{listed(item.requirement_ids, 8)}: {item.adopted_because}".removesuffix(": ")
+            reason = f"{tr_list(item.requirement_ids, 8)}: {item.adopted_because}".removesuffix(": ")
             marker = Marker(backlog_id(self._backlog.name), item.key, adopted=told)
             return Step(change.but(action="adopt", reason=reason), marker=marker)
         if not (before := seen.marker(item.key)) or before.adopted == told:
             return Step(change)
         if note := comments.about_adopted(self._deliveries.difference(item), self._backlog.language):
-            change = change.but(action="update", reason="a comment tells its authors what changed")
+            change = change.but(action="update", reason=tr("a comment tells its authors what changed"))
         return Step(change, marker=replace(before, adopted=told), comment=note)
 
     def _existing(self, item: Item, seen: Survey, keys: dict[str, str], linkable: set[str]) -> Step:
@@ -112,7 +113,7 @@ class Comparison:
             action="conflict" if conflicts else "update" if values or marker.obsolete else "unchanged",
             fields=tuple(values),
             conflicts=tuple(conflicts),
-            reason=f"a person edited the {', '.join(conflicts)}" if conflicts else "",
+            reason=tr("a person edited the {fields}", fields=field_names(conflicts)) if conflicts else "",
         )
         return Step(change, values, after if values or note else None, note)
 

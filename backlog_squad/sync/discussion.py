@@ -10,6 +10,7 @@ from backlog_squad.backlog.replies import answers_in, named_without_a_colon
 from backlog_squad.backlog.versions import same_version
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import Comment
 from backlog_squad.sync.survey import Survey
 
@@ -76,10 +77,12 @@ def _decisions(comments: dict[str, Comment], backlog: Backlog) -> tuple[list[Dec
     subjects, decisions, warnings = Subjects(backlog), [], []
     earlier = {(decision.comment, decision.typed): decision for decision in backlog.decisions}
     for place, comment in sorted(comments.items(), key=lambda entry: (entry[1].date, entry[1].id)):
-        not_taken = f"A comment on #{place.partition('/')[0]} was not taken as an answer."
+        not_taken = tr("A comment on #{place} was not taken as an answer.", place=place.partition("/")[0])
         answers = answers_in(comment.text, subjects.ids)
         for id_ in [] if answers else named_without_a_colon(comment.text, subjects.ids):
-            warnings.append(f"{not_taken} If it is one, put a colon after {id_}.")
+            warnings.append(
+                tr("{not_taken} If it is one, put a colon after {id}.", not_taken=not_taken, id=id_)
+            )
         for id_, text in answers:
             said = (text, comment.author, comment.date[:10])
             try:

@@ -7,6 +7,7 @@ from backlog_squad.backlog.backlog import Backlog, backlog_id
 from backlog_squad.backlog.matching import match
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Requirement, Spec
 from backlog_squad.core.text import words
 from backlog_squad.formats.marker import Marker
@@ -42,16 +43,23 @@ def confirm_identity(spec: Spec, seen: Survey, board: Board) -> None:
         published = seen.record.backlog
         if not related(published, spec):
             raise UsageError(
-                f'The board already has a backlog called "{published.name}", and this spec looks unrelated '
-                "to it. Pass --name with a new name for a separate backlog, "
-                f'or --name "{published.name}" to make that one follow this spec.'
+                tr(
+                    'The board already has a backlog called "{name}", and this spec looks unrelated '
+                    'to it. Pass --name with a new name for a separate backlog, or --name "{name}" '
+                    "to make that one follow this spec.",
+                    name=published.name,
+                )
             )
         return
     for other in backlogs_on(board, but=backlog_id(spec.title)):
         if _nearly_equal(other, spec):
             raise UsageError(
-                f'This spec is nearly the same as that of the backlog "{other.name}". Pass '
-                f'--name "{other.name}" to update that one, or --name "{spec.title}" for a separate backlog.'
+                tr(
+                    'This spec is nearly the same as that of the backlog "{name}". Pass --name '
+                    '"{name}" to update that one, or --name "{title}" for a separate backlog.',
+                    name=other.name,
+                    title=spec.title,
+                )
             )
 
 

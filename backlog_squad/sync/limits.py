@@ -7,8 +7,9 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.capacity import LINK_LIMIT, TEXT_LIMIT
 from backlog_squad.backlog.item import Item, utf16_length
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import Requirement
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.text import shorten
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field
 from backlog_squad.sync.compare import Comparison, Step
@@ -25,8 +26,13 @@ def refuse_long_requirements(requirements: Iterable[Requirement]) -> None:
     for requirement in requirements:
         if (length := utf16_length(text_html(requirement.text))) > TEXT_LIMIT:
             raise UsageError(
-                f"{requirement.id} takes {length:,} characters on the board, and Azure DevOps allows "
-                f"{TEXT_LIMIT:,} in a field. Shorten it, or split it into several requirements."
+                tr(
+                    "{id} takes {length:,} characters on the board, and Azure DevOps allows "
+                    "{text_limit:,} in a field. Shorten it, or split it into several requirements.",
+                    id=requirement.id,
+                    length=length,
+                    text_limit=TEXT_LIMIT,
+                )
             )
 
 
@@ -49,8 +55,14 @@ def excesses(backlog: Backlog, seen: Survey, comparison: Comparison, steps: Mapp
         links = more + (seen.items[key].links if key in seen.items else _BORN_WITH)
         if links > LINK_LIMIT:
             found.append(
-                f"{_named(items[key])} would have {links:,} links, and Azure DevOps allows {LINK_LIMIT:,}. "
-                "Remove some of its links on the board, or move some of its items elsewhere in a plan."
+                tr(
+                    "{named} would have {links:,} links, and Azure DevOps allows {link_limit:,}. "
+                    "Remove some of its links on the board, or move some of its items elsewhere in a "
+                    "plan.",
+                    named=_named(items[key]),
+                    links=links,
+                    link_limit=LINK_LIMIT,
+                )
             )
     return found
 
@@ -59,8 +71,12 @@ def parent_excess(parent: BoardItem | None, new_features: int) -> list[str]:
     if not parent or (links := parent.links + new_features) <= LINK_LIMIT:
         return []
     return [
-        f"--parent {parent.id} would have {links:,} links, and Azure DevOps allows {LINK_LIMIT:,}. "
-        "Name another."
+        tr(
+            "--parent {id} would have {links:,} links, and Azure DevOps allows {link_limit:,}. Name another.",
+            id=parent.id,
+            links=links,
+            link_limit=LINK_LIMIT,
+        )
     ]
 
 
@@ -68,8 +84,15 @@ def _long_texts(item: Item, texts: Mapping[str, str]) -> Iterator[str]:
     for name, text in texts.items():
         if (length := utf16_length(text)) > TEXT_LIMIT:
             yield (
-                f"The {name} of {_named(item)} would have {length:,} characters, and Azure DevOps allows "
-                f"{TEXT_LIMIT:,}. Shorten {listed(item.requirement_ids)} in the spec, or the item in a plan."
+                tr(
+                    "The {name} of {named} would have {length:,} characters, and Azure DevOps allows "
+                    "{text_limit:,}. Shorten {requirement_ids} in the spec, or the item in a plan.",
+                    name=name,
+                    named=_named(item),
+                    length=length,
+                    text_limit=TEXT_LIMIT,
+                    requirement_ids=tr_list(item.requirement_ids),
+                )
             )
 
 

@@ -8,6 +8,7 @@ from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.reclaiming import reclaimable
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import SquadError, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, SetAside, Spec
 from backlog_squad.formats.board import Placement
 from backlog_squad.intake.roles import names_section, nearest_heading
@@ -35,7 +36,11 @@ def refuse_unknown_sections(given: Placement, spec: Spec) -> None:
         if not any(names_section(name, path) for path in paths):
             hint = nearest_heading(name, sorted(path[-1] for path in paths))
             raise UsageError(
-                f'--areas names "{name}", but no section with requirements has that heading. {hint}'
+                tr(
+                    '--areas names "{name}", but no section with requirements has that heading. {hint}',
+                    name=name,
+                    hint=hint,
+                )
             )
 
 

@@ -11,6 +11,7 @@ from backlog_squad.backlog.dependencies import in_build_order
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Notice, Written
+from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.board import BoardItem, Create, Outcome, Placement, Update
 from backlog_squad.formats.marker import Field, Marker
@@ -65,7 +66,7 @@ class Publisher:
 
     def publish(self) -> None:
         if found := self.beyond_limits():
-            raise UsageError("\n".join([*found, "Nothing was written."]))
+            raise UsageError("\n".join([*found, tr("Nothing was written.")]))
         before, touched = self.seen.record, set(self._pending)
         self.changes = {key: step.change for key, step in self.preview.items() if key not in touched}
         if not self._backlog.items:
@@ -104,8 +105,13 @@ class Publisher:
         for key, cause in self._failures.items():
             by_cause.setdefault(cause, []).append(key)
         found = [
-            f'"{shorten(items[keys[0]].title, 50)}"{f" and {len(keys) - 1} more" if keys[1:] else ""} '
-            f"could not be written: {cause}"
+            tr_plural(
+                "{titles} could not be written: {cause}",
+                "{titles} could not be written: {cause}",
+                len(keys),
+                titles=tr_list([f'"{shorten(items[key].title, 50)}"' for key in keys], 1),
+                cause=cause,
+            )
             for cause, keys in by_cause.items()
         ]
         return [*found, *filter(None, [self._unsealed]), *twin_problems(self.seen.twins)]
@@ -122,7 +128,7 @@ class Publisher:
             missing = [item for item in items if item.key not in self.seen.ids]
             for item in missing:
                 if item.parent_key and item.parent_key not in self.seen.items:
-                    self._failures[item.key] = "its parent is not on the board."
+                    self._failures[item.key] = tr("its parent is not on the board.")
             for batch in batches([i for i in missing if not i.parent_key or i.parent_key in self.seen.items]):
                 outcomes = self.writer.send([self._creation(item) for item in batch])
                 for item, outcome in zip(batch, outcomes, strict=True):
@@ -164,7 +170,7 @@ class Publisher:
         items = [item for item in items if item.key in steps and steps[item.key].marker]
         for attempt in range(ROUNDS):
             if attempt and items:
-                self._site.pause("an update was not confirmed, so its item is read again")
+                self._site.pause(tr("an update was not confirmed, so its item is read again"))
             items = [item for batch in batches(items) for item in self._try_updating(batch)]
 
     def _try_updating(self, batch: Sequence[Item]) -> list[Item]:
@@ -197,7 +203,7 @@ class Publisher:
 
     def _settle(self, item: Item, change: Change, outcome: Outcome) -> None:
         if outcome.result != "saved":
-            self._failures[item.key] = outcome.message or "the board did not confirm the write."
+            self._failures[item.key] = outcome.message or tr("the board did not confirm the write.")
             return
         self._failures.pop(item.key, None)
         self._pending.discard(item.key)
@@ -223,7 +229,9 @@ class Publisher:
             if self._site.board.delete(twin).result == "saved":
                 self._site.journal.removed([twin.id])
                 self.seen.twins.remove(twin)
-                self._site.listener(Notice(f"A write landed twice; #{twin.id} went to the recycle bin."))
+                self._site.listener(
+                    Notice(tr("A write landed twice; #{id} went to the recycle bin.", id=twin.id))
+                )
 
 
 def twin_problems(twins: list[BoardItem]) -> list[str]:
@@ -231,8 +239,11 @@ def twin_problems(twins: list[BoardItem]) -> list[str]:
         return []
     ids = ", ".join(f"#{twin.id}" for twin in twins)
     return [
-        f"The board has twins of this backlog's items, from a simultaneous run or a copy: {ids}. "
-        "Delete them, or remove their backlog-squad link to keep them as your own."
+        tr(
+            "The board has twins of this backlog's items, from a simultaneous run or a copy: {ids}. "
+            "Delete them, or remove their backlog-squad link to keep them as your own.",
+            ids=ids,
+        )
     ]
 
 

@@ -9,6 +9,7 @@ from backlog_squad.backlog.item import ItemType
 from backlog_squad.boards.board import Board
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.formats.board import BoardItem, Create, Placement, Update, Values
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.record import RECORD_FILE, RECORD_VERSION, Record
@@ -18,7 +19,7 @@ from backlog_squad.sync.writer import ROUNDS
 
 _TITLE = "backlog-squad rehearsal"
 _TEXT = 'Only a rehearsal: ação, "a" < b & c.\n- It goes to the recycle bin.\n```\nGET /x\n```'
-_REPORT = "Save a trace with `doctor --write --trace FILE`, and attach it to a bug report."
+_REPORT = translatable("Save a trace with `doctor --write --trace FILE`, and attach it to a bug report.")
 
 
 class Rehearsal:
@@ -40,8 +41,8 @@ class Rehearsal:
         """Each needs those before it. Whatever happens, `clean_up` must follow."""
         yield "create", self._create
         yield "update", self._update
-        yield "link", self._link
-        yield "read", self._read
+        yield translatable("link"), self._link
+        yield translatable("read"), self._read
 
     def clean_up(self) -> str:
         items = {item.id: item for item in self._items.values()}
@@ -52,15 +53,29 @@ class Rehearsal:
             # A child is newer than its parent, and goes first.
             left = {id_: cause for id_ in sorted(items, reverse=True) if (cause := self._delete(items[id_]))}
         except BoardError as error:
-            raise BoardError(f'{error} Delete any items called "{_TITLE}" by hand.') from None
+            raise BoardError(
+                tr('{error} Delete any items called "{title}" by hand.', error=error, title=_TITLE)
+            ) from None
         if left:
             raise BoardError(
-                f"Delete {_numbers(list(left))} by hand: {next(iter(left.values()))} Runs do not need to "
-                'delete, but `undo` does: it takes the permission "Delete and restore work items".'
+                tr(
+                    "Delete {numbers} by hand: {left} Runs do not need to delete, but `undo` does: "
+                    'it takes the permission "Delete and restore work items".',
+                    numbers=_numbers(list(left)),
+                    left=next(iter(left.values())),
+                )
             )
-        done = f"{_numbers(list(items))} went to the recycle bin." if items else "Nothing was found."
+        done = (
+            tr("{numbers} went to the recycle bin.", numbers=_numbers(list(items)))
+            if items
+            else tr("Nothing was found.")
+        )
         if self._in_doubt and len(items) == len(self._items):
-            return f'{done} An item that was not confirmed may still appear as "{_TITLE}". If so, delete it.'
+            return tr(
+                '{done} An item that was not confirmed may still appear as "{title}". If so, delete it.',
+                done=done,
+                title=_TITLE,
+            )
         return done
 
     def _create(self) -> str:
@@ -72,24 +87,29 @@ class Rehearsal:
             marker = replace(self._marker, key=kind.value)
             parent = self._save(Create(kind, values, marker, self._placement, files)).id
             files = {}
-        return f"{_numbers([item.id for item in self._items.values()])}, with their markers and a record."
+        return tr(
+            "{numbers}, with their markers and a record.",
+            numbers=_numbers([item.id for item in self._items.values()]),
+        )
 
     def _update(self) -> str:
         files = self._next_record()
         self._change(ItemType.FEATURE, {Field.TITLE: f"{_TITLE}, updated"}, files=files)
         if self._items[ItemType.FEATURE].files != files:
-            raise BoardError(f"The new record did not take the place of the old one. {_REPORT}")
+            raise BoardError(
+                tr("The new record did not take the place of the old one. {report}", report=tr(_REPORT))
+            )
         held = self._board.layout()[ItemType.STORY].fields
         values = {Field.DESCRIPTION: text_html(_TEXT), Field.CRITERIA: text_html(_TEXT)}
         values |= {Field.ESTIMATE: "3", Field.PRIORITY: "1"}
         comment = "<p>backlog-squad: only a rehearsal.</p>"
         self._change(ItemType.STORY, {name: values[name] for name in values if name in held}, comment)
-        return "Fields, markers and the record were changed, and a comment was left."
+        return tr("Fields, markers and the record were changed, and a comment was left.")
 
     def _link(self) -> str:
         for parent in ("", str(self._items[ItemType.FEATURE].id)):
             self._change(ItemType.STORY, {Field.PARENT: parent})
-        return "A link to a parent was removed and put back."
+        return tr("A link to a parent was removed and put back.")
 
     def _read(self) -> str:
         """As a colleague's machine would, knowing only the backlog's name."""
@@ -100,12 +120,16 @@ class Rehearsal:
             self._clock.sleep(self._board.settle_seconds)
         else:
             raise BoardError(
-                "A search for the markers did not find the items, so another machine would create them "
-                f"again. If this server's queries are slow, raise AZURE_SETTLE_SECONDS. Otherwise: {_REPORT}"
+                tr(
+                    "A search for the markers did not find the items, so another machine would "
+                    "create them again. If this server's queries are slow, raise "
+                    "AZURE_SETTLE_SECONDS. Otherwise: {report}",
+                    report=tr(_REPORT),
+                )
             )
         if self._board.download(self._marker.record) != self._record:
-            raise BoardError(f"The record could not be read back. {_REPORT}")
-        return "A search found the items by their markers, and the record came back whole."
+            raise BoardError(tr("The record could not be read back. {report}", report=tr(_REPORT)))
+        return tr("A search found the items by their markers, and the record came back whole.")
 
     def _next_record(self) -> dict[str, str]:
         generation = self._marker.generation + 1
@@ -120,7 +144,7 @@ class Rehearsal:
         id_ = self._items[kind].id
         if not (item := self._board.read([id_]).get(id_)):
             raise BoardError(
-                f'#{id_} cannot be read. The token\'s owner needs "View work items in this node".'
+                tr('#{id} cannot be read. The token\'s owner needs "View work items in this node".', id=id_)
             )
         self._save(Update(item, kind, replace(self._marker, key=kind.value), values, comment, files or {}))
 
@@ -131,12 +155,22 @@ class Rehearsal:
         self._in_doubt &= outcome.result == "unknown"
         if outcome.result == "refused":
             raise BoardError(
-                f"The {name} was refused: {outcome.message} If that is a rule of the project, meet it with "
-                f"--field or --area. Otherwise: {_REPORT}"
+                tr(
+                    "The {name} was refused: {message} If that is a rule of the project, meet it "
+                    "with --field or --area. Otherwise: {report}",
+                    name=name,
+                    message=outcome.message,
+                    report=tr(_REPORT),
+                )
             )
         if not (item := outcome.item):
             raise BoardError(
-                f"The {name} was not confirmed: {outcome.message} Try again. If it recurs: {_REPORT}"
+                tr(
+                    "The {name} was not confirmed: {message} Try again. If it recurs: {report}",
+                    name=name,
+                    message=outcome.message,
+                    report=tr(_REPORT),
+                )
             )
         self._items[write.type] = item
         wrong = [
@@ -145,7 +179,14 @@ class Rehearsal:
             if fingerprint(n, v) != fingerprint(n, item.values.get(n, ""))
         ]
         if wrong := wrong + ([] if item.marker == write.marker else ["marker"]):
-            raise BoardError(f"The {name} came back with another {' and '.join(wrong)}. {_REPORT}")
+            raise BoardError(
+                tr(
+                    "The {name} came back with another {wrong}. {report}",
+                    name=name,
+                    wrong=f" {tr('and')} ".join(wrong),
+                    report=tr(_REPORT),
+                )
+            )
         return item
 
     def _delete(self, item: BoardItem) -> str:
@@ -153,7 +194,7 @@ class Rehearsal:
         for _ in range(ROUNDS):
             if (outcome := self._board.delete(item)).result != "unknown":
                 break
-        return "" if outcome.result == "saved" else outcome.message or "it was not confirmed."
+        return "" if outcome.result == "saved" else outcome.message or tr("it was not confirmed.")
 
 
 def _numbers(ids: list[int]) -> str:

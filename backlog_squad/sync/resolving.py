@@ -12,8 +12,9 @@ from typing import Literal
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.core.board_text import board_text
 from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import BoardItem, Layout, Update, Values
-from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.marker import Field, Marker, field_names
 from backlog_squad.sync import comments
 from backlog_squad.sync.compare import Comparison, with_ids
 from backlog_squad.sync.fingerprints import fingerprint
@@ -85,14 +86,18 @@ class Resolution:
         site, shown = self._site, self._conflict.item
         if names := shown.markdown & self._values.keys():
             raise UsageError(
-                f"The {', '.join(sorted(names))} of #{shown.id} was switched to Markdown, which the squad "
-                "neither writes nor could restore. Copy the squad's text in by hand, or pass --keep."
+                tr(
+                    "The {names} of #{id} was switched to Markdown, which the squad neither writes "
+                    "nor could restore. Copy the squad's text in by hand, or pass --keep.",
+                    names=field_names(sorted(names)),
+                    id=shown.id,
+                )
             )
         site.journal.begin(self._record, self._record.backlog.content_digest())
         cause = ""
         for attempt in range(ROUNDS):
             if attempt:
-                site.pause("an update was not confirmed, so its item is read again")
+                site.pause(tr("an update was not confirmed, so its item is read again"))
             item = site.board.read([shown.id]).get(shown.id)
             if item and item.marker and _said(item.marker) == _said(self._after):
                 self._seen.note(self._conflict.key, item)
@@ -110,7 +115,7 @@ class Resolution:
             cause = outcome.message
             if outcome.result == "refused":
                 break
-        raise BoardError(f"#{shown.id} could not be written: {cause}")
+        raise BoardError(tr("#{id} could not be written: {cause}", id=shown.id, cause=cause))
 
     def _update(self, item: BoardItem | None) -> Update:
         shown = self._conflict.item
@@ -123,8 +128,11 @@ class Resolution:
             and all(item.values.get(name) == shown.values.get(name) for name in self._conflict.fields)
         ):
             raise UsageError(
-                f"#{shown.id} has changed since it was shown, so it was left as it is. "
-                f"`resolve {shown.id}` shows whether it is still in conflict."
+                tr(
+                    "#{id} has changed since it was shown, so it was left as it is. `resolve {id}` "
+                    "shows whether it is still in conflict.",
+                    id=shown.id,
+                )
             )
         marker = _ended(item.marker, self._conflict.wanted)
         return Update(item, self._conflict.type, marker, self._values, self._comment)

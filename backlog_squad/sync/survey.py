@@ -11,6 +11,7 @@ from backlog_squad.backlog.item import Item, ItemType, Standing
 from backlog_squad.boards.board import Board
 from backlog_squad.boards.peoples_items import is_peoples
 from backlog_squad.core.errors import BoardError
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import BoardItem
 from backlog_squad.formats.marker import Field, Marker
 from backlog_squad.formats.record import RECORD_FILE, Delivered, Record, unpack_record
@@ -133,7 +134,7 @@ def _settled(site: Site) -> Survey:
     for times in (1, 2):
         if not site.journal.awaited():
             return seen
-        site.pause("a write's outcome is unknown, so the board is checked before anything is sent", times)
+        site.pause(tr("a write's outcome is unknown, so the board is checked before anything is sent"), times)
         seen = _look(site)
     site.journal.stop_waiting()
     return seen
@@ -144,14 +145,23 @@ def fetch_record(board: Board, marker: Marker) -> Record:
     try:
         if content is None:
             raise FormatError(
-                "is missing, or only its uploader may read it. Run the same command from the account and "
-                "the machine that last did, restore the Feature that held it, or pass another --name"
+                tr(
+                    "is missing, or only its uploader may read it. Run the same command from the "
+                    "account and the machine that last did, restore the Feature that held it, or "
+                    "pass another --name"
+                )
             )
         record = unpack_record(content)
         if backlog_id(record.backlog.name) != marker.backlog:
-            raise FormatError("belongs to another backlog")
+            raise FormatError(tr("belongs to another backlog"))
     except FormatError as error:
-        raise BadRecord(f"The backlog is on the board, but its attachment {RECORD_FILE} {error}.") from error
+        raise BadRecord(
+            tr(
+                "The backlog is on the board, but its attachment {record_file} {error}.",
+                record_file=RECORD_FILE,
+                error=error,
+            )
+        ) from error
     return record
 
 

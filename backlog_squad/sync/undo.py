@@ -9,8 +9,9 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.backlog.undoing import restored
 from backlog_squad.core.events import Written
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import BoardItem, Outcome, Update
-from backlog_squad.formats.marker import Field, Marker
+from backlog_squad.formats.marker import Field, Marker, field_names
 from backlog_squad.formats.record import FollowedSpec
 from backlog_squad.formats.result import Action, Change
 from backlog_squad.store.journal import Entry, changes
@@ -106,29 +107,29 @@ class Undo:
         entries, marker = self._entries[item.id], item.marker
         first, ours = entries[0], (entries[0].marker.backlog, entries[0].marker.key)
         if not (item.in_project and marker and (marker.backlog, marker.key) == ours):
-            return "it no longer has our marker in this project"
+            return tr("it no longer has our marker in this project")
         if item.closed:
-            return f"it is {item.state}"
+            return tr("it is {state}", state=item.state)
         if item.rest != first.rest:
-            return "a person has started, assigned or otherwise changed it"
+            return tr("a person has started, assigned or otherwise changed it")
         if edited := self._edits.among(names, item, first.kind, self._seen, self._keys):
-            return f"a person edited the {', '.join(edited)}"
-        return "a later run changed it" if all(changes(marker, entry.marker) for entry in entries) else ""
+            return tr("a person edited the {fields}", fields=field_names(edited))
+        return tr("a later run changed it") if all(changes(marker, entry.marker) for entry in entries) else ""
 
     def _judge_creation(self, item: BoardItem, leaving: Collection[int] = ()) -> Change:
         if (entry := self._created[item.id]).marker.adopted:
             return self._judge_adoption(entry, item, leaving)
         objection = self._objection(item, Field)
         if not objection and any(child not in leaving for child in item.children):
-            objection = "it has a child that stays"
+            objection = tr("it has a child that stays")
         return _change(self._created[item.id], item, "spare" if objection else "remove", objection)
 
     def _judge_adoption(self, entry: Entry, item: BoardItem, leaving: Collection[int]) -> Change:
         """Letting go takes nothing from its authors, so their work on it is no reason to keep it."""
         below = (self._seen.items.get(child.key) for child in self._children[entry.marker.key])
         if any(child and child.marker and child.id not in leaving for child in below):
-            return _change(entry, item, "spare", "it has a child that stays")
-        return _change(entry, item, "release", "it was adopted, and only loses our marker")
+            return _change(entry, item, "spare", tr("it has a child that stays"))
+        return _change(entry, item, "release", tr("it was adopted, and only loses our marker"))
 
     def _judge_update(self, item: BoardItem) -> Change:
         entry = self._updated[item.id]
@@ -169,7 +170,9 @@ class Undo:
                         failures[write.item.id] = outcome.message
                     again += [write.item.id] if worth_another_try(write, outcome) else []
             ids = again
-        self.problems += [f"#{id_} could not be reverted: {cause}" for id_, cause in failures.items()]
+        self.problems += [
+            tr("#{id} could not be reverted: {cause}", id=id_, cause=cause) for id_, cause in failures.items()
+        ]
 
     def _reversal(self, item: BoardItem, names: Iterable[Field]) -> Update:
         entry = self._updated[item.id]
@@ -207,7 +210,9 @@ class Undo:
                 break
             if outcome.result == "refused" or attempt + 1 == ROUNDS:
                 del self.changes[key]
-                self.problems.append(f"#{id_} could not be removed: {outcome.message}")
+                self.problems.append(
+                    tr("#{id} could not be removed: {message}", id=id_, message=outcome.message)
+                )
                 return
         if key in self._seen.items and self._seen.items[key].id == id_:
             del self._seen.items[key]

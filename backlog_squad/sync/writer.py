@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from backlog_squad.backlog.item import Item, ItemType
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import WRITES_PER_CALL, Create, Outcome, Update
 from backlog_squad.formats.marker import Field
 from backlog_squad.sync.recorder import Recorder
@@ -111,6 +112,6 @@ class Writer:
                 self.recorder.keep()
                 return ""
             if attempt:
-                self._site.pause("an update was not confirmed, so its item is read again")
+                self._site.pause(tr("an update was not confirmed, so its item is read again"))
             cause = next((outcome.message for outcome in self.stamp(due) if outcome.message), cause)
-        return f"The backlog's record on the board could not be updated: {cause}"
+        return tr("The backlog's record on the board could not be updated: {cause}", cause=cause)

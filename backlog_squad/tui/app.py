@@ -6,6 +6,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from backlog_squad.core.errors import SquadError
+from backlog_squad.core.messages import translatable
 from backlog_squad.flows.files import find_flow
 from backlog_squad.flows.menu import offers
 from backlog_squad.tui.launch import Given, Launch, Result
@@ -17,7 +18,7 @@ from backlog_squad.wiring import Setup
 class SquadApp(App[None]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", "Quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", translatable("Quit"), priority=True)]
 
     def __init__(
         self,

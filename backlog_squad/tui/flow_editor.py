@@ -4,17 +4,19 @@ from typing import ClassVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Footer, Label, Static, TextArea
+from textual.widgets import Label, Static, TextArea
 
 from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import SquadError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.flows.editing import FlowFile
 from backlog_squad.formats.flow import BacklogFlow, Flow
+from backlog_squad.tui.keys import Keys
 from backlog_squad.tui.text import plain
 
-_ROLE = "Role: model, base_url, instructions."
-_BACKLOG_STEP = "Step: name, type (critique, consolidate, review), after, role, instructions."
-_COUNCIL_STEP = "Step: name, role, instructions, sees."
+_ROLE = translatable("Role: model, base_url, instructions.")
+_BACKLOG_STEP = translatable("Step: name, type (critique, consolidate, review), after, role, instructions.")
+_COUNCIL_STEP = translatable("Step: name, role, instructions, sees.")
 
 
 class FlowEditor(App[bool]):
@@ -23,8 +25,8 @@ class FlowEditor(App[bool]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+s", "save", "Save"),
-        Binding("ctrl+q", "quit", "Quit", priority=True),
+        Binding("ctrl+s", "save", translatable("Save")),
+        Binding("ctrl+q", "quit", translatable("Quit"), priority=True),
     ]
 
     def __init__(self, file: FlowFile) -> None:
@@ -36,7 +38,7 @@ class FlowEditor(App[bool]):
         yield Label(plain(str(self._file.path)), id="title")
         yield TextArea(self._file.text, show_line_numbers=True)
         yield Static(id="verdict")
-        yield Footer()
+        yield Keys()
 
     def on_mount(self) -> None:
         self.on_text_area_changed()
@@ -51,7 +53,7 @@ class FlowEditor(App[bool]):
         try:
             self._file.save(self.query_one(TextArea).text)
         except SquadError as error:
-            self._tell(f"Not saved: {error}")
+            self._tell(tr("Not saved: {error}", error=error))
         else:
             self.exit(True)
 
@@ -60,7 +62,7 @@ class FlowEditor(App[bool]):
             self.exit(False)
         else:
             self._may_lose = text
-            self._tell("There are changes. Ctrl+S saves them, and Ctrl+Q again leaves without them.")
+            self._tell(tr("There are changes. Ctrl+S saves them, and Ctrl+Q again leaves without them."))
 
     def _tell(self, text: str, *, is_problem: bool = True) -> None:
         verdict = self.query_one("#verdict", Static)
@@ -70,5 +72,15 @@ class FlowEditor(App[bool]):
 
 def _described(flow: Flow) -> str:
     if isinstance(flow, BacklogFlow):
-        return f"Valid. Stages: {', '.join(Stage)}.\n{_ROLE}\n{_BACKLOG_STEP}"
-    return f"Valid: {' > '.join(step.name for step in flow.steps)}\n{_ROLE} {_COUNCIL_STEP}"
+        return tr(
+            "Valid. Stages: {stage}.\n{role}\n{backlog_step}",
+            stage=", ".join(Stage),
+            role=tr(_ROLE),
+            backlog_step=tr(_BACKLOG_STEP),
+        )
+    return tr(
+        "Valid: {names}\n{role} {council_step}",
+        names=" > ".join(step.name for step in flow.steps),
+        role=tr(_ROLE),
+        council_step=tr(_COUNCIL_STEP),
+    )

@@ -11,15 +11,18 @@ from textual.containers import Horizontal, Vertical
 from textual.events import Paste
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Button, Footer, Input, Static, TabbedContent, Tabs
+from textual.widgets import Button, Input, Static, TabbedContent, Tabs
 
 from backlog_squad.backlog.item import Stage
 from backlog_squad.core import events
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.flows.checkpoints import Decision
 from backlog_squad.formats.result import RunResult
+from backlog_squad.reports.counts import changes_text
+from backlog_squad.tui.keys import Keys
 from backlog_squad.tui.launch import Launch, Question, Result
 from backlog_squad.tui.step_pane import StepPane
 from backlog_squad.tui.text import plain
@@ -39,11 +42,11 @@ class RunScreen(Screen[None]):
 
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+p", "step(-1)", "Previous", priority=True),
-        Binding("ctrl+n", "step(1)", "Next step", priority=True),
-        Binding("ctrl+y", "copy", "Copy step", priority=True),
-        Binding("escape", "abort", "Abort"),
-        Binding("escape", "back", "New run"),
+        Binding("ctrl+p", "step(-1)", translatable("Previous"), priority=True),
+        Binding("ctrl+n", "step(1)", translatable("Next step"), priority=True),
+        Binding("ctrl+y", "copy", translatable("Copy step"), priority=True),
+        Binding("escape", "abort", translatable("Abort")),
+        Binding("escape", "back", translatable("New run")),
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
         Binding("pageup", "page(-1)", show=False, priority=True),
@@ -79,14 +82,14 @@ class RunScreen(Screen[None]):
             yield from self._panes.values()
             yield self._result
         yield Static(id="warnings")
-        yield Static("Starting…", id="status")
+        yield Static(tr("Starting…"), id="status")
         with Vertical(id="checkpoint"):
             yield _Correction(compact=True)
             with Horizontal():
-                yield Button("Continue", id="continue", variant="primary", compact=True)
-                yield Button("Send correction", id="correct", compact=True)
-                yield Button("Abort", id="abort", variant="error", compact=True)
-        yield Footer()
+                yield Button(tr("Continue"), id="continue", variant="primary", compact=True)
+                yield Button(tr("Send correction"), id="correct", compact=True)
+                yield Button(tr("Abort"), id="abort", variant="error", compact=True)
+        yield Keys()
 
     def on_mount(self) -> None:
         self.run_worker(self._run, thread=True)
@@ -96,7 +99,7 @@ class RunScreen(Screen[None]):
 
     def stop(self) -> None:
         self._clock.stop()
-        self._say("Stopping…")
+        self._say(tr("Stopping…"))
 
     def _run(self) -> None:
         def listener(event: events.Event) -> None:
@@ -106,7 +109,7 @@ class RunScreen(Screen[None]):
         try:
             outcome = self._launch.run(Context(self._launch.setup, listener, self._clock), self._ask)
         except Interrupted:
-            outcome = SquadError("Stopped before the run began.")
+            outcome = SquadError(tr("Stopped before the run began."))
         except Exception as error:
             outcome = error
         self.post_message(self.Ended(outcome))
@@ -123,7 +126,7 @@ class RunScreen(Screen[None]):
             case events.StepStarted(step, agent):
                 self._has_begun = True
                 self._open(self._panes[step]).begin()
-                self._report(f"{agent.title()} is working…")
+                self._report(tr("{agent} is working…", agent=agent.title()))
             case events.StepFinished(step, text) if text:
                 await self._open(self._panes[step]).show_prose(text)
             case events.Output(step, text):
@@ -131,16 +134,22 @@ class RunScreen(Screen[None]):
             case ItemsDrafted(step, items):
                 self._panes[step].stream("".join(f"{item.type.title()} {item.title}\n" for item in items))
             case events.Repairing(_, reasons):
-                self._report(f"Sent back to mend ({len(reasons)}): {next(iter(reasons), '')}")
+                self._report(
+                    tr(
+                        "Sent back to mend ({count}): {reasons}",
+                        count=len(reasons),
+                        reasons=next(iter(reasons), ""),
+                    )
+                )
             case events.Waiting(reason, seconds):
-                self._report(f"Waiting {seconds:.0f} s: {reason}")
+                self._report(tr("Waiting {seconds:.0f} s: {reason}", seconds=seconds, reason=reason))
             case events.Notice(text, warning):
                 self._report(text.strip())
                 # What is said before any step, such as that no model is used, stays for the first checkpoint.
                 if warning or not self._has_begun:
                     self._warn(text)
             case events.Written(done, total):
-                self._say(f"Board: {done} of {total} written")
+                self._say(tr("Board: {done} of {total} written", done=done, total=total))
             case Question() as question:
                 await self._put(question)
 
@@ -155,8 +164,17 @@ class RunScreen(Screen[None]):
         else:
             await pane.show_prose(outcome.answer)
             pane.set_heading(outcome.problem)
-        ending = {0: "complete", 3: "incomplete", 130: "interrupted"}.get(outcome.exit_status, "failed")
-        self._say(f"Run {outcome.run}: {ending}. Requests: {outcome.usage.requests}")
+        ending = {0: tr("complete"), 3: tr("incomplete"), 130: tr("interrupted")}.get(
+            outcome.exit_status, tr("failed")
+        )
+        self._say(
+            tr(
+                "Run {run}: {ending}. Requests: {requests}",
+                run=outcome.run,
+                ending=ending,
+                requests=outcome.usage.requests,
+            )
+        )
 
     async def _put(self, question: Question) -> None:
         pane = self._open(self._panes[question.step])
@@ -164,12 +182,13 @@ class RunScreen(Screen[None]):
             await pane.show_prose(question.backlog.note)
         elif question.backlog:
             pane.show_items(question.backlog, Stage(question.step))
-        self._question, onward = question, "writes to the board" if question.writes else "continues"
-        self._say(f"Checkpoint: Enter {onward}. ↑ ↓ PgUp PgDn read the work.")
-        self.query_one("#continue", Button).label = "Write" if question.writes else "Continue"
+        self._question = question
+        onward = tr("Enter writes to the board") if question.writes else tr("Enter continues")
+        self._say(tr("Checkpoint: {onward}. ↑ ↓ PgUp PgDn read the work.", onward=onward))
+        self.query_one("#continue", Button).label = tr("Write") if question.writes else tr("Continue")
         self.query_one("#checkpoint").display = True
         box = self.query_one(Input)
-        box.placeholder = f"Or type a correction for {question.agent.title()}"
+        box.placeholder = tr("Or type a correction for {agent}", agent=question.agent.title())
         box.focus()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -185,7 +204,7 @@ class RunScreen(Screen[None]):
     def _decide(self, decision: Decision) -> None:
         if self._question:
             self._close_checkpoint()
-            self._say("Working…")
+            self._say(tr("Working…"))
             self._warnings, self.query_one("#warnings").display = [], False
             self._decisions.put(decision)
 
@@ -220,7 +239,7 @@ class RunScreen(Screen[None]):
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self._visible_pane().text)
-        self.notify("Sent to the terminal's clipboard.", timeout=2)
+        self.notify(tr("Sent to the terminal's clipboard."), timeout=2)
 
     def _visible_pane(self) -> StepPane:
         return self.query_one(f"StepPane#{self.query_one(TabbedContent).active}", StepPane)
@@ -246,7 +265,11 @@ class RunScreen(Screen[None]):
 
 
 def _summary(result: RunResult) -> str:
-    counts = ", ".join(f"{count} {name}" for name, count in result.counts().items() if count)
-    changes = f"nothing written; a real run would give {counts}" if result.preview and counts else counts
-    report = [f"Report: {result.report}"] if result.report else []
-    return "\n".join([*result.problems[:3], f"{result.board}: {changes or 'nothing written'}", *report])
+    counts = changes_text(result.counts())
+    changes = (
+        tr("nothing written; a real run would give {counts}", counts=counts)
+        if result.preview and counts
+        else counts
+    )
+    report = [tr("Report: {report}", report=result.report)] if result.report else []
+    return "\n".join([*result.problems[:3], f"{result.board}: {changes or tr('nothing written')}", *report])

@@ -11,13 +11,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Button, Footer, Input, Label, Select, Static, TextArea
+from textual.widgets import Button, Input, Label, Select, Static, TextArea
 
 from backlog_squad.core.errors import SquadError, UsageError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.flows.menu import Offer, remember
 from backlog_squad.runs.frame import open_board
 from backlog_squad.service.council import earlier_prompts
+from backlog_squad.tui.keys import Keys
 from backlog_squad.tui.launch import Given, Launch, backlog_launch, council_launch
 from backlog_squad.tui.text import plain
 from backlog_squad.wiring import Context, Setup
@@ -26,9 +28,9 @@ from backlog_squad.wiring import Context, Setup
 class StartScreen(Screen[None]):
     # With priority, a key would overtake the characters typed just before it.
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+r", "start", "Start"),
-        Binding("ctrl+p", "recall(1)", "Earlier prompt"),
-        Binding("ctrl+n", "recall(-1)", "Later prompt"),
+        Binding("ctrl+r", "start", translatable("Start")),
+        Binding("ctrl+p", "recall(1)", translatable("Earlier prompt")),
+        Binding("ctrl+n", "recall(-1)", translatable("Later prompt")),
     ]
 
     @dataclass
@@ -47,22 +49,22 @@ class StartScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield Label("backlog-squad", id="title")
-        yield Label("Flow")
+        yield Label(tr("Flow"))
         options = [(plain(shorten(offer.label, 70)), offer) for offer in self._offers]
         yield Select(options, value=self._offer, allow_blank=False)
         with Vertical(id="backlog"):
-            yield Label("Spec")
-            hint = self._given.team_backlog or "The path of a Markdown, text, Word, PDF or HTML file"
+            yield Label(tr("Spec"))
+            hint = self._given.team_backlog or tr("The path of a Markdown, text, Word, PDF or HTML file")
             yield Input(self._spec, placeholder=printable(hint))
             yield Static(plain(self._board()), id="board")
         with Vertical(id="council"):
-            yield Label("Prompt")
-            yield TextArea(placeholder="What should the council work on?")
+            yield Label(tr("Prompt"))
+            yield TextArea(placeholder=tr("What should the council work on?"))
         yield Static(id="problem")
         with Horizontal(id="buttons"):
-            yield Button("Start", variant="primary", compact=True)
-            yield Button("Dry run", id="dry-run", compact=True)
-        yield Footer()
+            yield Button(tr("Start"), variant="primary", compact=True)
+            yield Button(tr("Dry run"), id="dry-run", compact=True)
+        yield Keys()
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if isinstance(event.value, Offer):
@@ -113,7 +115,7 @@ class StartScreen(Screen[None]):
             self._position += direction
             prompt.text = self._prompts[self._position]
         elif direction > 0:
-            self.notify("The history has no earlier prompt.")
+            self.notify(tr("The history has no earlier prompt."))
 
     def _forget_recall(self) -> None:
         self._history = earlier_prompts(Context(self._setup))
@@ -125,7 +127,7 @@ class StartScreen(Screen[None]):
         # A file that is dropped on a terminal arrives in quotes.
         typed = self.query_one(Input).value.strip().strip("'\"")
         if typed == "-" or not (typed or self._given.team_backlog):
-            raise UsageError("Type the path of a spec.")
+            raise UsageError(tr("Type the path of a spec."))
         spec = os.path.expanduser(typed)  # noqa: PTH111 - Path.expanduser raises on an unknown ~user
         read = partial(self._given.options, spec)
         return backlog_launch(self._setup, self._offer.choice, read, local=self._local, dry_run=dry_run)
@@ -133,6 +135,6 @@ class StartScreen(Screen[None]):
     def _board(self) -> str:
         try:
             with open_board(Context(self._setup), self._local) as board:
-                return f"Board: {board.address}"
+                return tr("Board: {address}", address=board.address)
         except SquadError as error:
             return str(error)

@@ -9,7 +9,8 @@ from textual.widgets.tree import TreeNode
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import STAGE_OF, Item, ItemType, Stage
-from backlog_squad.core.text import listed, printable
+from backlog_squad.core.messages import tr, tr_list, tr_plural
+from backlog_squad.core.text import printable
 from backlog_squad.tui.text import plain
 
 _STYLES = {ItemType.FEATURE: "bold magenta", ItemType.STORY: "cyan", ItemType.TASK: "yellow"}
@@ -108,22 +109,31 @@ class StepPane(TabPane):
 
 
 def _label(item: Item) -> Text:
-    ids = "" if item.type is ItemType.TASK else f"  {listed(item.requirement_ids, 4)}"
-    return Text.assemble((item.type.title(), _STYLES[item.type]), plain(f" {item.title}"), plain(ids, "dim"))
+    ids = "" if item.type is ItemType.TASK else f"  {tr_list(item.requirement_ids, 4)}"
+    return Text.assemble((item.type.label, _STYLES[item.type]), plain(f" {item.title}"), plain(ids, "dim"))
 
 
 def _in_full(item: Item) -> str:
-    heading = f"{item.type.title()} {item.key}: {item.title}  [{', '.join(item.requirement_ids)}]"
+    heading = f"{item.type.label} {item.key}: {item.title}  [{', '.join(item.requirement_ids)}]"
     parts = [heading, item.description, item.criteria, item.contract]
-    parts += [f"Assumed: {text}" for text in item.assumptions] + [f"Open: {text}" for text in item.questions]
+    parts += [tr("Assumed: {text}", text=text) for text in item.assumptions] + [
+        tr("Open: {text}", text=text) for text in item.questions
+    ]
     return "\n".join(filter(None, parts))
 
 
 def _coverage(backlog: Backlog, stage: Stage) -> str:
-    holder, coverage = "Story", backlog.coverage()
+    holder, coverage = ItemType.STORY, backlog.coverage()
     missing = coverage.missing
     if stage is Stage.FEATURES:
         held = {id_ for feature in backlog.live(ItemType.FEATURE) for id_ in feature.requirement_ids}
-        holder, missing = "Feature", tuple(r.id for r in backlog.wanted() if r.id not in held)
-    lacking = f"; missing {listed(missing, 8)}" if missing else ""
-    return f"{coverage.total - len(missing)} of {coverage.total} requirements are in a {holder}{lacking}"
+        holder, missing = ItemType.FEATURE, tuple(r.id for r in backlog.wanted() if r.id not in held)
+    lacking = "; " + tr("missing {ids}", ids=tr_list(missing, 8)) if missing else ""
+    held_text = tr_plural(
+        "{held} of {n} requirement is in a {holder}",
+        "{held} of {n} requirements are in a {holder}",
+        coverage.total,
+        held=coverage.total - len(missing),
+        holder=holder.label,
+    )
+    return held_text + lacking

@@ -1,6 +1,8 @@
 """The catalogues are whole, and each kind of text follows the language that it should."""
 
+import io
 import json
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -8,12 +10,15 @@ from string import Formatter
 
 import pytest
 
+from backlog_squad.backlog.item import Stage
 from backlog_squad.boards.local import LocalBoard
-from backlog_squad.core.messages import catalogue_of, in_language, speaking, tr_plural
+from backlog_squad.cli.arguments import asked_yes_or_no
+from backlog_squad.core.messages import catalogue_of, in_language, speaking, tr, tr_plural
 from tests.support.catalogue import TRANSLATED, calls, extracted, stored
+from tests.support.gemini import GeminiStandIn
 from tests.support.people import people_at
-from tests.support.program import ROOT
-from tests.support.squad import spec_text
+from tests.support.program import ROOT, Program
+from tests.support.squad import Squad, spec_text
 
 EVERY_DAY = {"en": "Every day:", "pt": "No dia a dia:", "es": "A diario:"}
 
@@ -40,6 +45,16 @@ def test_a_translation_has_the_placeholders_of_its_english(language):
     for entry in filter(lambda entry: entry.id, stored(language)):
         for english, translation in zip(forms(entry.id), forms(entry.string), strict=True):
             assert placeholders(translation) == placeholders(english), translation
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_a_translation_keeps_the_flags_and_settings_that_a_person_must_type(language):
+    """And one that opens with its flag still does, which is how the team file's key is put in its place."""
+    typed = re.compile(r"--[a-z-]+|\b[A-Z]+(?:_[A-Z]+)+\b")
+    for entry in filter(lambda entry: entry.id, stored(language)):
+        for english, translation in zip(forms(entry.id), forms(entry.string), strict=True):
+            assert set(typed.findall(translation)) == set(typed.findall(english)), translation
+            assert not english.startswith("--") or translation.split()[0] == english.split()[0]
 
 
 def test_every_call_gives_the_values_that_its_message_names():
@@ -84,6 +99,53 @@ def test_the_board_follows_the_backlog_whatever_the_messages_speak(program):
         assert "Source requirements" in people_at(board).items("story")[0].description
     again = program("--json", stdin=spec_text(1), BACKLOG_SQUAD_LANG="es").json
     assert (again["status"], again["changes"]["unchanged"]) == ("complete", 6)
+
+
+def test_findings_follow_the_backlog_and_models_read_the_same_in_every_language(tmp_path):
+    def careless(brief, reply, attempt):
+        for story in reply["items"] if brief.stage is Stage.STORIES else ():
+            story["criteria"] = "Cenário: sem passos"
+        return reply
+
+    prompts = []
+    for language in ("en", "es"):
+        with GeminiStandIn(Squad(careless)) as gemini:
+            settings = gemini.env() | {"BACKLOG_SQUAD_LANG": language, "LLM_PARALLEL": "1"}
+            result = Program(tmp_path / language)(
+                "--json", "--language", "pt", stdin=spec_text(1), **settings
+            )
+        (finding,) = (each for each in result.json["findings"] if each["code"] == "bad_gherkin")
+        assert 'o cenário "sem passos" não tem passos' in finding["message"]
+        prompts.append([re.sub(r"\b[FST]-\w{6}", "KEY", request.user) for request in gemini.requests])
+    assert prompts[0] == prompts[1] and any("has no steps" in prompt for prompt in prompts[1])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["nada.md"], "Erro: Não foi possível ler nada.md: o arquivo ou a pasta não existe."),
+        (["--dryrun"], 'Erro: A opção --dryrun não existe. Você quis dizer "--dry-run"?'),
+        (["answer"], "Erro: Falta ID."),
+        (["undo", "--yes"], "Erro: O histórico desta máquina não tem execução para desfazer"),
+    ],
+)
+def test_a_mistake_is_explained_in_the_persons_language_with_the_same_status(program, arguments, said):
+    refused = program(*arguments, LANG="pt_BR.UTF-8")
+    assert refused.status == program(*arguments).status == 2 and refused.err.startswith(said)
+
+
+@pytest.mark.parametrize(
+    ("typed", "agreed"), [("s", True), ("Sí", True), ("talvez\nnão", False), ("", False)]
+)
+def test_yes_and_no_are_understood_in_each_language(monkeypatch, typed, agreed):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{typed}\n"))
+    assert asked_yes_or_no("Prosseguir?", default=False) is agreed
+
+
+def test_numbers_take_the_languages_separators():
+    with speaking("pt"):
+        said = tr("{model} last wrote {speed:,.1f} tokens a second.", model="gemini-3.5", speed=1234.5)
+    assert said == "Da última vez, gemini-3.5 escreveu 1.234,5 tokens por segundo."
 
 
 def test_plurals_agree_here_and_in_the_json_for_a_page():

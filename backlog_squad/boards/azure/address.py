@@ -7,6 +7,7 @@ from itertools import takewhile
 from urllib.parse import quote, unquote, urlsplit
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr, translatable
 
 MARKER_QUERY = "/_workitems?backlog-squad="
 
@@ -16,9 +17,10 @@ _ORGANIZATION = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]*")
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.?|[0-9a-f:]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # The value is never quoted back: people paste tokens into the wrong setting.
-_BAD_ORGANIZATION = (
-    "AZURE_ORG must be an organization's name (contoso) or its URL (https://dev.azure.com/contoso, or "
-    "https://server/tfs/DefaultCollection for Azure DevOps Server)."
+_BAD_ORGANIZATION = translatable(
+    "AZURE_ORG must be an organization's name (contoso) or its URL "
+    "(https://dev.azure.com/contoso, or https://server/tfs/DefaultCollection for Azure DevOps "
+    "Server)."
 )
 
 
@@ -61,8 +63,10 @@ def parse_address(org: str, project: str) -> Address:
     name = unquote(project).strip()
     if not name.strip(".") or not name.isprintable() or {"/", "\\", ":"} & set(name):
         raise UsageError(
-            "AZURE_PROJECT must be the project's name alone: for https://dev.azure.com/contoso/Shop, "
-            "it is Shop."
+            tr(
+                "AZURE_PROJECT must be the project's name alone: for "
+                "https://dev.azure.com/contoso/Shop, it is Shop."
+            )
         )
     return Address(_base(org.strip(), name), name)
 
@@ -98,25 +102,27 @@ def _base(org: str, project: str) -> str:
         url = urlsplit(org if "://" in org else f"https://{org}")
         host, port = url.hostname or "", url.port
     except ValueError:
-        raise UsageError(_BAD_ORGANIZATION) from None
+        raise UsageError(tr(_BAD_ORGANIZATION)) from None
     if url.password:
-        raise UsageError("AZURE_ORG has a password in it. Take it out, and put the token in AZURE_PAT.")
+        raise UsageError(tr("AZURE_ORG has a password in it. Take it out, and put the token in AZURE_PAT."))
     if url.scheme not in _DEFAULT_PORTS or not _HOST.fullmatch(host) or not org.isprintable():
-        raise UsageError(_BAD_ORGANIZATION)
+        raise UsageError(tr(_BAD_ORGANIZATION))
     folders = [unquote(part) for part in url.path.split("/") if part]
 
     if host == _CLOUD or host.endswith(_OLD_CLOUD):
         name = next(iter(folders), "") if host == _CLOUD else host.removesuffix(_OLD_CLOUD)
         if not _ORGANIZATION.fullmatch(name):
-            raise UsageError(_BAD_ORGANIZATION)
+            raise UsageError(tr(_BAD_ORGANIZATION))
         return f"https://{_CLOUD}/{name.lower()}"
     # Without a scheme, a mistyped name such as "my.org" would send the token to a stranger's host.
     if "://" not in org or {".", ".."} & set(folders):
-        raise UsageError(_BAD_ORGANIZATION)
+        raise UsageError(tr(_BAD_ORGANIZATION))
     if url.scheme == "http" and not _is_loopback(host):
         raise UsageError(
-            "AZURE_ORG starts with http://, which would send your token over the network unencrypted. "
-            "Use the server's https:// address."
+            tr(
+                "AZURE_ORG starts with http://, which would send your token over the network "
+                "unencrypted. Use the server's https:// address."
+            )
         )
     authority = f"[{host}]" if ":" in host else host
     if port and port != _DEFAULT_PORTS[url.scheme]:

@@ -33,6 +33,7 @@ from backlog_squad.boards.conventions import check_tags, comment_html
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError, SquadError
 from backlog_squad.core.events import Listener
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import (
     BoardItem,
     Comment,
@@ -171,8 +172,13 @@ class AzureBoard:
             return self._transport.fetch(wire.UploadedFile, call).id
         except Refusal as refusal:
             raise BoardError(
-                f"Azure DevOps would not store {name} ({len(content) / 2**20:.1f} MB): "
-                f"{refusal.complaint.message} Ask an administrator about the limits on attachments."
+                tr(
+                    "Azure DevOps would not store {name} ({count:.1f} MB): {message} Ask an "
+                    "administrator about the limits on attachments.",
+                    name=name,
+                    count=len(content) / 2**20,
+                    message=refusal.complaint.message,
+                )
             ) from None
 
     def download(self, file_id: str) -> bytes | None:

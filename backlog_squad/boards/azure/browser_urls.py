@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from backlog_squad.boards.azure.address import Address, folders_below
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,11 @@ def target_of(url: str, address: Address) -> WikiPage | int:
     folders = folders_below(url, address)
     if folders is None:
         raise UsageError(
-            f"A spec's URL must be in the configured organization, {address.base}, since the token is sent "
-            "nowhere else. Save the document as a file, or change AZURE_ORG."
+            tr(
+                "A spec's URL must be in the configured organization, {base}, since the token is "
+                "sent nowhere else. Save the document as a file, or change AZURE_ORG.",
+                base=address.base,
+            )
         )
     query = {name: values[0] for name, values in parse_qs(urlsplit(url).query).items()}
     start = next((n for n, folder in enumerate(folders) if folder.startswith("_")), len(folders))
@@ -38,7 +42,7 @@ def target_of(url: str, address: Address) -> WikiPage | int:
     if number := _number(query.get("workitem", "")):
         return number
     raise UsageError(
-        "That URL is neither a wiki page nor a work item. Open one, and copy the browser's address."
+        tr("That URL is neither a wiki page nor a work item. Open one, and copy the browser's address.")
     )
 
 

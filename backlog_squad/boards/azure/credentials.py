@@ -6,6 +6,7 @@ from requests import PreparedRequest
 from requests.auth import AuthBase
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 
 
 class Credentials(AuthBase):
@@ -15,10 +16,15 @@ class Credentials(AuthBase):
         self.setting = "AZURE_TOKEN" if token else "AZURE_PAT"
         secret = (token or pat or "").strip()
         if not secret:
-            raise UsageError("Azure DevOps needs a token. Set AZURE_PAT, or AZURE_TOKEN for a bearer token.")
+            raise UsageError(
+                tr("Azure DevOps needs a token. Set AZURE_PAT, or AZURE_TOKEN for a bearer token.")
+            )
         if not (secret.isascii() and secret.isprintable()) or " " in secret:
             raise UsageError(
-                f"{self.setting} has a space, a line break or an accent in it. Paste the token alone."
+                tr(
+                    "{setting} has a space, a line break or an accent in it. Paste the token alone.",
+                    setting=self.setting,
+                )
             )
         sent = secret if token else base64.b64encode(f":{secret}".encode()).decode()
         self._header = f"{'Bearer' if token else 'Basic'} {sent}"
@@ -36,8 +42,11 @@ class Credentials(AuthBase):
     @property
     def remedy(self) -> str:
         if self.setting == "AZURE_TOKEN":
-            return "Bearer tokens last about an hour: get a new one, for an account that can edit work items."
-        return (
-            "Check that it has not expired, belongs to this organization and has the scope "
-            "Work Items (Read & write). New ones are made under User settings > Personal access tokens."
+            return tr(
+                "Bearer tokens last about an hour: get a new one, for an account that can edit work items."
+            )
+        return tr(
+            "Check that it has not expired, belongs to this organization and has the scope Work "
+            "Items (Read & write). New ones are made under User settings > Personal access "
+            "tokens."
         )

@@ -9,6 +9,7 @@ from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.transport import Refusal, RestCall, Transport
 from backlog_squad.boards.conventions import comment_text, is_our_comment, timestamp
 from backlog_squad.core.errors import BoardError
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import Comment
 
 # The route is still a preview, and each API version has its own revision of it.
@@ -22,8 +23,12 @@ def peoples_comments(transport: Transport, item: wire.WorkItem) -> list[Comment]
         held = {comment.id: comment for comment in _comments(transport, item)}
     except Refusal as refusal:
         raise BoardError(
-            f"Azure DevOps would not show the discussion of #{item.id}: {refusal.complaint.message} "
-            "Check that the item still exists, and that the token's owner can open it."
+            tr(
+                "Azure DevOps would not show the discussion of #{id}: {message} Check that the item "
+                "still exists, and that the token's owner can open it.",
+                id=item.id,
+                message=refusal.complaint.message,
+            )
         ) from None
     return [
         Comment(

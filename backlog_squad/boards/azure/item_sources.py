@@ -7,6 +7,7 @@ from backlog_squad.boards.azure import queries, wire
 from backlog_squad.boards.azure.transport import Transport
 from backlog_squad.boards.conventions import FILE_PREFIX
 from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.limits import SIZE_LIMIT
 from backlog_squad.intake.source import Source
 
@@ -17,7 +18,7 @@ def item_sources(
     transport: Transport, item_id: int, download: Callable[[str], bytes | None]
 ) -> Iterator[Source]:
     if not (item := queries.read_item(transport, item_id)):
-        raise UsageError(f"There is no work item {item_id} that this token can see.")
+        raise UsageError(tr("There is no work item {item_id} that this token can see.", item_id=item_id))
     name = f"#{item_id}"
     # Links come in no fixed order, and the order of the sources names repeated ids.
     files = sorted(
@@ -29,17 +30,23 @@ def item_sources(
         key=lambda link: (link.text("name"), link.target),
     )
     huge = [link for link in files if int(link.attributes.get("resourceSize") or 0) > SIZE_LIMIT]
-    unread = tuple(f"the attachment {link.text('name')} is too large, and was not read" for link in huge)
+    unread = tuple(
+        tr("the attachment {text} is too large, and was not read", text=link.text("name")) for link in huge
+    )
     yield Source(name, _content(item, _FIELDS[0]), item.text("System.Title"), unread)
     yield from (Source(name, _content(item, field)) for field in _FIELDS[1:] if item.text(field))
     uses: Counter[str] = Counter()
     for link in (link for link in files if link not in huge):
         if (content := download(link.target)) is None:
             raise BoardError(
-                f"The attachment {link.text('name')} of {name} could not be downloaded. Try again."
+                tr(
+                    "The attachment {text} of {name} could not be downloaded. Try again.",
+                    text=link.text("name"),
+                    name=name,
+                )
             )
         # Attaching a file again keeps the earlier one, under the same name.
-        uses[file := link.text("name") or f"an attachment of {name}"] += 1
+        uses[file := link.text("name") or tr("an attachment of {name}", name=name)] += 1
         yield Source(f"{file} ({uses[file]})" if uses[file] > 1 else file, content, incidental=True)
 
 

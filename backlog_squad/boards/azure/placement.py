@@ -7,17 +7,18 @@ from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.process import AREA, ITERATION, Process, WorkItemType
 from backlog_squad.boards.azure.transport import Refusal
 from backlog_squad.core.errors import BoardError, SquadError, UsageError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.formats.board import Placement
 
 _OPTIONS = {AREA: "--area", ITERATION: "--iteration"}
 _NOT_FOR_FIELD = {
-    "system.areapath": "Use --area.",
-    "system.iterationpath": "Use --iteration.",
-    "system.tags": "Use --tag.",
-    "system.parent": "Use --parent.",
-    "system.title": "The squad writes it.",
-    "system.description": "The squad writes it.",
+    "system.areapath": translatable("Use --area."),
+    "system.iterationpath": translatable("Use --iteration."),
+    "system.tags": translatable("Use --tag."),
+    "system.parent": translatable("Use --parent."),
+    "system.title": translatable("The squad writes it."),
+    "system.description": translatable("The squad writes it."),
 }
 
 
@@ -43,25 +44,42 @@ def check_fields(process: Process, placement: Placement) -> None:
     known = {name: field for type_ in process.types.values() for name, field in type_.fields.items()}
     for name in placement.fields:
         if instead := _NOT_FOR_FIELD.get(name.lower()):
-            raise UsageError(f"--field cannot set {name}. {instead}")
+            raise UsageError(tr("--field cannot set {name}. {instead}", name=name, instead=tr(instead)))
         if name.lower() not in known:
             spellings = {key: field.reference_name for key, field in known.items()}
             spellings |= {field.name.lower(): field.reference_name for field in known.values()}
             types = ", ".join(type_.name for type_ in process.types.values())
-            advice = _nearest(name, spellings) or "Give the field's reference name, such as Custom.Team."
-            raise UsageError(printable(f"--field {name}: none of {types} has such a field. {advice}"))
+            advice = _nearest(name, spellings) or tr("Give the field's reference name, such as Custom.Team.")
+            raise UsageError(
+                printable(
+                    tr(
+                        "--field {name}: none of {types} has such a field. {advice}",
+                        name=name,
+                        types=types,
+                        advice=advice,
+                    )
+                )
+            )
 
 
 def check_parent(process: Process, parent_id: int, parent: wire.WorkItem | None) -> None:
     if not parent or not process.holds(parent):
         raise UsageError(
-            f"--parent {parent_id}: this project has no such work item. Give the number of an Epic."
+            tr(
+                "--parent {parent_id}: this project has no such work item. Give the number of an Epic.",
+                parent_id=parent_id,
+            )
         )
     name = parent.text("System.WorkItemType")
     if name in (process.types[ItemType.STORY].name, process.types[ItemType.TASK].name):
         raise UsageError(
-            f"--parent {parent_id} is a {name}, which is below the {process.types[ItemType.FEATURE].name} "
-            "level. Give the number of an Epic."
+            tr(
+                "--parent {parent_id} is a {name}, which is below the {types_name} level. Give the "
+                "number of an Epic.",
+                parent_id=parent_id,
+                name=name,
+                types_name=process.types[ItemType.FEATURE].name,
+            )
         )
 
 
@@ -72,11 +90,18 @@ def explain_refusal(
 
     A missing permission is raised at once, since it holds for every type.
     """
-    said = f"Azure DevOps would not create a {type_.name}: {refusal.complaint.message}"
+    said = tr(
+        "Azure DevOps would not create a {name}: {message}",
+        name=type_.name,
+        message=refusal.complaint.message,
+    )
     if refusal.status == 403:
         raise BoardError(
-            f'{said} The token\'s owner needs "Edit work items in this node" on the area; '
-            "or choose another with --area."
+            tr(
+                '{said} The token\'s owner needs "Edit work items in this node" on the area; or '
+                "choose another with --area.",
+                said=said,
+            )
         )
     blamed = {name.lower() for name in refusal.complaint.fields}
     given = {name.lower(): value for name, value in placement.fields.items()}
@@ -86,7 +111,7 @@ def explain_refusal(
         if name in given and (name in blamed or not _allows(field, given[name]))
     ]
     if wrong:
-        return UsageError(f"{said} Correct {', '.join(map(_option, wrong))}.")
+        return UsageError(tr("{said} Correct {wrong}.", said=said, wrong=", ".join(map(_option, wrong))))
     missing = [
         field
         for name, field in type_.fields.items()
@@ -94,8 +119,17 @@ def explain_refusal(
     ]
     if missing:
         names = ", ".join(f'"{printable(field.name)}"' for field in missing)
-        return BoardError(f"{said} This project requires {names}. Add {' '.join(map(_option, missing))}.")
-    return BoardError(f"{said} If a rule of the project needs a value, pass it as --field Ref.Name=value.")
+        return BoardError(
+            tr(
+                "{said} This project requires {names}. Add {missing}.",
+                said=said,
+                names=names,
+                missing=" ".join(map(_option, missing)),
+            )
+        )
+    return BoardError(
+        tr("{said} If a rule of the project needs a value, pass it as --field Ref.Name=value.", said=said)
+    )
 
 
 def _needs_value(field: wire.TypeField) -> bool:
@@ -110,7 +144,10 @@ def _allows(field: wire.TypeField, value: str) -> bool:
 
 def _option(field: wire.TypeField) -> str:
     choices = shorten(", ".join(map(str, field.allowed_values or ())), 200)
-    return printable(f"--field {field.reference_name}=value" + (f" (one of: {choices})" if choices else ""))
+    return printable(
+        f"--field {field.reference_name}=value"
+        + (" " + tr("(one of: {choices})", choices=choices) if choices else "")
+    )
 
 
 def _path(typed: str, paths: list[str], option: str) -> str:
@@ -126,10 +163,19 @@ def _path(typed: str, paths: list[str], option: str) -> str:
             return path
     # A shell drops the backslashes of an unquoted path, which leaves it close to the right one.
     spellings |= {path.lower().partition("\\")[2]: path for path in paths[1:]}
-    advice = _nearest(typed, spellings) or f"It has: {shorten(', '.join(paths), 300)}"
-    raise UsageError(printable(f'{option} "{typed}": the project has no such path. {advice}'))
+    advice = _nearest(typed, spellings) or tr("It has: {paths}", paths=shorten(", ".join(paths), 300))
+    raise UsageError(
+        printable(
+            tr(
+                '{option} "{typed}": the project has no such path. {advice}',
+                option=option,
+                typed=typed,
+                advice=advice,
+            )
+        )
+    )
 
 
 def _nearest(typed: str, spellings: dict[str, str]) -> str:
     close = difflib.get_close_matches(typed.lower(), spellings, n=1)
-    return f'Did you mean "{spellings[close[0]]}"?' if close else ""
+    return tr('Did you mean "{spellings}"?', spellings=spellings[close[0]]) if close else ""

@@ -9,6 +9,7 @@ from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.transport import Refusal, RestCall, Transport
 from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import Layout, Phase, TypeLayout
 from backlog_squad.formats.marker import Field
 
@@ -75,8 +76,12 @@ class Process:
                 names += [name for name in ranked if name in enabled]
             if not names:
                 raise BoardError(
-                    f"The process of {self._address} has no enabled work item type at the {kind} level. "
-                    "Ask an administrator to enable one under Organization settings > Process."
+                    tr(
+                        "The process of {address} has no enabled work item type at the {kind} level. "
+                        "Ask an administrator to enable one under Organization settings > Process.",
+                        address=self._address,
+                        kind=kind,
+                    )
                 )
             types[kind] = self._describe(names[0])
         self._described |= {described.name: described for described in types.values()}
@@ -151,11 +156,15 @@ class Process:
         except Refusal as refusal:
             if refusal.status == 404:
                 raise UsageError(
-                    f"There is no project at {self._address} that this token can see "
-                    f"({refusal.complaint.message}). Check AZURE_ORG and AZURE_PROJECT."
+                    tr(
+                        "There is no project at {address} that this token can see ({message}). Check "
+                        "AZURE_ORG and AZURE_PROJECT.",
+                        address=self._address,
+                        message=refusal.complaint.message,
+                    )
                 ) from None
             raise BoardError(
-                f"{refusal} Check that the token's owner can open the project's Boards."
+                tr("{refusal} Check that the token's owner can open the project's Boards.", refusal=refusal)
             ) from None
         return {
             category.reference_name: [

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from backlog_squad.boards.azure import wire
 from backlog_squad.boards.azure.transport import JSON_PATCH, Denied, Refusal, RestCall, Transport, Unconfirmed
 from backlog_squad.core.events import Listener, Notice
+from backlog_squad.core.messages import tr
 
 _WHOLE_BATCH_FAILED = "TF401321"
 
@@ -54,7 +55,9 @@ class PatchSender:
             except Denied:
                 # Nothing was saved. If the token itself is at fault, the first single write says so.
                 self._may_batch = False
-                self._listener(Notice("Azure DevOps refused a batch, so items are written one at a time."))
+                self._listener(
+                    Notice(tr("Azure DevOps refused a batch, so items are written one at a time."))
+                )
         return [self.alone(parcel) for parcel in parcels]
 
     def _batch(self, parcels: Sequence[Parcel]) -> list[Receipt]:
@@ -73,7 +76,14 @@ class PatchSender:
         if len(replies) != len(body):
             said = replies[-1].body if replies else content.decode(errors="replace")
             detail = self._transport.complaint(replies[-1].code if replies else 200, said).message
-            raise Unconfirmed(f"Azure DevOps answered {len(replies)} of {len(body)} writes ({detail}).")
+            raise Unconfirmed(
+                tr(
+                    "Azure DevOps answered {count} of {other_count} writes ({detail}).",
+                    count=len(replies),
+                    other_count=len(body),
+                    detail=detail,
+                )
+            )
         return [self._receipt(reply.code, reply.body) for reply in replies]
 
     def _entry(self, parcel: Parcel, number: int) -> dict[str, object]:
@@ -90,7 +100,7 @@ class PatchSender:
             try:
                 return Receipt(wire.WorkItem.model_validate_json(body))
             except ValidationError:
-                return Receipt(message="Azure DevOps did not answer with the item.")
+                return Receipt(message=tr("Azure DevOps did not answer with the item."))
         message = self._transport.complaint(status, body).message
         own_fault = 400 <= status < 500 and status != 408 and _WHOLE_BATCH_FAILED not in message
         return Receipt(refused_with=status if own_fault else 0, message=message)

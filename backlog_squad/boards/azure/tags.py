@@ -3,6 +3,7 @@
 from backlog_squad.boards.azure import reading
 from backlog_squad.boards.conventions import SHARED_TAG, check_tags, distinct_tags, tags_after
 from backlog_squad.core.events import Listener, Notice
+from backlog_squad.core.messages import tr
 from backlog_squad.formats.board import Create, Update
 
 Tags = tuple[str, ...]
@@ -39,8 +40,10 @@ class TagRights:
     def report(self, wanted: Tags, saved: Tags) -> None:
         if dropped := sorted({*wanted} - {*saved} - self._reported):
             self._reported.update(dropped)
-            text = (
-                f"Carrying on without the tags {', '.join(dropped)}: this account may not create tags. "
-                'It needs the permission "Create tag definition", or someone who has it to use each tag once.'
+            text = tr(
+                "Carrying on without the tags {dropped}: this account may not create tags. It "
+                'needs the permission "Create tag definition", or someone who has it to use each '
+                "tag once.",
+                dropped=", ".join(dropped),
             )
             self._listener(Notice(text, warning=True))

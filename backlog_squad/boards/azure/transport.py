@@ -19,11 +19,12 @@ from backlog_squad.boards.azure.wire import Complaint, Wire, parse_complaint
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener, Waiting
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.formats.board import Trace
 
 ATTEMPTS = 8
-THROTTLED = "Azure DevOps asked us to slow down"
+THROTTLED = translatable("Azure DevOps asked us to slow down")
 JSON_PATCH = "application/json-patch+json"
 PRIVATE_FILE = "VS402330"
 """Another account uploaded the file and never attached it. It may come with any status."""
@@ -46,7 +47,13 @@ class Refusal(BoardError):
     """The server understood the request and said no."""
 
     def __init__(self, address: Address, status: int, complaint: Complaint) -> None:
-        super().__init__(f"Azure DevOps at {address} refused a request: {complaint.message}")
+        super().__init__(
+            tr(
+                "Azure DevOps at {address} refused a request: {message}",
+                address=address,
+                message=complaint.message,
+            )
+        )
         self.status = status
         self.complaint = complaint
 
@@ -119,7 +126,10 @@ class Transport:
             return shape.model_validate_json(content)
         except ValidationError:
             raise BoardError(
-                f"{self.address} did not answer as Azure DevOps does. Check AZURE_ORG and any proxy."
+                tr(
+                    "{address} did not answer as Azure DevOps does. Check AZURE_ORG and any proxy.",
+                    address=self.address,
+                )
             ) from None
 
     def send(self, call: RestCall) -> bytes:
@@ -130,7 +140,7 @@ class Transport:
                 return self._negotiate(call, attempt)
             except (Unconfirmed, _Unsent) as failure:
                 cause = str(failure)
-                self.back_off(attempt, f"Azure DevOps did not answer ({cause})")
+                self.back_off(attempt, tr("Azure DevOps did not answer ({cause})", cause=cause))
                 if isinstance(failure, Unconfirmed) and not call.repeatable:
                     raise
         raise self._unreachable(cause)
@@ -154,8 +164,11 @@ class Transport:
                     raise
                 if len(self._versions) == 1:
                     raise BoardError(
-                        f"The server at {self.address} is too old: backlog-squad needs Azure DevOps "
-                        "Server 2019 or later."
+                        tr(
+                            "The server at {address} is too old: backlog-squad needs Azure DevOps "
+                            "Server 2019 or later.",
+                            address=self.address,
+                        )
                     ) from None
                 del self._versions[0]
             else:
@@ -185,7 +198,7 @@ class Transport:
                 self.trace(self._tracer.exchange(line, body or b"", type(error).__name__, {}, b""))
             raise self._failure(error, attempt) from None
         except OSError as error:  # This is how requests reports a missing certificate bundle.
-            raise BoardError(f"{self._shown(str(error))}. Check SSL_CERT_FILE.") from None
+            raise BoardError(tr("{shown}. Check SSL_CERT_FILE.", shown=self._shown(str(error)))) from None
         self._debug(f"HTTP {response.status_code}", response.content, call.accept)
         if self.trace:
             reply = response.status_code, response.headers, response.content
@@ -196,17 +209,23 @@ class Transport:
         self._debug(f"{type(error).__name__}: {error}", None, "")
         if why := certificates.why_refused(error):
             return BoardError(
-                f"The certificate of {self.address.base} is not trusted ({self._shown(why)}). "
-                f"{certificates.REMEDY}"
+                tr(
+                    "The certificate of {base} is not trusted ({shown}). {remedy}",
+                    base=self.address.base,
+                    shown=self._shown(why),
+                    remedy=tr(certificates.REMEDY),
+                )
             )
         # urllib3 counts a refused connection and an unknown host as kinds of ConnectTimeoutError.
         reason = getattr(next(iter(error.args), None), "reason", None)
         if not isinstance(reason, ConnectTimeoutError | ProxyError):
-            return Unconfirmed("timed out" if isinstance(error, requests.Timeout) else "connection lost")
+            return Unconfirmed(
+                tr("timed out") if isinstance(error, requests.Timeout) else tr("connection lost")
+            )
         if not self._agreed and attempt + 1 >= _ATTEMPTS_AT_A_NEW_HOST:
-            return self._unreachable("no connection")
+            return self._unreachable(tr("no connection"))
         # A proxy can also fail after it has passed the request on.
-        return (Unconfirmed if isinstance(reason, ProxyError) else _Unsent)("no connection")
+        return (Unconfirmed if isinstance(reason, ProxyError) else _Unsent)(tr("no connection"))
 
     def _judge(self, response: requests.Response) -> bytes:
         status = response.status_code
@@ -215,13 +234,22 @@ class Transport:
         error = response.content.decode("utf-8-sig", errors="replace") if status >= 400 else ""
         if PRIVATE_FILE in error:
             raise Refusal(
-                self.address, status, Complaint(f"{PRIVATE_FILE}: this account may not read the file.")
+                self.address,
+                status,
+                Complaint(
+                    tr("{private_file}: this account may not read the file.", private_file=PRIVATE_FILE)
+                ),
             )
         if status in (203, 401) or 300 <= status < 400 or (status < 300 and page):
-            sign = "a sign-in page" if status < 300 else "a redirect" if status < 400 else "HTTP 401"
+            sign = tr("a sign-in page") if status < 300 else tr("a redirect") if status < 400 else "HTTP 401"
             raise Denied(
-                f"Azure DevOps at {self.address} did not accept {self._credentials.setting} (it answered "
-                f"with {sign}). {self._credentials.remedy}"
+                tr(
+                    "Azure DevOps at {address} did not accept {setting} (it answered with {sign}). {remedy}",
+                    address=self.address,
+                    setting=self._credentials.setting,
+                    sign=sign,
+                    remedy=self._credentials.remedy,
+                )
             )
         if status < 300:
             return response.content
@@ -235,14 +263,20 @@ class Transport:
     def _obey(self, retry_after: str) -> None:
         """The header also comes with a success, and then it is the next request that must wait."""
         if retry_after.strip().replace(".", "", 1).isdecimal():
-            self._pause = (self._clock.now() + float(retry_after), THROTTLED)
+            self._pause = (self._clock.now() + float(retry_after), tr(THROTTLED))
 
     def _wait(self) -> None:
         self._clock.check()
         until, reason = self._pause
         seconds = until - self._clock.now()
         if seconds > _LONGEST_RETRY_AFTER:
-            raise BoardError(f"{THROTTLED} for {seconds / 60:.0f} minutes. Run the same command after that.")
+            raise BoardError(
+                tr(
+                    "{throttled} for {seconds:.0f} minutes. Run the same command after that.",
+                    throttled=tr(THROTTLED),
+                    seconds=seconds / 60,
+                )
+            )
         if seconds > 0:
             self._listener(Waiting(reason, seconds))
             self._clock.sleep(seconds)
@@ -250,8 +284,12 @@ class Transport:
 
     def _unreachable(self, cause: str) -> BoardError:
         return BoardError(
-            f"Cannot reach Azure DevOps at {self.address} ({cause}). Check AZURE_ORG and the network, "
-            "then run the same command again."
+            tr(
+                "Cannot reach Azure DevOps at {address} ({cause}). Check AZURE_ORG and the network, "
+                "then run the same command again.",
+                address=self.address,
+                cause=cause,
+            )
         )
 
     def _shown(self, text: str) -> str:

@@ -9,6 +9,7 @@ from backlog_squad.boards.azure.address import segment
 from backlog_squad.boards.azure.browser_urls import WikiPage
 from backlog_squad.boards.azure.transport import Denied, Refusal, RestCall, Transport
 from backlog_squad.core.errors import BoardError, UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.source import Source
 
 PAGE_LIMIT = 300
@@ -26,7 +27,9 @@ def wiki_sources(transport: Transport, start: WikiPage) -> Iterator[Source]:
     top = _fetch(transport, start, path=path, sub_pages=True)
     pages = list(_in_order(top))
     if len(pages) > PAGE_LIMIT:
-        raise UsageError(f"That page has over {PAGE_LIMIT} sub-pages. Give one further down.")
+        raise UsageError(
+            tr("That page has over {page_limit} sub-pages. Give one further down.", page_limit=PAGE_LIMIT)
+        )
     for page in pages:
         # Sub-pages are listed without their text.
         content = page.content if page is top else _fetch(transport, start, path=page.path).content
@@ -51,11 +54,17 @@ def _fetch(
     except (Denied, Refusal) as error:
         if isinstance(error, Refusal) and error.status != 403:
             raise UsageError(
-                f"The wiki page {path or id_} cannot be read: {error.complaint.message}"
+                tr(
+                    "The wiki page {path} cannot be read: {message}",
+                    path=path or id_,
+                    message=error.complaint.message,
+                )
             ) from None
         raise BoardError(
-            "Azure DevOps did not let this token read the wiki. Beside Work Items, it needs the scope "
-            "Wiki (Read), and it must not have expired."
+            tr(
+                "Azure DevOps did not let this token read the wiki. Beside Work Items, it needs the "
+                "scope Wiki (Read), and it must not have expired."
+            )
         ) from None
 
 
@@ -66,12 +75,15 @@ def _in_order(page: wire.WikiPage) -> Iterator[wire.WikiPage]:
 
 
 def _source(path: str, title: str, content: str) -> Source:
-    unread = [f"the attachment {unquote(name)} was not read" for name in _ATTACHED_FILE.findall(content)]
+    unread = [
+        tr("the attachment {name} was not read", name=unquote(name))
+        for name in _ATTACHED_FILE.findall(content)
+    ]
 
     def block(found: re.Match[str]) -> str:
         if found[1] == "mermaid":
             return f"```{found[2]}```"
-        unread.append(f"an embedded {found[1]} was not read")
+        unread.append(tr("an embedded {found} was not read", found=found[1]))
         return ""
 
     parts = _CODE.split(_BLOCK.sub(block, content.replace("\r\n", "\n")))

@@ -14,6 +14,7 @@ from backlog_squad.boards.azure.tags import TagRights, Tags, new_tags
 from backlog_squad.boards.azure.transport import ATTEMPTS, THROTTLED, Transport
 from backlog_squad.core.errors import BoardError
 from backlog_squad.core.events import Listener
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 from backlog_squad.formats.board import Create, Outcome, Update
 
@@ -31,7 +32,6 @@ _ABOUT_CONTENT = (
     "TF401232",
 )
 """Refusals of a value or of a link's target, which another way of naming links cannot help."""
-_STALE = Outcome("stale", message="the item has changed since it was read.")
 
 
 @dataclass
@@ -85,11 +85,22 @@ class ItemWriter:
         """With no guard, since a comment takes nothing from anyone."""
         receipt = self._sender.alone(Parcel(_path(item), comment_patch(markup), creates=False))
         if receipt.refused_with:
-            raise BoardError(f"Azure DevOps refused the comment on #{item.id}: {receipt.message}")
+            raise BoardError(
+                tr(
+                    "Azure DevOps refused the comment on #{id}: {message}",
+                    id=item.id,
+                    message=receipt.message,
+                )
+            )
         if not receipt.item:
             raise BoardError(
-                f"The comment on #{item.id} may have been saved: Azure DevOps did not confirm it "
-                f"({receipt.message}). Look at {self._address.page(item.id)} before you send it again."
+                tr(
+                    "The comment on #{id} may have been saved: Azure DevOps did not confirm it "
+                    "({message}). Look at {page} before you send it again.",
+                    id=item.id,
+                    message=receipt.message,
+                    page=self._address.page(item.id),
+                )
             )
 
     def _send(self, attempts: list[_Attempt]) -> None:
@@ -98,7 +109,7 @@ class ItemWriter:
             if attempt.before and attempt.links.needs_positions(attempt.form):
                 fresh = queries.read_item(self._transport, attempt.before.id)
                 if _version(fresh) != _version(attempt.before):
-                    attempt.outcome = _STALE
+                    attempt.outcome = _stale()
                     continue
                 attempt.before = fresh
             elif self._doubts[attempt.name] < _BATCHES_PER_WRITE:
@@ -164,18 +175,28 @@ class ItemWriter:
                 said = self._sender.alone(Parcel(_path(item), patch, creates=False)).message
                 item = queries.read_item(self._transport, item.id) or item
         raise BoardError(
-            f"While someone was linking #{item.id}, our update removed another link, and could not put it "
-            f"back ({said}). Add it again: {printable(', '.join(link.url for link in lost))}"
+            tr(
+                "While someone was linking #{id}, our update removed another link, and could not put "
+                "it back ({said}). Add it again: {names}",
+                id=item.id,
+                said=said,
+                names=printable(", ".join(link.url for link in lost)),
+            )
         )
 
     def _refused(self, attempt: _Attempt, live: wire.WorkItem | None, round_: int) -> None:
         before, status, message = attempt.before, attempt.receipt.refused_with, attempt.receipt.message
         if before and (status in _CONFLICT or _version(before) != _version(live)):
-            attempt.outcome = _STALE
+            attempt.outcome = _stale()
         elif status == 429:
             if round_ + 1 == ATTEMPTS:
-                raise BoardError(f"{THROTTLED}, and still does. Run the same command in five minutes.")
-            self._transport.back_off(round_, THROTTLED)
+                raise BoardError(
+                    tr(
+                        "{throttled}, and still does. Run the same command in five minutes.",
+                        throttled=tr(THROTTLED),
+                    )
+                )
+            self._transport.back_off(round_, tr(THROTTLED))
         elif self._tags.explains(attempt.tags, message):
             pass
         elif (
@@ -200,10 +221,14 @@ def _next_form(links: LinkChanges, form: Form) -> Form:
 
 
 def _given_up(attempt: _Attempt) -> Outcome:
-    message = attempt.receipt.message or "Azure DevOps did not change its links as it was asked to."
+    message = attempt.receipt.message or tr("Azure DevOps did not change its links as it was asked to.")
     return Outcome("unknown" if attempt.fields_saved else "refused", message=message)
 
 
 def _version(item: wire.WorkItem | None) -> object:
     """Links and their comments change without a new revision, and come in no fixed order."""
     return item and (item.rev, {(link.identity, link.text("comment")) for link in item.links})
+
+
+def _stale() -> Outcome:
+    return Outcome("stale", message=tr("the item has changed since it was read."))

@@ -14,6 +14,7 @@ from backlog_squad.context.code import paths
 from backlog_squad.context.code.ignoring import IgnoreFile
 from backlog_squad.context.privacy import holds_a_key, is_private
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 
 FILE_LIMIT = 200_000
 _BYTES_A_FILE = 200_000
@@ -34,7 +35,11 @@ def list_files(root: Path) -> list[str]:
     found = list(islice((path for path in _unignored(root) if not _OTHERS_CODE.search(path)), FILE_LIMIT + 1))
     if len(found) > FILE_LIMIT:
         raise UsageError(
-            f"--repo {root} has over {FILE_LIMIT:,} files. Name the folder that the spec is about."
+            tr(
+                "--repo {root} has over {file_limit:,} files. Name the folder that the spec is about.",
+                root=root,
+                file_limit=FILE_LIMIT,
+            )
         )
 
     @cache

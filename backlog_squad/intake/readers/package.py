@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.readers.reading import Reading
 
 _END = b"PK\x05\x06"
@@ -41,8 +42,11 @@ class Package:
         self.main = next(iter(self.related("", "officeDocument")), "word/document.xml")
         if not self.main.startswith("word/") or self.main.lower() not in self._members:
             raise UsageError(
-                f"{reading.name} is a zip archive but no Word document: perhaps a spreadsheet, slides or an "
-                ".odt. Save the spec as .docx, PDF, HTML, Markdown or plain text."
+                tr(
+                    "{name} is a zip archive but no Word document: perhaps a spreadsheet, slides or "
+                    "an .odt. Save the spec as .docx, PDF, HTML, Markdown or plain text.",
+                    name=reading.name,
+                )
             )
 
     def data(self, name: str) -> bytes:

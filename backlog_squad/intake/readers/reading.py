@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import Literal
 
 from backlog_squad.core.errors import UsageError
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.messages import tr, tr_list, translatable
+from backlog_squad.core.text import shorten
 from backlog_squad.intake.limits import Allowance, Measure
 from backlog_squad.intake.source import Source
 from backlog_squad.intake.tree import Document, Node, walk
@@ -24,18 +25,51 @@ Thing = Literal[
     "hidden",
     "style",
 ]
-_WORDING: dict[Thing, tuple[str, str, str]] = {
-    "picture": ("a picture", "pictures", "not read"),
-    "chart": ("a chart", "charts", "not read"),
-    "diagram": ("a diagram", "diagrams", "not read"),
-    "object": ("an embedded object", "embedded objects", "not read"),
-    "frame": ("an embedded page or video", "embedded pages or videos", "not read"),
-    "symbol": ("a symbol from a picture font", "symbols from a picture font", "not read"),
-    "field": ("a field with no saved value", "fields with no saved value", "not read"),
-    "comment": ("a reviewer's comment", "reviewers' comments", "not read"),
-    "change": ("a pending tracked change", "pending tracked changes", "read as if accepted"),
-    "hidden": ("hidden text", "pieces of hidden text", "set aside"),
-    "style": ("a rule that may hide or strike text", "rules that may hide or strike text", "not applied"),
+_WORDING: dict[Thing, tuple[str, str]] = {
+    "picture": (
+        translatable("a picture {where} was not read"),
+        translatable("{n} pictures were not read: {where}"),
+    ),
+    "chart": (
+        translatable("a chart {where} was not read"),
+        translatable("{n} charts were not read: {where}"),
+    ),
+    "diagram": (
+        translatable("a diagram {where} was not read"),
+        translatable("{n} diagrams were not read: {where}"),
+    ),
+    "object": (
+        translatable("an embedded object {where} was not read"),
+        translatable("{n} embedded objects were not read: {where}"),
+    ),
+    "frame": (
+        translatable("an embedded page or video {where} was not read"),
+        translatable("{n} embedded pages or videos were not read: {where}"),
+    ),
+    "symbol": (
+        translatable("a symbol from a picture font {where} was not read"),
+        translatable("{n} symbols from a picture font were not read: {where}"),
+    ),
+    "field": (
+        translatable("a field with no saved value {where} was not read"),
+        translatable("{n} fields with no saved value were not read: {where}"),
+    ),
+    "comment": (
+        translatable("a reviewer's comment {where} was not read"),
+        translatable("{n} reviewers' comments were not read: {where}"),
+    ),
+    "change": (
+        translatable("a pending tracked change {where} was read as if accepted"),
+        translatable("{n} pending tracked changes were read as if accepted: {where}"),
+    ),
+    "hidden": (
+        translatable("hidden text {where} was set aside"),
+        translatable("{n} pieces of hidden text were set aside: {where}"),
+    ),
+    "style": (
+        translatable("a rule that may hide or strike text {where} was not applied"),
+        translatable("{n} rules that may hide or strike text were not applied: {where}"),
+    ),
 }
 _PLACES_SHOWN = 4
 
@@ -91,20 +125,26 @@ class Reading:
         return Document(nodes, unread, self.name, self._source.title)
 
     def _sentence(self, thing: Thing) -> str:
-        (one, many, fate), count, places = _WORDING[thing], self._counts[thing], list(self._places[thing])
+        (one, several), count, places = _WORDING[thing], self._counts[thing], list(self._places[thing])
         if len(places) > _PLACES_SHOWN:
             places = list(dict.fromkeys((heading, "" if heading else near) for heading, near in places))
-        where = listed([_place(*place) for place in places], _PLACES_SHOWN)
-        return f"{one} {where} was {fate}" if count == 1 else f"{count} {many} were {fate}: {where}"
+        where = tr_list([_place(*place) for place in places], _PLACES_SHOWN)
+        return tr(one if count == 1 else several, n=count, where=where)
 
 
 def _place(heading: str, near: str) -> str:
-    parts = [f'near "{near}"' if near else "", f'under "{heading}"' if heading else ""]
-    return " ".join(filter(None, parts)) or "at the start"
+    parts = [
+        tr('near "{near}"', near=near) if near else "",
+        tr('under "{heading}"', heading=heading) if heading else "",
+    ]
+    return " ".join(filter(None, parts)) or tr("at the start")
 
 
 def several_files(name: str) -> UsageError:
     return UsageError(
-        f"{name} holds several files joined together, of which only one could be read. "
-        "Name each one instead, as in `backlog-squad run a.docx b.docx`."
+        tr(
+            "{name} holds several files joined together, of which only one could be read. Name each "
+            "one instead, as in `backlog-squad run a.docx b.docx`.",
+            name=name,
+        )
     )

@@ -6,6 +6,7 @@ from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.intake.encoding import decoded
 from backlog_squad.intake.readers.reading import Reading, several_files
 from backlog_squad.intake.readers.webpage import read_page
@@ -14,7 +15,7 @@ from backlog_squad.intake.tree import Node
 _PART = re.compile(rb"(?i)content-type:")
 _NESTING = re.compile(rb"(?i)content-type:\s*(?:multipart|message)/")
 _DEEPEST = 20
-_ADVICE = "Save it as .docx, PDF or HTML."
+_ADVICE = translatable("Save it as .docx, PDF or HTML.")
 
 
 def read_archive(data: bytes, reading: Reading) -> list[Node]:
@@ -24,17 +25,31 @@ def read_archive(data: bytes, reading: Reading) -> list[Node]:
     # MIME allows spaces at the end of a line, but Python's decoder does not.
     data = b"\n".join(line.rstrip() for line in data.splitlines())
     if len(_NESTING.findall(data)) > _DEEPEST:
-        raise UsageError(f"{reading.name} is a web archive nested too deeply to read. {_ADVICE}")
+        raise UsageError(
+            tr(
+                "{name} is a web archive nested too deeply to read. {advice}",
+                name=reading.name,
+                advice=tr(_ADVICE),
+            )
+        )
     archive = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
     if (archive.epilogue or "").strip():
         raise several_files(reading.name)
     pages = [part for part in archive.walk() if part.get_content_type() == "text/html"]
     html = _text(pages[0]) if pages else None
     if html is None:
-        raise UsageError(f"{reading.name} is a web archive with no page that can be read. {_ADVICE}")
+        raise UsageError(
+            tr(
+                "{name} is a web archive with no page that can be read. {advice}",
+                name=reading.name,
+                advice=tr(_ADVICE),
+            )
+        )
     unclosed = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in archive.defects)
     if unclosed and "</html>" not in html.lower():
-        raise UsageError(f"{reading.name} is a web archive that was cut short. Export it again.")
+        raise UsageError(
+            tr("{name} is a web archive that was cut short. Export it again.", name=reading.name)
+        )
     return read_page(html, reading)
 
 

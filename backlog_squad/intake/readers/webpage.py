@@ -5,6 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.readers.counting import spelled, whole
 from backlog_squad.intake.readers.css import Styles, styled
 from backlog_squad.intake.readers.grid import WIDEST, Cell, Row, table_nodes
@@ -53,7 +54,7 @@ def read_page(html: str, reading: Reading) -> list[Node]:
     reading.spend("markup", len(html))
     reading.spend("elements", html.count("<"))
     too_deep = UsageError(
-        f"{reading.name} has HTML nested too deeply to read. Save it as .docx or plain text."
+        tr("{name} has HTML nested too deeply to read. Save it as .docx or plain text.", name=reading.name)
     )
     if _depth(html) > _DEEPEST:
         raise too_deep

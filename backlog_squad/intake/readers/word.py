@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.readers.counting import whole
 from backlog_squad.intake.readers.equations import equation
 from backlog_squad.intake.readers.fields import Fields
@@ -42,7 +43,7 @@ def read_word(data: bytes, reading: Reading, embedded: Embedded) -> list[Node]:
         raise
     except Exception as error:  # A damaged file fails in zipfile, zlib or expat, each in its own way.
         raise UsageError(
-            f"{reading.name} is a damaged Word file. Open it in Word and save it again."
+            tr("{name} is a damaged Word file. Open it in Word and save it again.", name=reading.name)
         ) from error
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.llm.access import Access, provider_of
 from backlog_squad.llm.failures import Failure, Kind
 from backlog_squad.llm.names import ModelName
@@ -77,12 +78,14 @@ class Dialect:
 
     def _tool_used(self) -> Failure:
         """The flags should make this impossible, but programs gain tools between releases."""
-        return Failure(Kind.BAD_REPLY, f"{self.name} reached for a tool of its own and was stopped.")
+        return Failure(
+            Kind.BAD_REPLY, tr("{name} reached for a tool of its own and was stopped.", name=self.name)
+        )
 
 
 class Claude(Dialect):
     INHERITED = ("CLAUDE_CONFIG_DIR",)
-    SIGN_IN = (
+    SIGN_IN = translatable(
         "Run `claude` and sign in, or set a valid CLAUDE_CODE_OAUTH_TOKEN or ANTHROPIC_API_KEY. "
         "The key, if set, is used before the other two."
     )
@@ -132,7 +135,9 @@ class Claude(Dialect):
         if result.get("subtype") == "error_max_structured_output_retries":
             self.finished, self.ending = True, "error"
         elif result.get("is_error"):
-            self.error = result.get("result") or " ".join(result.get("errors") or []) or "an unnamed error"
+            self.error = (
+                result.get("result") or " ".join(result.get("errors") or []) or tr("an unnamed error")
+            )
         else:
             structured = result.get("structured_output")
             self.text = (
@@ -143,9 +148,9 @@ class Claude(Dialect):
 
 class Gemini(Dialect):
     INHERITED = ("GEMINI_CLI_HOME", "GOOGLE_CLOUD_PROJECT")
-    SIGN_IN = (
-        "It no longer takes a personal Google account. Put a valid key in GEMINI_API_KEY; "
-        "with a key and no LLM_MODEL, Gemini is called directly and the program is not needed."
+    SIGN_IN = translatable(
+        "It no longer takes a personal Google account. Put a valid key in GEMINI_API_KEY; with a "
+        "key and no LLM_MODEL, Gemini is called directly and the program is not needed."
     )
 
     def arguments(self, schema: Schema) -> list[str]:
@@ -186,7 +191,7 @@ class Gemini(Dialect):
 class Codex(Dialect):
     HELP = ("exec", "--help")
     INHERITED = ("CODEX_HOME",)
-    SIGN_IN = "Run `codex` and sign in, or put a valid key in OPENAI_API_KEY."
+    SIGN_IN = translatable("Run `codex` and sign in, or put a valid key in OPENAI_API_KEY.")
     _FEATURES = ("apps", "hooks", "image_generation", "multi_agent", "plugins", "unified_exec", "view_image")
 
     def arguments(self, schema: Schema) -> list[str]:
@@ -222,7 +227,7 @@ class Codex(Dialect):
 
 class Ollama(Dialect):
     HELP = ("run", "--help")
-    SIGN_IN = "Run `ollama` and sign in."
+    SIGN_IN = translatable("Run `ollama` and sign in.")
 
     def arguments(self, schema: Schema) -> list[str]:
         return [

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from backlog_squad import certificates
+from backlog_squad.core.errors import os_reason
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.llm.failures import ANOTHER_MODEL, Failure, Kind, quote
 from backlog_squad.llm.programs import process
 from backlog_squad.llm.programs.dialects import Dialect
@@ -26,46 +28,50 @@ _DIAGNOSES = (
     (
         r"IneligibleTier|UNSUPPORTED_CLIENT",
         Kind.DEAD,
-        "{program} refused the account that it is signed in to. {sign_in}",
+        translatable("{program} refused the account that it is signed in to. {sign_in}"),
     ),
     (
         r"self.signed cert|unable to (get local issuer|verify the first) cert|invalid peer certificate"
         r"|certificate.(verify.failed|verification failed|has expired|signed by unknown)",
         Kind.DEAD,
-        "{program} refused its server's certificate ({said}). " + certificates.REMEDY,
+        translatable("{program} refused its server's certificate ({said}). {trust_it}"),
     ),
     (
         r"could not load (the default )?credentials|security token.{0,40}(invalid|expired)|invalid_grant"
         r"|ChainedTokenCredential|SSO session.{0,60}(invalid|expired)",
         Kind.DEAD,
-        "{program} has no cloud credentials that work ({said}). Renew them, or {another}.",
+        translatable("{program} has no cloud credentials that work ({said}). Renew them, or {another}."),
     ),
     (
         r"unknown (option|argument|flag|feature)|unexpected argument",
         Kind.DEAD,
-        "{program} does not know a flag that it was given ({said}). Update it, or {another}.",
+        translatable("{program} does not know a flag that it was given ({said}). Update it, or {another}."),
     ),
     (
         r"/login|not logged in|invalid api key|api key not valid|auth method|unauthorized|error: 401",
         Kind.DEAD,
-        "{program} is not signed in, or its key was refused. {sign_in}",
+        translatable("{program} is not signed in, or its key was refused. {sign_in}"),
     ),
     (
         r"usage limit|hit your .{0,20}limit|daily quota|credit balance|insufficient_quota",
         Kind.DEAD,
-        "{name} has used up its allowance ({said}). Run the same command later, or {another}.",
+        translatable("{name} has used up its allowance ({said}). Run the same command later, or {another}."),
     ),
     (
         r"model.{0,80}(not found|not exist|not supported)|entity was not found",
         Kind.DEAD,
-        "{program} does not have that model ({said}). Check the name in LLM_MODEL.",
+        translatable("{program} does not have that model ({said}). Check the name in LLM_MODEL."),
     ),
     (
         r"prompt is too long|context[ _](length|window)|exceeds the maximum|output token maximum",
         Kind.TOO_LARGE,
-        "The request is too large for {name} ({said}).",
+        translatable("The request is too large for {name} ({said})."),
     ),
-    (r"\b429\b|rate.?limit|RESOURCE_EXHAUSTED", Kind.RATE_LIMITED, "{name} is over its rate limit ({said})."),
+    (
+        r"\b429\b|rate.?limit|RESOURCE_EXHAUSTED",
+        Kind.RATE_LIMITED,
+        translatable("{name} is over its rate limit ({said})."),
+    ),
 )
 
 
@@ -76,7 +82,14 @@ def launch(
     name, access = dialect.name, dialect.access
     path = shutil.which(name.program)
     if path is None:
-        raise Failure(Kind.DEAD, f"{name.program} is no longer on PATH. Install it, or {ANOTHER_MODEL}.")
+        raise Failure(
+            Kind.DEAD,
+            tr(
+                "{program} is no longer on PATH. Install it, or {another}.",
+                program=name.program,
+                another=tr(ANOTHER_MODEL),
+            ),
+        )
     command = [str(Path(path).absolute()), *arguments]
     try:
         return process.run(
@@ -85,11 +98,16 @@ def launch(
     except TimeoutError:
         raise
     except process.Flood:
-        raise Failure(Kind.BAD_REPLY, f"{name} wrote without end and was stopped.") from None
+        raise Failure(Kind.BAD_REPLY, tr("{name} wrote without end and was stopped.", name=name)) from None
     except OSError as error:
         raise Failure(
             Kind.DEAD,
-            f"{path} could not be started ({error.strerror}). Install it again, or {ANOTHER_MODEL}.",
+            tr(
+                "{path} could not be started ({why}). Install it again, or {another}.",
+                path=path,
+                why=os_reason(error),
+                another=tr(ANOTHER_MODEL),
+            ),
         ) from None
 
 
@@ -100,19 +118,30 @@ def diagnose(dialect: Dialect, ended: process.Exit) -> Failure:
     lines = [line for line in text.splitlines() if line.strip()]
     for pattern, kind, sentence in _DIAGNOSES:
         if line := next((line for line in lines if re.search(pattern, line, re.IGNORECASE)), ""):
-            sentence = sentence.format(
+            sentence = tr(
+                sentence,
                 name=name,
                 program=name.program,
                 said=quote(line, dialect.access),
-                another=ANOTHER_MODEL,
-                sign_in=dialect.SIGN_IN,
+                another=tr(ANOTHER_MODEL),
+                trust_it=tr(certificates.REMEDY),
+                sign_in=tr(dialect.SIGN_IN),
             )
-            return Failure(kind, sentence, remedy="Lower LLM_RPM, or try again later.")
-    said = quote(" ".join(lines[-2:]), dialect.access) or "it gave no reason"
+            return Failure(kind, sentence, remedy=tr("Lower LLM_RPM, or try again later."))
+    said = quote(" ".join(lines[-2:]), dialect.access) or tr("it gave no reason")
     return Failure(
         Kind.TRANSIENT,
-        f"{name} ended with status {ended.status} and no answer ({said}).",
-        remedy=f"Check that `{name.program}` works by itself, or {ANOTHER_MODEL}.",
+        tr(
+            "{name} ended with status {status} and no answer ({said}).",
+            name=name,
+            status=ended.status,
+            said=said,
+        ),
+        remedy=tr(
+            "Check that `{program}` works by itself, or {another}.",
+            program=name.program,
+            another=tr(ANOTHER_MODEL),
+        ),
     )
 
 

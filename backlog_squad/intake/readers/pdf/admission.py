@@ -13,6 +13,7 @@ from pypdf import PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.limits import MARKUP_LIMIT, Allowance, too_large
 from backlog_squad.intake.source import Source
 
@@ -23,18 +24,23 @@ _NAME_ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")
 
 
 def locked(name: str) -> UsageError:
-    return UsageError(f"{name} is a locked PDF. Save a copy without the password or protection.")
+    return UsageError(
+        tr("{name} is a locked PDF. Save a copy without the password or protection.", name=name)
+    )
 
 
 def damaged(name: str) -> UsageError:
-    return UsageError(f"{name} is a damaged PDF. Export it again from the original document.")
+    return UsageError(tr("{name} is a damaged PDF. Export it again from the original document.", name=name))
 
 
 def admit(source: Source, allowance: Allowance) -> None:
     if _SECOND_FILE.search(source.data):
         raise UsageError(
-            f"{source.name} holds several PDFs, one after another. Name each file instead, as in "
-            "`run a.pdf b.pdf`."
+            tr(
+                "{name} holds several PDFs, one after another. Name each file instead, as in `run "
+                "a.pdf b.pdf`.",
+                name=source.name,
+            )
         )
     # pypdf warns of every flaw that it works around, and none is for the user to mend.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -47,7 +53,7 @@ def admit(source: Source, allowance: Allowance) -> None:
     except UsageError:
         raise
     except LimitReachedError as error:
-        raise too_large(source.name, MARKUP_LIMIT, "unpacked, not counting pictures") from error
+        raise too_large(source.name, MARKUP_LIMIT, tr("unpacked, not counting pictures")) from error
     except (FileNotDecryptedError, DependencyError) as error:
         raise locked(source.name) from error
     except Exception as error:  # pypdf lets KeyError, TypeError and the like out of a damaged file.

@@ -2,6 +2,7 @@
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.events import Listener
+from backlog_squad.core.messages import tr
 from backlog_squad.intake.limits import Allowance
 from backlog_squad.intake.readers.pdf.admission import admit
 from backlog_squad.intake.readers.pdf.columns import in_reading_order
@@ -31,8 +32,11 @@ def read_pdf(source: Source, allowance: Allowance, listener: Listener) -> Docume
     blocks = [block for sheet in sheets for block in in_reading_order(sheet)]
     if not blocks:
         raise UsageError(
-            f"{source.name} is a PDF with no text layer, probably a scan. Run OCR on it, or give the "
-            "document that it was made from."
+            tr(
+                "{name} is a PDF with no text layer, probably a scan. Run OCR on it, or give the "
+                "document that it was made from.",
+                name=source.name,
+            )
         )
     nodes = as_tree(blocks, body)
     nodes += [Node("paragraph", text, form="margin") for text in dict.fromkeys(margins) if text]

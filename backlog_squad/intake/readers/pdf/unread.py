@@ -4,6 +4,7 @@ from itertools import groupby
 
 import pypdfium2.raw as pdfium
 
+from backlog_squad.core.messages import tr, tr_plural, translatable
 from backlog_squad.intake.readers.pdf.pages import Page
 
 _SCANNED = 0.6
@@ -18,21 +19,25 @@ def unread_in(pages: list[Page], attachments: int) -> list[str]:
     others = [page for page in pages if page.number not in scans]
     forms = {pdfium.FPDF_ANNOT_WIDGET}
     found = {
-        "the scan or picture that fills {} was not read. Run OCR on it if it holds text": sorted(scans),
-        "pictures on {} were not read": [page.number for page in others if page.pictured],
-        "drawings on {} were not read, except for their words": [
+        translatable(
+            "the scan or picture that fills {pages} was not read. Run OCR on it if it holds text"
+        ): sorted(scans),
+        translatable("pictures on {pages} were not read"): [page.number for page in others if page.pictured],
+        translatable("drawings on {pages} were not read, except for their words"): [
             page.number for page in others if page.curves >= _DIAGRAM_CURVES
         ],
-        "some letters on {} were not read, because their font does not name them": [
+        translatable("some letters on {pages} were not read, because their font does not name them"): [
             page.number for page in others if page.illegible
         ],
-        "comments or other annotations on {} were not read": [
+        translatable("comments or other annotations on {pages} were not read"): [
             page.number for page in pages if page.annotations - forms
         ],
-        "form fields on {} were not read": [page.number for page in pages if page.annotations & forms],
+        translatable("form fields on {pages} were not read"): [
+            page.number for page in pages if page.annotations & forms
+        ],
     }
-    unread = [what.format(_named(numbers)) for what, numbers in found.items() if numbers]
-    return unread + ["the files attached to it were not read"] * bool(attachments)
+    unread = [tr(what, pages=_named(numbers)) for what, numbers in found.items() if numbers]
+    return unread + [tr("the files attached to it were not read")] * bool(attachments)
 
 
 def _is_scan(page: Page) -> bool:
@@ -50,4 +55,4 @@ def _named(numbers: list[int]) -> str:
     for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
         first, *rest = (number for _, number in run)
         spans.append(f"{first}-{rest[-1]}" if rest else str(first))
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(spans)}"
+    return tr_plural("page {spans}", "pages {spans}", len(numbers), spans=", ".join(spans))
