@@ -1,9 +1,7 @@
 """The little words that are neither a code nor a thing counted, in English, Portuguese and Spanish."""
 
-from collections import Counter
-
 from backlog_squad.backlog.backlog import Backlog
-from backlog_squad.core.text import words
+from backlog_squad.core.language_detection import language_of
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -24,16 +22,11 @@ FILLER = word_set("""
     puede quiero sin su sus un una y
 """)
 
-_TELLTALES = {
-    "en": word_set("the and of with shall must should when"),
-    "pt": word_set("o os e do da dos das ao em com nao um uma deve devera"),
-    "es": word_set("el los las y del al con una debe debera cuando"),
-}
+_FEWEST_TELLING_WORDS = 8
 
 
 def is_translation(backlog: Backlog) -> bool:
     """Whether the backlog is in another language than its spec, so that they share few words."""
-    seen = Counter(word for requirement in backlog.requirements[:200] for word in words(requirement.text))
-    scores = {language: sum(seen[word] for word in telltales) for language, telltales in _TELLTALES.items()}
-    best = max(scores.values())
-    return best > max(2, seen.total() / 20) and best > 2 * scores.get(backlog.language.partition("-")[0], 0)
+    text = "\n".join(requirement.text for requirement in backlog.requirements[:200])
+    language = backlog.language.partition("-")[0]
+    return len(text.split()) >= _FEWEST_TELLING_WORDS and language_of(text, also=language) != language

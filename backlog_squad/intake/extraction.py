@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from backlog_squad.core.language_detection import language_of
 from backlog_squad.core.spec import SECTION_SEPARATOR, Requirement, Role, SectionRole, SetAside, Spec
 from backlog_squad.intake.bodies import bodies, gather, take_asides
 from backlog_squad.intake.contents import mark_contents
@@ -15,7 +16,7 @@ from backlog_squad.intake.structure import nest
 from backlog_squad.intake.tidying import branches_of, tidy
 from backlog_squad.intake.title import take_title
 from backlog_squad.intake.tree import Document
-from backlog_squad.intake.vocabulary import BUILT, Part, language_of, obliges, part_named, reason
+from backlog_squad.intake.vocabulary import BUILT, Part, obliges, part_named, reason
 
 
 def extract(documents: Sequence[Document], roles: Mapping[str, Role]) -> Spec:

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import StrEnum, auto
 from functools import cache, lru_cache
@@ -177,19 +176,6 @@ def obliges(text: str, *, firmly: bool = False) -> bool:
 def follows(first: str, then: str, text: str) -> bool:
     """Whether one cue comes soon after another."""
     return bool(_pattern(rf"\b<{first}>(?:\w+ ){{0,20}}?<{then}>").search(_spaced(text)))
-
-
-def language_of(text: str) -> str:
-    """By the commonest words and spellings. English when nothing speaks for another."""
-    counts = Counter(re.findall(r"\w+", text.lower()))
-
-    def votes(language: str) -> int:
-        cues = _LANGUAGES[language]["cues"]
-        spelled = re.compile("|".join(_split(cues.get("spellings", ""))).replace("*", r"\w{0,30}"))
-        common = sum(counts[word] for word in _split(cues["common"]))
-        return common + sum(count for word, count in counts.items() if spelled.fullmatch(word))
-
-    return max(_LANGUAGES, key=votes)
 
 
 def reason(part: Part, section: str, language: str) -> str:

@@ -174,6 +174,12 @@ def test_the_title_comes_from_the_content_and_its_block_is_no_requirement(read, 
         ("O caixa deve ler os produtos.", "pt", "Comentário ou margem"),
         ("El cajero debe leer los productos.", "es", "Comentario o margen"),
         ("Emissão de nota", "pt", "Comentário ou margem"),
+        ("EMISSÃO DE NOTA FISCAL", "pt", "Comentário ou margem"),
+        ("POST /orders devolve o order_id do pedido.", "pt", "Comentário ou margem"),
+        ("Registrar cliente y emitir factura", "es", "Comentario o margen"),
+        ("Un client annule la commande en ligne.", "fr", "Comment or page margin"),
+        ("Kunden stornieren Bestellungen, wenn es das Lager erlaubt.", "de", "Comment or page margin"),
+        ("Il cliente annulla un ordine.", "it", "Comment or page margin"),
     ],
 )
 def test_the_language_is_detected_and_used_for_reasons(read, text, language, reason):
