@@ -62,6 +62,7 @@ def wire(settings: "Settings | None" = None) -> "Setup":
         ),
         passphrase=settings.passphrase,
         scrub=settings.scrub,
+        language=settings.backlog_squad_lang,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from dataclasses import replace
 from itertools import count
 from typing import Any, ClassVar
@@ -103,7 +104,9 @@ class ToolAgent:
             try:
                 while running or (batches and not failure):
                     while batches and not failure and len(running) < parallel:
-                        running.add(pool.submit(self._execute, batches.pop(0), grouping_only))
+                        batch = batches.pop(0)
+                        # The copy carries the caller's language, for the errors that it will show.
+                        running.add(pool.submit(copy_context().run, self._execute, batch, grouping_only))
                     # The timeout lets Ctrl-C through on Windows.
                     done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
                     for future in done:

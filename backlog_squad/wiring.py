@@ -62,6 +62,8 @@ class Setup:
     passphrase: str | None = field(repr=False)
     scrub: Callable[[str], str]
     """Takes every configured secret out of a text."""
+    language: str | None = None
+    """BACKLOG_SQUAD_LANG. Without it, the table's page follows the browser."""
     team_flow: Path | None = None
     """The flow that the team file names. It takes the place of ./flow.json."""
 

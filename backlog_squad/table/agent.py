@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from backlog_squad.core.messages import tr
 from backlog_squad.store.topics.records import Authorization, Message, Task, Topic
 from backlog_squad.table.attachments import file_name, file_subject, read_approved
 from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.inbox import AgentInbox, Delivery
 from backlog_squad.table.limits import MAX_CHAIN, checked_line, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON, agent_name, new_agent_name, topic_name
+from backlog_squad.table.news import task_status
 from backlog_squad.table.presence import AgentStatus
 from backlog_squad.table.requester import Requester
-from backlog_squad.table.seat import with_note
 from backlog_squad.table.table import Table
 
 Erasure = Literal["reset_topic", "delete_topic"]
@@ -116,7 +117,9 @@ class Agent(Requester):
             if task.status != "open":
                 raise TableError(f"Task {task.id} is {task.status}.")
             self._enter(task.topic)
-            return self._report(task.but(status="working", owner=self.name), "was claimed.", [])
+            return self._report(
+                task.but(status="working", owner=self.name), tr("Task {id} was claimed.", id=task.id), []
+            )
 
     def update_task(self, task_id: int, status: ReportedStatus, note: str = "") -> Task:
         """Report on a task of one's own. `open` hands it back for another agent to claim."""
@@ -129,7 +132,7 @@ class Agent(Requester):
                 blocked_by=self.name if status == "blocked" else None,
             )
             to = {"working": None, "open": EVERYONE}.get(status, task.created_by)
-            return self._report(task, with_note(f"is {status}", note), [to])
+            return self._report(task, task_status(task, note), [to])
 
     def request_approval(self, task_id: int, question: str) -> Authorization:
         """Hold a task of one's own until the person answers."""
@@ -197,5 +200,7 @@ class Agent(Requester):
             )
         self._store.set_chain(length)
         if length == MAX_CHAIN:
-            text = f"Agents have called on each other {MAX_CHAIN} times. Write a message to let them go on."
+            text = tr(
+                "Agents have called on each other {n} times. Write a message to let them go on.", n=MAX_CHAIN
+            )
             self._say(topic, text, [PERSON], "notice")

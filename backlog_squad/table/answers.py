@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
 from backlog_squad.backlog.answering import Subjects, with_decisions
+from backlog_squad.core.messages import tr
 from backlog_squad.store.topics.records import Authorization
 from backlog_squad.table.draft_state import compared, draft_of, keep, plan_of, with_backlog
 from backlog_squad.table.errors import TableError
@@ -39,7 +40,7 @@ def approve_answer(workshop: Workshop, request_id: int, approver: str) -> None:
 def _approve(workshop: Workshop, request_id: int, approver: str, reply: str) -> RunningJob:
     table, request = workshop.table, waiting_request(workshop.table, request_id)
     if request.kind != "answer" or not (proposal := request.payload):
-        raise TableError(f"Request {request.id} does not propose an answer.")
+        raise TableError(tr("Request {id} does not propose an answer.", id=request.id))
 
     def spend() -> None:
         _refuse_if_outdated(workshop, request)
@@ -57,8 +58,11 @@ def _refuse_if_outdated(workshop: Workshop, request: Authorization) -> None:
     shown, backlog = request.payload or {}, plan_of(draft_of(workshop.table, request.topic)).backlog
     if proposal_of(backlog, shown["id"], shown["answer"]) != shown:
         raise TableError(
-            f"{shown['id']} has changed, or has been answered, since this was proposed. "
-            "Refuse the request, and answer under Questions."
+            tr(
+                "{id} has changed, or has been answered, since this was proposed. Refuse the request, "
+                "and answer under Questions.",
+                id=shown["id"],
+            )
         )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from backlog_squad.core.messages import tr
 from backlog_squad.store.database import remove_file, unusable, write_private
 from backlog_squad.store.topics.records import Attachment
 from backlog_squad.table.errors import TableError
@@ -30,11 +31,11 @@ def read_approved(path: Path) -> bytes:
     try:
         # A pipe or a device could keep the read waiting for ever.
         if not path.is_file():
-            raise TableError(f"{path} is not a regular file.")
+            raise TableError(tr("{path} is not a regular file.", path=path))
         with path.open("rb") as file:
             return file.read(MAX_FILE + 1)
     except OSError as error:
-        raise TableError(f"Cannot read {path}: {error.strerror}.") from error
+        raise TableError(tr("Cannot read {path}: {strerror}.", path=path, strerror=error.strerror)) from error
 
 
 class Files:

@@ -2,6 +2,7 @@
 
 from backlog_squad.backlog.backlog import backlog_id
 from backlog_squad.core.language import language_code
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import printable
 from backlog_squad.store.topics.drafts import Choices, TopicDraft
 from backlog_squad.sync.identity import related
@@ -32,14 +33,20 @@ def _as_published(old: TopicDraft, new: TopicDraft) -> TopicDraft:
             return new
         if chosen.name:
             raise TableError(
-                f'This backlog is on the board as "{backlog.name}". Under another name, every item would be '
-                "written a second time. Keep the name, or use a new topic for a separate backlog."
+                tr(
+                    'This backlog is on the board as "{name}". Under another name, every item would be '
+                    "written a second time. Keep the name, or use a new topic for a separate backlog.",
+                    name=backlog.name,
+                )
             )
         new = new.but(choices=chosen.but(name=backlog.name))
     if chosen.language not in (None, old.choices.language, backlog.language):
         raise TableError(
-            f"This backlog stays in the language that it was published in ({backlog.language}). "
-            "For another language, use a new topic and another name."
+            tr(
+                "This backlog stays in the language that it was published in ({language}). For another "
+                "language, use a new topic and another name.",
+                language=backlog.language,
+            )
         )
     return new
 
@@ -53,11 +60,15 @@ def _refuse_to_lose_edits(old: TopicDraft, new: TopicDraft) -> None:
         or not (new.choices.name or related(backlog, new.spec))
     ):
         raise TableError(
-            "This would replace the draft with another backlog, and the draft has changes that are not "
-            "published. Use a new topic, or publish or discard the changes first."
+            tr(
+                "This would replace the draft with another backlog, and the draft has changes that are "
+                "not published. Use a new topic, or publish or discard the changes first."
+            )
         )
     if (new.choices.adopt, new.choices.stack) != (old.choices.adopt, old.choices.stack):
         raise TableError(
-            "Adoption and the stack take effect when the squad drafts afresh, and the draft has changes "
-            "that are not published. Publish or discard the changes first."
+            tr(
+                "Adoption and the stack take effect when the squad drafts afresh, and the draft has "
+                "changes that are not published. Publish or discard the changes first."
+            )
         )

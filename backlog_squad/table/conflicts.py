@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from backlog_squad.core.errors import SquadError
+from backlog_squad.core.messages import tr
 from backlog_squad.service.resolve import resolve_conflict
 from backlog_squad.sync.resolving import Choice, OpenConflict
 from backlog_squad.table.draft_state import compared, draft_of, failure, is_local, plan_of
@@ -18,7 +19,9 @@ def resolve(workshop: Workshop, topic: str, item_id: int, stamp: str, choice: Ch
 
     def choose(conflict: OpenConflict) -> Choice:
         if conflict_view(conflict).stamp != stamp:
-            raise TableError(f"#{item_id} has changed since you read it, so it was left as it is.")
+            raise TableError(
+                tr("#{item_id} has changed since you read it, so it was left as it is.", item_id=item_id)
+            )
         return choice
 
     with workshop.doing(workshop.begin(topic, "edit", PERSON)) as job:
@@ -28,9 +31,9 @@ def resolve(workshop: Workshop, topic: str, item_id: int, stamp: str, choice: Ch
         if result.status != "complete":
             raise failure(result)
         text = (
-            f"Kept the board's text of #{item_id}."
+            tr("Kept the board's text of #{id}.", id=item_id)
             if choice == "keep"
-            else f"Replaced the board's text of #{item_id} with the squad's."
+            else tr("Replaced the board's text of #{id} with the squad's.", id=item_id)
         )
         Person(job.table).call_squad(job.topic, text)
         # The conflict has ended even if the draft is stale, which its next use will say.

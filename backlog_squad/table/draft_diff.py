@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item
+from backlog_squad.core.messages import tr_plural
 from backlog_squad.store.topics.records import Payload
 
 _FIELDS = (
@@ -30,7 +31,13 @@ def difference(before: Backlog, after: Backlog) -> Payload:
 
 
 def in_words(diff: Payload) -> str:
-    return ", ".join(f"{count} {action}" for action, count in diff["counts"].items())
+    n: Counter[str] = Counter(diff["counts"])
+    words = {
+        "added": tr_plural("{n} added", "{n} added", n["added"]),
+        "changed": tr_plural("{n} changed", "{n} changed", n["changed"]),
+        "dropped": tr_plural("{n} dropped", "{n} dropped", n["dropped"]),
+    }
+    return ", ".join(words[action] for action in n)
 
 
 def _entries(before: Backlog, after: Backlog) -> Iterator[Payload]:

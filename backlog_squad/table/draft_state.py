@@ -5,6 +5,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item
 from backlog_squad.checks.findings import findings_of
 from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest
 from backlog_squad.formats.plan import Plan
 from backlog_squad.formats.result import RunResult
@@ -20,13 +21,13 @@ from backlog_squad.table.table import Table
 def draft_of(table: Table, topic: str) -> TopicDraft:
     if draft := table.store.drafts.find(name := table.existing(topic)):
         return draft
-    raise NotFound(f"#{name} has no spec yet. Give it one, and the squad will draft a backlog.")
+    raise NotFound(tr("#{name} has no spec yet. Give it one, and the squad will draft a backlog.", name=name))
 
 
 def plan_of(draft: TopicDraft) -> Plan:
     if draft.plan:
         return draft.plan
-    raise NotFound("The spec has not been drafted yet. Draft it first.")
+    raise NotFound(tr("The spec has not been drafted yet. Draft it first."))
 
 
 def is_local(draft: TopicDraft) -> bool:
@@ -35,7 +36,10 @@ def is_local(draft: TopicDraft) -> bool:
 
 
 def gaps_of(draft: TopicDraft) -> tuple[str, ...]:
-    behind = f"The draft is older than the topic's spec ({draft.source}) or its options. Draft it again."
+    behind = tr(
+        "The draft is older than the topic's spec ({source}) or its options. Draft it again.",
+        source=draft.source,
+    )
     return (*([behind] if draft.behind else []), *gaps(plan_of(draft).backlog))
 
 
@@ -57,10 +61,12 @@ def stamp_of(item: Item) -> str:
     return digest(item.model_dump_json())
 
 
-def keep(job: RunningJob, draft: TopicDraft, why: str = "The draft has changed since it was asked.") -> None:
+def keep(job: RunningJob, draft: TopicDraft, why: str = "") -> None:
     with job.saving():
         job.table.store.drafts.save(job.topic, draft)
-        SquadMember(job.table).void_publishing(job.topic, seal_of(draft), why)
+        SquadMember(job.table).void_publishing(
+            job.topic, seal_of(draft), why or tr("The draft has changed since it was asked.")
+        )
 
 
 def with_plan(draft: TopicDraft, planned: Planned) -> TopicDraft:
@@ -96,7 +102,7 @@ def failure(result: RunResult) -> BaseException:
 def compared(job: RunningJob, draft: TopicDraft) -> TopicDraft:
     """The draft, set against the board as it is now, and kept."""
     draft = with_plan(draft, refresh_plan(job.context, plan_of(draft), local=is_local(draft)))
-    keep(job, draft, "The board has changed since it was asked.")
+    keep(job, draft, tr("The board has changed since it was asked."))
     return draft
 
 

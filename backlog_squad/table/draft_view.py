@@ -7,8 +7,8 @@ from backlog_squad.backlog.coverage import Coverage, covering
 from backlog_squad.backlog.decision import Question, in_force
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import Requirement, SetAside, Value
-from backlog_squad.core.text import listed
 from backlog_squad.formats.result import Action, Placed
 from backlog_squad.store.topics.drafts import Choices
 from backlog_squad.store.topics.records import Attachment
@@ -66,7 +66,7 @@ class BacklogView(Value):
         """By key. Each of `required` must be among them."""
         live = {item.key: item for item in self.items if item.live}
         if unknown := [key for key in required if key not in live]:
-            raise NotFound(f"The draft has no item {listed(unknown)}.")
+            raise NotFound(tr("The draft has no item {names}.", names=tr_list(unknown)))
         return live
 
 

@@ -11,8 +11,9 @@ from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.questions import with_question_ids
 from backlog_squad.backlog.tidy import tidy
 from backlog_squad.backlog.validation import feature_mistake, mistakes
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import Value
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.text import shorten
 from backlog_squad.runs.rewording import reworded
 from backlog_squad.store.topics.drafts import TopicDraft
 from backlog_squad.sync.resolving import Choice
@@ -53,7 +54,7 @@ def edit_item(workshop: Workshop, topic: str, key: str, stamp: str, edit: Edit) 
             return draft
         return _with_items(claimed(draft, item, edited), [_as_the_persons(edited, backlog)])
 
-    _by_hand(workshop, topic, key, stamp, f"Edited {key}.", change)
+    _by_hand(workshop, topic, key, stamp, tr("Edited {key}.", key=key), change)
 
 
 def drop_item(workshop: Workshop, topic: str, key: str, stamp: str) -> None:
@@ -74,7 +75,7 @@ def drop_item(workshop: Workshop, topic: str, key: str, stamp: str) -> None:
         dropped = [item, *(story for story in stories if story.editable)]
         return _with_items(draft, [lifecycle.dropped(each) for each in dropped])
 
-    _by_hand(workshop, topic, key, stamp, f"Dropped {key}.", change)
+    _by_hand(workshop, topic, key, stamp, tr("Dropped {key}.", key=key), change)
 
 
 def choose_version(workshop: Workshop, topic: str, key: str, stamp: str, choice: Choice) -> None:
@@ -82,13 +83,17 @@ def choose_version(workshop: Workshop, topic: str, key: str, stamp: str, choice:
 
     def change(item: Item, draft: TopicDraft) -> TopicDraft:
         if not (offer := draft.offered.get(key)):
-            raise TableError(f"{key} has only one version now.")
+            raise TableError(tr("{key} has only one version now.", key=key))
         if choice == "keep":
             return without_offer(draft, key)
         replaced = Item.model_validate(item.model_dump() | offer)
         return _with_items(given_up(without_offer(draft, key), key, offer), [replaced])
 
-    text = f"Kept the edit of {key}." if choice == "keep" else f"Took the squad's version of {key}."
+    text = (
+        tr("Kept the edit of {key}.", key=key)
+        if choice == "keep"
+        else tr("Took the squad's version of {key}.", key=key)
+    )
     _by_hand(workshop, topic, key, stamp, text, change)
 
 
@@ -104,9 +109,11 @@ def _by_hand(
         draft = ready_to_change(work)
         before = plan_of(draft).backlog
         if not (item := before.by_key().get(key)):
-            raise NotFound(f"The draft has no item {shorten(key, 30)}.")
+            raise NotFound(tr("The draft has no item {key}.", key=shorten(key, 30)))
         if stamp != stamp_of(item):
-            raise TableError(f"{key} was changed after you opened it. Copy your text, and open it again.")
+            raise TableError(
+                tr("{key} was changed after you opened it. Copy your text, and open it again.", key=key)
+            )
         if (changed := change(item, draft)) == draft:
             return
         after = plan_of(changed).backlog
@@ -116,7 +123,7 @@ def _by_hand(
             raise TableError("\n".join(found[:20]))
         missed = set(before.coverage().missing)
         if lost := [id_ for id_ in after.coverage().missing if id_ not in missed]:
-            text += " " + f"No Story covers {listed(lost)} now."
+            text += " " + tr("No Story covers {names} now.", names=tr_list(lost))
         with work.saving():
             keep(work, changed)
             Person(work.table).record_change(work.topic, text, difference(before, after))
@@ -124,9 +131,14 @@ def _by_hand(
 
 def _require_editable(item: Item) -> None:
     if item.adopted:
-        raise TableError(f"#{item.adopted} is adopted, so its text is its authors'. Edit it on the board.")
+        raise TableError(
+            tr(
+                "#{adopted} is adopted, so its text is its authors'. Edit it on the board.",
+                adopted=item.adopted,
+            )
+        )
     if not item.editable:
-        raise TableError(f"{item.key} cannot be changed: it was dropped, closed or deleted.")
+        raise TableError(tr("{key} cannot be changed: it was dropped, closed or deleted.", key=item.key))
 
 
 def _with_known_names(edited: Item, item: Item, backlog: Backlog) -> Item:
@@ -140,9 +152,11 @@ def _with_known_names(edited: Item, item: Item, backlog: Backlog) -> Item:
         # Checked before `tidy`, which would move the Story or take the new ids away again.
         added = set(edited.requirement_ids) - set(item.requirement_ids)
         if mistake := feature_mistake(edited, backlog.by_key()[item.parent_key or ""], added):
-            raise TableError(f"{mistake}. Edit the Feature first.")
+            raise TableError(tr("{mistake}. Edit the Feature first.", mistake=mistake))
         if unknown := [name for name in edited.depends_on if name not in known]:
-            raise TableError(f"It cannot depend on {listed(unknown)}, which is not in the plan.")
+            raise TableError(
+                tr("It cannot depend on {names}, which is not in the plan.", names=tr_list(unknown))
+            )
     return edited
 
 

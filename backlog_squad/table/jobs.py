@@ -11,6 +11,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from filelock import BaseFileLock
 from backlog_squad.core.clock import Clock
 from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.events import Event
+from backlog_squad.core.messages import current_language, tr, translatable
 from backlog_squad.core.text import shorten
 from backlog_squad.store.locks import LOCKS_FOLDER, try_lock
 from backlog_squad.store.topics.jobs import JobKind, JobState, TopicJob
@@ -34,17 +36,17 @@ from backlog_squad.wiring import Context, Setup
 
 _WATCH_SECONDS = 0.2
 _CLOSING_SECONDS = 5
-_DOING: dict[JobKind, str] = {
-    "draft": "Drafting",
-    "revise": "The revision",
-    "edit": "An edit",
-    "compare": "Comparing with the board",
-    "publish": "Publishing",
+_UNDER_WAY: dict[JobKind, str] = {
+    "draft": translatable("Drafting is under way in #{topic}. Wait for it to end."),
+    "revise": translatable("The revision is under way in #{topic}. Wait for it to end."),
+    "edit": translatable("An edit is under way in #{topic}. Wait for it to end."),
+    "compare": translatable("Comparing with the board is under way in #{topic}. Wait for it to end."),
+    "publish": translatable("Publishing is under way in #{topic}. Wait for it to end."),
 }
 _AFTER_A_STOP: dict[JobKind, str] = {
-    "draft": "Draft again to continue.",
-    "revise": "The draft is as it was. Ask again to repeat it.",
-    "publish": "Publish again to write the rest: nothing will be written twice.",
+    "draft": translatable("Draft again to continue."),
+    "revise": translatable("The draft is as it was. Ask again to repeat it."),
+    "publish": translatable("Publish again to write the rest: nothing will be written twice."),
 }
 
 log = logging.getLogger(__name__)
@@ -112,12 +114,14 @@ class Workshop:
 
     def __init__(self, context: Context, read_settings: Callable[[], Setup] | None = None) -> None:
         self.context = context
+        self.language = current_language()
+        """That of the page that was last heard from, for the work that no request of its own starts."""
         self._read_settings = read_settings
         self.table = Table(context.setup.home)
         self._store = self.table.store
         self._mine: set[RunningJob] = set()
 
-    def current_context(self) -> Context:
+    def _current_context(self) -> Context:
         """With the settings as they are now, so that a corrected .env needs no restart."""
         if self._read_settings:
             setup = replace(self._read_settings(), home=self.context.setup.home)
@@ -159,11 +163,11 @@ class Workshop:
     ) -> RunningJob:
         """Take the topic, and do `first` in the same transaction. Follow with `doing` or `in_background`."""
         self.busy_topics()
-        running = RunningJob(self.table, self.current_context(), self.table.existing(topic), started_by)
+        running = RunningJob(self.table, self._current_context(), self.table.existing(topic), started_by)
         try:
             with self._store.change():
                 if (job := self._store.jobs.find(self.table.existing(topic))) and job.state == "running":
-                    raise Busy(f"{_DOING[job.kind]} is under way in #{job.topic}. Wait for it to end.")
+                    raise Busy(tr(_UNDER_WAY[job.kind], topic=job.topic))
                 first()
                 self._store.jobs.start(running.topic, running.id, kind, started_by)
         except BaseException:
@@ -179,7 +183,7 @@ class Workshop:
         watcher = threading.Thread(target=running.watch, args=(over,), daemon=True)
         watcher.start()
         state: JobState = "failed"
-        problem = "An unexpected error stopped it. The terminal that runs the table has the details."
+        problem = tr("An unexpected error stopped it. The terminal that runs the table has the details.")
         try:
             yield running
             state, problem = "done", ""
@@ -209,7 +213,8 @@ class Workshop:
             except Exception:
                 log.error("%s", self.context.setup.scrub(traceback.format_exc()))
 
-        threading.Thread(target=run, daemon=True).start()
+        # The copy carries the language of whoever asked.
+        threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
         return running
 
     def _end(
@@ -221,7 +226,8 @@ class Workshop:
                 return
             if state == "interrupted":
                 state = "stopped" if job.stopping else state
-                problem = f"{_DOING[job.kind]} was {state}. {_AFTER_A_STOP.get(job.kind, '')}".strip()
+                ending = tr("The work was stopped.") if job.stopping else tr("The work was interrupted.")
+                problem = f"{ending} {tr(_AFTER_A_STOP[job.kind])}" if job.kind in _AFTER_A_STOP else ending
             problem = problem if len(problem) < MAX_TEXT else shorten(problem, MAX_TEXT)
             self._store.jobs.end(job_id, state, problem)
             # The short jobs have a caller waiting, who is told directly.

@@ -2,6 +2,7 @@
 
 import json
 
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable
 from backlog_squad.store.topics.records import Payload
 from backlog_squad.table.errors import OverLimit, TableError
@@ -18,12 +19,36 @@ MAX_CHAIN = 50
 """Counted over the whole table, so that a new topic or a new agent id does not start it again."""
 
 
+_TYPED_ON_THE_PAGE = (
+    translatable("message"),
+    translatable("name"),
+    translatable("answer"),
+    translatable("reason"),
+    translatable("instruction"),
+    translatable("description"),
+    translatable("topic's title"),
+    translatable("task's title"),
+    translatable("file name"),
+)
+
+
+def _named(what: str) -> str:
+    return tr(what) if what in _TYPED_ON_THE_PAGE else what
+
+
 def checked_text(text: str, what: str, *, limit: int = MAX_TEXT, required: bool = True) -> str:
     if len(text) > limit:
-        raise OverLimit(f"The {what} has {len(text):,} characters and the limit is {limit:,}. Shorten it.")
+        raise OverLimit(
+            tr(
+                "The {what} has {length:,} characters and the limit is {limit:,}. Shorten it.",
+                what=_named(what),
+                length=len(text),
+                limit=limit,
+            )
+        )
     text = printable(text.replace("\r\n", "\n").replace("\r", "\n")).rstrip().lstrip("\n")
     if required and not text:
-        raise TableError(f"The {what} is empty.")
+        raise TableError(tr("The {what} is empty.", what=_named(what)))
     return text
 
 
@@ -36,13 +61,19 @@ def checked_payload(payload: Payload | None) -> Payload | None:
     try:
         encoded = json.dumps(payload, ensure_ascii=False, allow_nan=False).encode()
     except (TypeError, ValueError) as error:
-        raise TableError(f"The payload is not JSON: {error}.") from error
+        raise TableError(tr("The payload is not JSON: {error}.", error=error)) from error
     if len(encoded) > MAX_PAYLOAD:
-        raise OverLimit(f"The payload has {len(encoded):,} bytes and the limit is {MAX_PAYLOAD:,}.")
+        raise OverLimit(
+            tr(
+                "The payload has {encoded:,} bytes and the limit is {max_payload:,}.",
+                encoded=len(encoded),
+                max_payload=MAX_PAYLOAD,
+            )
+        )
     stored: Payload | None = json.loads(encoded)
     return stored
 
 
 def check_file_size(size: int) -> None:
     if size > MAX_FILE:
-        raise OverLimit(f"The file is larger than the limit of {MAX_FILE // 2**20} MB.")
+        raise OverLimit(tr("The file is larger than the limit of {limit} MB.", limit=MAX_FILE // 2**20))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from backlog_squad.core.errors import SquadError, StoreError
+from backlog_squad.core.messages import speaking, tr
 from backlog_squad.store.topics.records import Message
 from backlog_squad.table.errors import NotFound, TableError
 from backlog_squad.table.jobs import Busy, Workshop
@@ -24,7 +25,9 @@ async def answer_mentions(workshop: Workshop) -> None:
     while True:
         try:
             delivery = await inbox.wait(None, 60)
-            if not await asyncio.to_thread(_take_up, workshop, delivery.messages):
+            with speaking(workshop.language):
+                dealt_with = await asyncio.to_thread(_take_up, workshop, delivery.messages)
+            if not dealt_with:
                 await asyncio.sleep(_RETRY_SECONDS)
         except StoreError as error:
             log.error("%s", error)
@@ -54,12 +57,17 @@ def _answer(workshop: Workshop, message: Message, busy: set[str]) -> bool:
         return False
 
     def announce() -> None:
-        member.post(message.topic, "is revising the draft.", kind="working", key=key)
+        member.post(message.topic, tr("Revising the draft"), kind="working", key=key)
 
     keys = (message.payload or {}).get("keys", ())
     try:
         if any(a.id == message.author and a.presence == "disconnected" for a in workshop.table.agents()):
-            raise TableError(f"{message.author} was disconnected, so its request for a revision was dropped.")
+            raise TableError(
+                tr(
+                    "{author} was disconnected, so its request for a revision was dropped.",
+                    author=message.author,
+                )
+            )
         start_revision(workshop, message.topic, message.author, members, message.text, keys, announce)
     except Busy:
         return False

@@ -1,6 +1,7 @@
 """How a topic's published backlog fares on the board. Nothing here writes to it."""
 
 from backlog_squad.backlog.backlog import Backlog
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import digest
 from backlog_squad.formats.marker import Field
@@ -12,7 +13,9 @@ from backlog_squad.sync.resolving import OpenConflict, open_conflicts
 from backlog_squad.table.draft_state import draft_of, is_local, is_on_board, plan_of
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
+from backlog_squad.table.names import SQUAD_MAILBOX
 from backlog_squad.table.own_words import Versions
+from backlog_squad.wiring import Context
 
 
 class ConflictView(Value):
@@ -57,10 +60,15 @@ class BoardView(Value):
 
 
 def view_board(workshop: Workshop, topic: str) -> BoardView:
-    draft = draft_of(workshop.table, topic)
+    """It is a job, since the reading locks the backlog and would make another job fail midway."""
+    with workshop.doing(workshop.begin(topic, "compare", SQUAD_MAILBOX)) as job:
+        return _view(job.context, draft_of(job.table, job.topic))
+
+
+def _view(context: Context, draft: TopicDraft) -> BoardView:
     if not is_on_board(draft):
-        raise TableError("This draft has not been published, so the board has nothing to tell of it.")
-    context, name, local = workshop.current_context(), plan_of(draft).backlog.name, is_local(draft)
+        raise TableError(tr("This draft has not been published, so the board has nothing to tell of it."))
+    name, local = plan_of(draft).backlog.name, is_local(draft)
     status = backlog_status(context, name=name, local=local)
     conflicts: list[OpenConflict] = []
     if status.conflicts:

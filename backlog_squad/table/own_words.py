@@ -5,8 +5,9 @@ from collections.abc import Collection
 from backlog_squad.backlog import lifecycle
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import Item
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import Value
-from backlog_squad.core.text import listed, shorten
+from backlog_squad.core.text import shorten
 from backlog_squad.store.topics.drafts import TopicDraft
 from backlog_squad.table.draft_diff import as_text
 from backlog_squad.table.draft_state import plan_of, with_backlog
@@ -55,7 +56,7 @@ def with_edits_restored(
             continue
         new, title = items.get(old.key), shorten(old.title, 80)
         if not new or new.status != "active":
-            notes.append(f'"{title}", which you had edited, has left the draft.')
+            notes.append(tr('"{title}", which you had edited, has left the draft.', title=title))
         elif (overwritten := _differing(old, new, fields)) and old.key in but:
             draft = given_up(without_offer(draft, old.key), old.key, overwritten)
         elif overwritten and new.editable:
@@ -65,7 +66,12 @@ def with_edits_restored(
             )
             restored = new.but(**{name: getattr(old, name) for name in overwritten})
             items[old.key] = lifecycle.edited_by_hand(restored, still_outline=old.outline)
-            notes.append(f'Your edit of "{title}" stays. Compare it with the squad\'s version, and choose.')
+            notes.append(
+                tr(
+                    'Your edit of "{title}" stays. Compare it with the squad\'s version, and choose.',
+                    title=title,
+                )
+            )
     if items != backlog.by_key():
         draft = with_backlog(draft, backlog.but(items=tuple(items.values())))
     return draft, notes
@@ -89,8 +95,11 @@ def refuse_while_undecided(draft: TopicDraft) -> None:
     """The person's version may state a rule that the spec no longer has."""
     if keys := [rewrite.key for rewrite in rewrites_of(draft)]:
         raise TableError(
-            f"The squad has another version of what was edited by hand in {listed(keys)}. "
-            "Choose between them on the table's page, and then publish."
+            tr(
+                "The squad has another version of what was edited by hand in {names}. Choose between "
+                "them on the table's page, and then publish.",
+                names=tr_list(keys),
+            )
         )
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from backlog_squad.core.messages import tr
 from backlog_squad.store.topics.records import Authorization, Message, Payload, Task, Topic
 from backlog_squad.table.errors import TableError
 from backlog_squad.table.limits import MAX_SELECTED, checked_line, checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON
-from backlog_squad.table.seat import Seat, with_note
+from backlog_squad.table.news import already_decided, with_note
+from backlog_squad.table.seat import Seat
 from backlog_squad.table.table import Table
 
 
@@ -33,7 +35,12 @@ class Person(Seat):
             topic, agent = self._enter(topic), self._table.agent(agent_id)
             if topic not in agent.topics:
                 self._store.topics.join(topic, agent.id)
-                self._say(topic, f"{agent.id} was added to #{topic}.", [agent.id], "notice")
+                self._say(
+                    topic,
+                    tr("{agent} was added to #{topic}.", agent=agent.id, topic=topic),
+                    [agent.id],
+                    "notice",
+                )
             return self._table.topic(topic)
 
     def disconnect(self, agent_id: str) -> None:
@@ -46,19 +53,21 @@ class Person(Seat):
             self._store.agents.disconnect(name)
             held = self._table.held_by(name)
             for request in held.requests:
-                self._decide(request, "refused", f"{name} was disconnected.")
+                self._decide(request, "refused", tr("{name} was disconnected.", name=name))
             for task in held.tasks:
                 blocked = task.blocked_by == PERSON
                 free = (
                     task.but(owner=None) if blocked else task.but(owner=None, status="open", blocked_by=None)
                 )
-                news = f"was taken from {name}, who was disconnected."
+                news = tr("Task {id} was taken from {name}, who was disconnected.", id=task.id, name=name)
                 self._report(free, news, [name, None if blocked else EVERYONE])
 
     def post_about(self, topic: str, text: str, keys: Sequence[str], key: str | None = None) -> Message:
         """`keys` are the selected items of the draft, which a mention of the squad is then about."""
         if len(keys) > MAX_SELECTED:
-            raise TableError(f"A message can be about at most {MAX_SELECTED} items.")
+            raise TableError(
+                tr("A message can be about at most {max_selected} items.", max_selected=MAX_SELECTED)
+            )
         about = [checked_line(each, "item's key") for each in keys]
         return self.post(topic, text, payload={"keys": about} if about else None, key=key)
 
@@ -76,7 +85,7 @@ class Person(Seat):
         with self._acting():
             request = self._table.authorization(authorization_id)
             if request.state != "pending":
-                raise TableError(f"Request {request.id} was already {request.state}.")
+                raise TableError(already_decided(request))
             return self._decide(request, "allowed", answer)
 
     def refuse(self, authorization_id: int, answer: str = "") -> Authorization:
@@ -84,7 +93,7 @@ class Person(Seat):
         with self._acting():
             request = self._table.authorization(authorization_id)
             if request.state not in ("pending", "allowed"):
-                raise TableError(f"Request {request.id} was already {request.state}.")
+                raise TableError(already_decided(request))
             return self._decide(request, "refused", answer)
 
     def unblock_task(self, task_id: int, answer: str = "") -> Task:
@@ -92,17 +101,19 @@ class Person(Seat):
         with self._acting():
             task = self._live_task(task_id)
             if task.status != "blocked":
-                raise TableError(f"Task {task.id} is {task.status}, and not blocked.")
+                raise TableError(tr("Task {id} is not blocked.", id=task.id))
             note = checked_text(answer, "answer", required=False)
             task = task.but(status="working" if task.owner else "open", blocked_by=None, note=note)
-            return self._report(task, with_note("may go on", note), [task.owner or EVERYONE])
+            return self._report(
+                task, with_note(tr("Task {id} may go on", id=task.id), note), [task.owner or EVERYONE]
+            )
 
     def block_task(self, task_id: int, reason: str = "") -> Task:
         """Hold a task until `unblock_task`. No agent can lift this."""
         note = checked_text(reason, "reason", required=False)
         with self._acting():
             task = self._live_task(task_id).but(status="blocked", blocked_by=PERSON, note=note)
-            return self._stop_task(task, "was blocked")
+            return self._stop_task(task)
 
     def cancel_task(self, task_id: int, reason: str = "") -> Task:
         with self._acting():

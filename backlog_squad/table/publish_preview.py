@@ -3,6 +3,7 @@
 from collections import Counter
 
 from backlog_squad.backlog.finding import Finding
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.board import Placement
 from backlog_squad.formats.result import Change
@@ -74,7 +75,7 @@ def ask_to_publish(workshop: Workshop, agent: Agent, topic: str, reason: str) ->
     with workshop.doing(workshop.begin(topic, "compare", agent.name, lambda: agent.join(topic))) as work:
         preview = preview_of(compared(work, draft_of(work.table, topic)))
         if not preview.changes:
-            raise TableError("There is nothing to publish: the board already matches the draft.")
+            raise TableError(tr("There is nothing to publish: the board already matches the draft."))
         shown = preview.model_dump(include={"backlog", "board", "counts"})
         with work.saving():
             return agent.ask_to_publish(topic, reason, preview.seal, shown)

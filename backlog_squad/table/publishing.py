@@ -1,11 +1,12 @@
 """The person's yes. Only a front end that a person operates may import this module."""
 
-from collections import Counter
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from backlog_squad.core.errors import SquadError
-from backlog_squad.formats.result import Action, RunResult
+from backlog_squad.core.messages import tr
+from backlog_squad.formats.result import RunResult
+from backlog_squad.reports.counts import changes_text
 from backlog_squad.runs.frame import INTERRUPTED, NOT_PUBLISHED
 from backlog_squad.service.apply import apply_plan
 from backlog_squad.store.topics.drafts import TopicDraft
@@ -24,25 +25,18 @@ from backlog_squad.table.errors import TableError
 from backlog_squad.table.jobs import RunningJob, Workshop
 from backlog_squad.table.limits import MAX_FILE
 from backlog_squad.table.names import PERSON
+from backlog_squad.table.news import already_decided
 from backlog_squad.table.own_words import refuse_while_undecided
 from backlog_squad.table.person import Person
 from backlog_squad.table.publish_preview import Preview, preview_publishing
 from backlog_squad.table.requester import Requester
 from backlog_squad.table.table import Table
 
-_DONE: dict[Action, str] = {
-    "create": "created",
-    "update": "updated",
-    "obsolete": "marked obsolete",
-    "adopt": "adopted",
-    "conflict": "in conflict",
-}
-
 
 def waiting_request(table: Table, request_id: int) -> Authorization:
     request = table.authorization(request_id)
     if request.state != "pending":
-        raise TableError(f"Request {request.id} was already {request.state}. {request.answer}".strip())
+        raise TableError(f"{already_decided(request)} {request.answer}".strip())
     return request
 
 
@@ -50,9 +44,9 @@ def allow(table: Table, request_id: int, answer: str = "") -> Authorization:
     """For the requests that their agent then acts on. The other kinds are carried out by their approval."""
     kind = waiting_request(table, request_id).kind
     if kind == "publish":
-        raise TableError("A request to publish is approved from its plan. Review the plan first.")
+        raise TableError(tr("A request to publish is approved from its plan. Review the plan first."))
     if kind == "answer":
-        raise TableError("A proposed answer is approved with your name, which the decision then carries.")
+        raise TableError(tr("A proposed answer is approved with your name, which the decision then carries."))
     return Person(table).allow(request_id, answer)
 
 
@@ -90,9 +84,9 @@ def _approve(workshop: Workshop, topic: str, seal: str, request_id: int | None, 
         refuse_while_undecided(draft)
         if seal != seal_of(draft):
             raise TableError(
-                "The plan has changed since you saw it, so nothing was written. Review it again."
+                tr("The plan has changed since you saw it, so nothing was written. Review it again.")
             )
-        person.call_squad(topic, f"Publish this plan to {plan_of(draft).board}.")
+        person.call_squad(topic, tr("Publish this plan to {board}.", board=_board_name(draft)))
         for request in table.pending(topic):
             if request.kind == "publish" and request.subject == seal:
                 person.allow(request.id, answer if request.id == request_id else "")
@@ -108,7 +102,7 @@ def _write(job: RunningJob, seal: str) -> RunResult:
     before = compared(job, draft_of(job.table, job.topic))
     if seal != seal_of(before):
         raise TableError(
-            "The board has changed since you saw the plan, so nothing was written. Review it again."
+            tr("The board has changed since you saw the plan, so nothing was written. Review it again.")
         )
     draft = before.but(publishing=True, half_published=True, compared=False)
     keep(job, draft)
@@ -127,20 +121,28 @@ def _write(job: RunningJob, seal: str) -> RunResult:
 def _announce(job: RunningJob, draft: TopicDraft, result: RunResult) -> None:
     # Only the table knows that the draft is older than its spec.
     problems = dict.fromkeys([*result.problems, *(gaps_of(draft) if draft.behind else ())])
-    counts = Counter(change.action for change in result.changes)
-    done = ", ".join(f"{counts[action]} {word}" for action, word in _DONE.items() if counts[action])
-    verdict = "Published, but incomplete," if problems else "Published"
-    text = f"{verdict} to {result.board}: {done or 'nothing was changed'}."
+    done = changes_text(result.counts() | {"unchanged": 0}) or tr("nothing was changed")
+    text = (
+        tr("Published, but incomplete, to {board}: {done}.", board=_board_name(draft), done=done)
+        if problems
+        else tr("Published to {board}: {done}.", board=_board_name(draft), done=done)
+    )
     news = {"run": result.run, "status": "incomplete" if problems else "complete"}
     with _copy_of_report(job, result) as report, job.saving():
         draft = draft.but(
             placed=result.placed,
             edited=draft.edited and bool(problems),
-            half_published=NOT_PUBLISHED in problems,
+            half_published=tr(NOT_PUBLISHED) in problems,
             published_report=report,
         )
         keep(job, draft)
-        job.say([text, *(each for each in problems if each != NOT_PUBLISHED)], "published", news, file=report)
+        job.say(
+            [text, *(each for each in problems if each != tr(NOT_PUBLISHED))], "published", news, file=report
+        )
+
+
+def _board_name(draft: TopicDraft) -> str:
+    return tr("local board") if is_local(draft) else plan_of(draft).board
 
 
 def _copy_of_report(job: RunningJob, result: RunResult) -> AbstractContextManager[Attachment | None]:

@@ -1,5 +1,6 @@
 """A seat that must ask the person before it does what cannot be taken back."""
 
+from backlog_squad.core.messages import tr
 from backlog_squad.core.text import digest
 from backlog_squad.store.topics.records import Authorization, AuthorizationKind, Payload
 from backlog_squad.table.errors import OverLimit, TableError
@@ -44,7 +45,7 @@ class Requester(Seat):
             request = self._own(authorization_id)
             if request.state != "pending":
                 raise TableError(f"Request {request.id} was already {request.state}.")
-            return self._decide(request, "refused", reason or "Withdrawn.")
+            return self._decide(request, "refused", reason or tr("Withdrawn."))
 
     def _own(self, authorization_id: int) -> Authorization:
         request = self._table.authorization(authorization_id)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
+from backlog_squad.core.messages import tr
 from backlog_squad.store.topics.records import (
     Attachment,
     Authorization,
@@ -18,6 +19,7 @@ from backlog_squad.store.topics.topics import NO_TOPIC
 from backlog_squad.table.errors import OverLimit, TableError
 from backlog_squad.table.limits import MAX_INSTRUCTIONS, checked_line, checked_payload, checked_text
 from backlog_squad.table.names import EVERYONE, PERSON, SQUAD, SQUAD_MAILBOX, address, find_marks, topic_name
+from backlog_squad.table.news import decided, task_status
 from backlog_squad.table.table import Table
 
 
@@ -30,10 +32,10 @@ class Seat:
     def create_topic(self, title: str) -> Topic:
         title = checked_line(title, "topic's title").lstrip("# ")
         if not (name := topic_name(title)):
-            raise TableError("A topic's title needs a letter or a digit.")
+            raise TableError(tr("A topic's title needs a letter or a digit."))
         with self._acting():
             if self._store.topics.exists(name):
-                raise TableError(f"The topic #{name} already exists.")
+                raise TableError(tr("The topic #{name} already exists.", name=name))
             self._store.topics.add(name, title, self.name)
             self._enter(name)
             return self._table.topic(name)
@@ -82,16 +84,23 @@ class Seat:
         description = checked_text(description, "description", required=False)
         with self._acting():
             task = self._table.task(self._store.tasks.add(self._enter(topic), title, description, self.name))
-            return self._report(task, f"is open: {title}", [EVERYONE])
+            return self._report(task, task_status(task, title), [EVERYONE])
 
     def add_instruction(self, task_id: int, text: str) -> Task:
         instruction = Instruction(author=self.name, text=checked_text(text, "instruction"))
         with self._acting():
             task = self._live_task(task_id)
             if len(task.instructions) >= MAX_INSTRUCTIONS:
-                raise OverLimit(f"Task {task.id} has reached its {MAX_INSTRUCTIONS} instructions.")
+                raise OverLimit(
+                    tr(
+                        "Task {id} has reached its {max_instructions} instructions.",
+                        id=task.id,
+                        max_instructions=MAX_INSTRUCTIONS,
+                    )
+                )
             task = task.but(instructions=(*task.instructions, instruction))
-            return self._report(task, f"has a new instruction: {instruction.text}", [task.owner])
+            news = tr("Task {id} has a new instruction: {text}", id=task.id, text=instruction.text)
+            return self._report(task, news, [task.owner])
 
     @contextmanager
     def _acting(self) -> Iterator[None]:
@@ -154,46 +163,51 @@ class Seat:
     def _live_task(self, task_id: int) -> Task:
         task = self._table.task(task_id)
         if task.ended:
-            raise TableError(f"Task {task.id} has ended: it is {task.status}.")
+            raise TableError(tr("Task {id} has ended: it is {status}.", id=task.id, status=task.status))
         return task
 
     def _report(self, task: Task, news: str, to: Sequence[str | None]) -> Task:
         """Save a task and say in its topic what happened to it."""
         payload = {"task_id": task.id, "status": task.status}
-        self._say(task.topic, f"Task {task.id} {news}", to, "task", payload, closing=task.ended)
+        self._say(task.topic, news, to, "task", payload, closing=task.ended)
         return self._store.tasks.save(task)
 
-    def _stop_task(self, task: Task, news: str) -> Task:
+    def _stop_task(self, task: Task) -> Task:
         """Save a task that was blocked or cancelled. Its request for approval lapses with it."""
         if task.approval_id and (request := self._table.authorization(task.approval_id)).state == "pending":
-            answer = f"The task was {task.status}."
+            answer = task_status(task)
             self._store.authorizations.save(request.but(state="refused", decided_by=self.name, answer=answer))
-        return self._report(task, with_note(news, task.note), [task.owner])
+        return self._report(task, task_status(task, task.note), [task.owner])
 
     def _cancel(self, task: Task, reason: str) -> Task:
         note = checked_text(reason, "reason", required=False)
-        return self._stop_task(task.but(status="cancelled", blocked_by=None, note=note), "was cancelled")
+        return self._stop_task(task.but(status="cancelled", blocked_by=None, note=note))
 
     def _decide(self, request: Authorization, state: AuthorizationState, answer: str) -> Authorization:
         answer = checked_text(answer, "answer", required=False)
         if request.kind == "task" and request.state == "pending":
             self._store.tasks.save(self._table.task(int(request.subject)).but(status="working"))
-        text = with_note(f"Request {request.id} was {state}", answer)
+        request = request.but(state=state, decided_by=self.name, answer=answer)
         payload = {"authorization_id": request.id, "kind": request.kind, "state": state}
-        self._say(request.topic, text, [request.requester], "authorization", payload, closing=True)
-        return self._store.authorizations.save(request.but(state=state, decided_by=self.name, answer=answer))
+        self._say(
+            request.topic, decided(request), [request.requester], "authorization", payload, closing=True
+        )
+        return self._store.authorizations.save(request)
 
     def _erase(self, topic: str, *, keep_topic: bool) -> list[Attachment]:
         """Erase a topic's rows. Gives the files to `_discard` once the transaction has committed."""
         topics, old = self._store.topics, self._table.topic(topic)
         if (job := self._store.jobs.find(old.name)) and (job.kind, job.state) == ("publish", "running"):
             raise TableError(
-                f"#{old.name} is being published, and erasing it would leave half a backlog on the board. "
-                "Wait for that to end, or stop it."
+                tr(
+                    "#{name} is being published, and erasing it would leave half a backlog on the board. "
+                    "Wait for that to end, or stop it.",
+                    name=old.name,
+                )
             )
         files = self._store.messages.attachments(old.name)
         concerned, news = self._concerned_with(old), self._news_of_erasing(old.name, keep_topic)
-        self._store.authorizations.erase(old.name, self.name, "The topic was erased.")
+        self._store.authorizations.erase(old.name, self.name, tr("The topic was erased."))
         topics.remove(old.name)
         if keep_topic:
             topics.add(old.name, old.title, old.created_by)
@@ -221,11 +235,15 @@ class Seat:
 
     def _news_of_erasing(self, topic: str, keep_topic: bool) -> str:
         if not keep_topic:
-            return f"#{topic} was deleted, with its tasks and requests. Stop any work on them."
-        news = "The topic was reset. Its messages, files, draft, requests and tasks are gone."
+            return tr(
+                "#{topic} was deleted, with its tasks and requests. Stop any work on them.", topic=topic
+            )
+        news = tr("The topic was reset. Its messages, files, draft, requests and tasks are gone.")
         if (draft := self._store.drafts.find(topic)) and draft.half_published:
             return (
-                news + " " + "Its publication was left half done. To finish it, draft the spec and publish."
+                news
+                + " "
+                + tr("Its publication was left half done. To finish it, draft the spec and publish.")
             )
         return news
 
@@ -233,7 +251,3 @@ class Seat:
         for file in files:
             self._table.files.remove(file)
         self._store.forget_erased()
-
-
-def with_note(news: str, note: str) -> str:
-    return f"{news}: {note}" if note else f"{news}."

@@ -11,6 +11,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.following import follow
 from backlog_squad.backlog.item import AGENT, STAGE_OF, ItemType, Stage
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.core.spec import Spec
 from backlog_squad.core.text import listed, shorten
 from backlog_squad.flows.files import find_flow
@@ -32,7 +33,6 @@ from backlog_squad.table.seat import Seat
 
 _STAGE_OF_MEMBER = {member: stage for stage, member in AGENT.items()}
 _WORD = re.compile(r"[\w-]+")
-_DISCARD = 'choose "Discard my changes" in Options'
 
 
 def read_spec(name: str, content: bytes) -> Spec:
@@ -73,7 +73,15 @@ def _start_draft(
         if old and old.plan and (old.spec, old.choices) != (draft.spec, draft.choices):
             draft = draft.but(behind=True)
         total = len(draft.spec.requirements)
-        seat.call_squad(topic, f"Draft a backlog from {draft.source} ({_many(total, 'requirement')}).")
+        seat.call_squad(
+            topic,
+            tr_plural(
+                "Draft a backlog from {source} ({n} requirement).",
+                "Draft a backlog from {source} ({n} requirements).",
+                total,
+                source=draft.source,
+            ),
+        )
         table.store.drafts.save(table.existing(topic), draft)
 
     job = workshop.begin(topic, "draft", seat.name, first)
@@ -94,7 +102,7 @@ def ask_for_revision(
     workshop: Workshop, seat: Seat, topic: str, member: str, note: str, keys: Sequence[str]
 ) -> RunningJob:
     note = checked_text(note, "request")
-    about = f" (about {listed(keys)})" if keys else ""
+    about = f" ({listed(keys)})" if keys else ""
 
     def announce() -> None:
         seat.call_squad(topic, f"@{member} {note}{about}")
@@ -143,7 +151,11 @@ def _draft(job: RunningJob, discard_edits: bool) -> None:
         plan = plan_of(draft).but(backlog=backlog, placement=draft.choices.placement)
         planned = revise_plan(job.context, plan, _options_in_place(job, draft), ())
         if planned.result.exit_status == UsageError.exit_status:
-            raise TableError("\n".join([*planned.result.problems, f"To start afresh, {_DISCARD}."]))
+            raise TableError(
+                "\n".join(
+                    [*planned.result.problems, tr('To start afresh, choose "Discard my changes" in Options.')]
+                )
+            )
     else:
         planned = plan_spec(job.context, _options(job, draft))
     after = with_plan(draft, planned).but(edited=carried, behind=False)
@@ -154,19 +166,18 @@ def _draft(job: RunningJob, discard_edits: bool) -> None:
         followed = follow(draft.plan.backlog, draft.spec.requirements, draft.spec.set_aside)
         after, notes = with_edits_restored(after, followed)
     backlog = plan_of(after).backlog
-    features, stories, tasks = (len(backlog.live(kind)) for kind in ItemType)
-    text = f"Drafted {_many(features, 'Feature')}, {_many(stories, 'Story')} and {_many(tasks, 'Task')}."
+    lines = [_drafted(backlog)]
     if planned.result.models == ("outline",):
-        text += " This is the rule-based outline: no language model was used."
+        lines += [tr("This is the rule-based outline: no language model was used.")]
     elif carried and job.context.setup.model and any(item.outline for item in backlog.items if item.live):
-        text += (
-            " Your changes were kept, and with them the rule-based outline and its board. "
-            f"To have the model write it all, {_DISCARD}."
-        )
+        lines += [
+            tr("Your changes were kept, and with them the rule-based outline and its board."),
+            tr('To have the model write it all, choose "Discard my changes" in Options.'),
+        ]
     diff = difference(draft.plan.backlog, backlog) if draft.plan else None
     with job.saving():
         keep(job, after)
-        job.say([text, *notes, *_standing(job, planned)], "change", diff)
+        job.say([*lines, *notes, *_standing(job, planned)], "change", diff)
 
 
 def _revise(job: RunningJob, revisions: Sequence[Revision], asked_by: str) -> None:
@@ -175,16 +186,35 @@ def _revise(job: RunningJob, revisions: Sequence[Revision], asked_by: str) -> No
     named = {key for revision in revisions for key in revision.keys if asked_by == PERSON}
     after, notes = with_edits_restored(with_plan(draft, planned), plan_of(draft).backlog, but=named)
     diff = difference(plan_of(draft).backlog, plan_of(after).backlog)
-    text = f"Revised the draft: {in_words(diff)}." if diff["entries"] else "The draft came out the same."
+    text = (
+        tr("Revised the draft: {changes}.", changes=in_words(diff))
+        if diff["entries"]
+        else tr("The draft came out the same.")
+    )
     with job.saving():
         keep(job, after.but(edited=after.edited or bool(diff["entries"])))
         by = AGENT[revisions[0].stage] if revisions else SQUAD_MAILBOX
         job.say([text, *notes, *_standing(job, planned)], "change", diff, by=by)
 
 
+def _drafted(backlog: Backlog) -> str:
+    features, stories, tasks = (len(backlog.live(kind)) for kind in ItemType)
+    return tr(
+        "Drafted {features}, {stories} and {tasks}.",
+        features=tr_plural("{n} Feature", "{n} Features", features),
+        stories=tr_plural("{n} Story", "{n} Stories", stories),
+        tasks=tr_plural("{n} Task", "{n} Tasks", tasks),
+    )
+
+
 def _standing(job: RunningJob, planned: Planned) -> list[str]:
     coverage = planned.result.backlog.coverage()
-    covered = f"{coverage.covered} of {_many(coverage.total, 'requirement')} covered."
+    covered = tr_plural(
+        "{covered} of {n} requirement covered.",
+        "{covered} of {n} requirements covered.",
+        coverage.total,
+        covered=coverage.covered,
+    )
     return [covered, *dict.fromkeys(job.progress.warnings), *planned.result.problems]
 
 
@@ -202,7 +232,7 @@ def _keys_for(stage: Stage, keys: Sequence[str], backlog: Backlog) -> tuple[str,
     """The nearest items that this stage's agent writes: asked about a Task, Givaldo looks at its Story."""
     items, children, order = backlog.by_key(), backlog.children(), list(Stage)
     if unknown := [shorten(key, 30) for key in keys if key not in items]:
-        raise NotFound(f"The draft has no item {listed(unknown)}.")
+        raise NotFound(tr("The draft has no item {names}.", names=tr_list(unknown)))
     if stage is Stage.ARCHITECTURE:
         return ()
 
@@ -215,9 +245,7 @@ def _keys_for(stage: Stage, keys: Sequence[str], backlog: Backlog) -> tuple[str,
 
     found = tuple(dict.fromkeys(near for key in keys for near in nearest(key) if items[near].editable))
     if keys and not found:
-        raise TableError(f"{listed(keys)} cannot be revised: it is adopted, dropped, closed or deleted.")
+        raise TableError(
+            tr("{names} cannot be revised: it is adopted, dropped, closed or deleted.", names=tr_list(keys))
+        )
     return found
-
-
-def _many(number: int, noun: str) -> str:
-    return f"{number} {noun if number == 1 else noun.replace('y', 'ie') + 's'}"

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.store.topics.records import Attachment, Authorization, Message, Task, TaskStatus, Topic
@@ -89,7 +90,7 @@ class Table:
     ) -> Page:
         """The newest messages; with `before`, the page above it; with `after`, the page below it."""
         if not 1 <= limit <= MAX_PAGE:
-            raise TableError(f"A page holds 1 to {MAX_PAGE} messages.")
+            raise TableError(tr("A page holds 1 to {max_page} messages.", max_page=MAX_PAGE))
         nearest = self.store.messages.page(self.existing(topic), after, before, limit + 1)
         in_order = sorted(nearest[:limit], key=lambda message: message.seq)
         return Page(messages=tuple(in_order), more=len(nearest) > limit)
@@ -100,7 +101,9 @@ class Table:
     def agent(self, agent_id: str) -> AgentStatus:
         if agent := self.store.agents.find(name := agent_name(agent_id)):
             return status_of(agent, self.now())
-        raise NotFound(f'No agent is registered as "{name}". An agent begins with register_agent.')
+        raise NotFound(
+            tr('No agent is registered as "{name}". An agent begins with register_agent.', name=name)
+        )
 
     def pending(self, topic: str | None = None) -> list[Authorization]:
         """The requests that wait for the person, oldest first."""
@@ -114,7 +117,7 @@ class Table:
     def authorization(self, authorization_id: int) -> Authorization:
         if authorization := self.store.authorizations.find(authorization_id):
             return authorization
-        raise NotFound(f"There is no request {authorization_id}.")
+        raise NotFound(tr("There is no request {authorization_id}.", authorization_id=authorization_id))
 
     def tasks(self, topic: str | None = None, status: TaskStatus | None = None) -> list[Task]:
         return self.store.tasks.matching(self.existing(topic) if topic else None, status)
@@ -129,15 +132,19 @@ class Table:
     def task(self, task_id: int) -> Task:
         if task := self.store.tasks.find(task_id):
             return task
-        raise NotFound(f"There is no task {task_id}. Its topic may have been reset or deleted.")
+        raise NotFound(
+            tr("There is no task {task_id}. Its topic may have been reset or deleted.", task_id=task_id)
+        )
 
     def attachment(self, attachment_id: str) -> tuple[Attachment, Path]:
         """An attachment, and the file that holds its content."""
         attachment = self.store.messages.attachment(printable(attachment_id))
         if attachment and (path := self.files.path(attachment)).is_file():
             return attachment, path
-        raise NotFound("There is no such attachment. Its topic may have been reset or deleted.")
+        raise NotFound(tr("There is no such attachment. Its topic may have been reset or deleted."))
 
 
 def _no_topic(typed: str) -> NotFound:
-    return NotFound(f'There is no topic "{shorten(printable(typed), 80)}". List the topics, or create it.')
+    return NotFound(
+        tr('There is no topic "{typed}". List the topics, or create it.', typed=shorten(printable(typed), 80))
+    )

@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from backlog_squad.core.errors import Interrupted, SquadError, UsageError
+from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable
 from backlog_squad.formats.versioned import explain
 from backlog_squad.table.errors import NotFound, OverLimit, TableError
@@ -22,13 +23,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _STATUSES = ((NotFound, 404), (OverLimit, 413), (UsageError, 400), (SquadError, 503))
 _MUST = {
-    "greater_than": "It must be more than {gt}.",
-    "greater_than_equal": "It must be {ge} or more.",
-    "less_than_equal": "It must be {le} or less.",
-    "string_too_long": "It can have at most {max_length} characters.",
-    "int_parsing": "It must be a whole number.",
-    "int_from_float": "It must be a whole number.",
-    "float_parsing": "It must be a number.",
+    "greater_than": translatable("It must be more than {gt}."),
+    "greater_than_equal": translatable("It must be {ge} or more."),
+    "less_than_equal": translatable("It must be {le} or less."),
+    "string_too_long": translatable("It can have at most {max_length} characters."),
+    "int_parsing": translatable("It must be a whole number."),
+    "int_from_float": translatable("It must be a whole number."),
+    "float_parsing": translatable("It must be a number."),
 }
 
 
@@ -61,7 +62,7 @@ class Api:
                     status = next(status for kind, status in _STATUSES if isinstance(error, kind))
                     return _error(status, self._scrub(str(error)))
                 except (Interrupted, ClientDisconnect):
-                    return _error(409, "It was stopped before it ended.")
+                    return _error(409, tr("It was stopped before it ended."))
                 if isinstance(result, Response):
                     return result
                 return Response(to_json(result), media_type="application/json")
@@ -83,7 +84,7 @@ def _invalid(error: ValidationError) -> Response:
         return _error(400, f"{explain(error)}.")
     field = next((part for part in reversed(problem["loc"]) if isinstance(part, str)), "")
     limits = {name: f"{limit:g}" for name, limit in problem.get("ctx", {}).items()}
-    return JSONResponse({"error": sentence.format_map(limits), "field": field}, 400)
+    return JSONResponse({"error": tr(sentence, **limits), "field": field}, 400)
 
 
 async def _body(request: Request, upload: bool) -> dict[str, Any]:
@@ -93,7 +94,7 @@ async def _body(request: Request, upload: bool) -> dict[str, Any]:
         if upload:
             check_file_size(len(body))
         elif len(body) > MAX_PAYLOAD:
-            raise OverLimit("The request is too large.")
+            raise OverLimit(tr("The request is too large."))
     if upload:
         return {"content": bytes(body)}
     try:
@@ -101,5 +102,5 @@ async def _body(request: Request, upload: bool) -> dict[str, Any]:
     except (ValueError, RecursionError):
         arguments = None
     if not isinstance(arguments, dict):
-        raise TableError("The request's body must be a JSON object.")
+        raise TableError(tr("The request's body must be a JSON object."))
     return arguments

@@ -14,6 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import tr
 from backlog_squad.store.locks import try_lock
 from backlog_squad.table.jobs import Workshop
 from backlog_squad.table.mentions import answer_mentions
@@ -22,6 +23,7 @@ from backlog_squad.web.api import Api
 from backlog_squad.web.backlog import add_backlog_routes
 from backlog_squad.web.conversation import add_conversation_routes
 from backlog_squad.web.guard import Guard, load_token
+from backlog_squad.web.language import Speaking, words
 from backlog_squad.web.state import add_state_route
 from backlog_squad.wiring import Context, Setup
 
@@ -61,9 +63,9 @@ def create_server(workshop: Workshop, token: str) -> uvicorn.Server:
     add_conversation_routes(api, workshop.table)
     add_backlog_routes(api, workshop)
     files = [_static(path) for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES]
-    routes = [Mount("/api", routes=api.routes), *files]
+    routes = [Mount("/api", routes=api.routes), Route("/words.json", words), *files]
     config = uvicorn.Config(
-        Guard(Starlette(routes=routes, lifespan=lifespan), token),
+        Guard(Speaking(Starlette(routes=routes, lifespan=lifespan), workshop), token),
         ws="none",
         access_log=False,
         log_level="error",
@@ -87,7 +89,9 @@ def _static(path: Path) -> Route:
 @contextmanager
 def _alone(home: Path) -> Iterator[None]:
     if not (lock := try_lock(home / "table.page.lock")):
-        raise UsageError(f"The table of {home} is already being served. Use that page, or stop it first.")
+        raise UsageError(
+            tr("The table of {home} is already being served. Use that page, or stop it first.", home=home)
+        )
     try:
         yield
     finally:
@@ -100,7 +104,11 @@ def listen(port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise UsageError(
-            f"Cannot listen on port {port}: {cause}. Set BACKLOG_SQUAD_PORT to another."
+            tr(
+                "Cannot listen on port {port}: {cause}. Set BACKLOG_SQUAD_PORT to another.",
+                port=port,
+                cause=cause,
+            )
         ) from error
     # asyncio leaves this off for a socket that it did not make, and each reply then waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -15,6 +15,7 @@ from backlog_squad.core.messages import LANGUAGES, LOCALES
 from backlog_squad.drafting.outline_rules import PHRASES as OUTLINE_PHRASES
 from backlog_squad.intake.vocabulary import REASONS
 from backlog_squad.sync.phrases import PHRASES
+from tests.support.page_messages import page_messages
 from tests.support.program import ROOT
 
 TRANSLATED = [language for language in LANGUAGES if language != "en"]
@@ -26,6 +27,8 @@ def extracted():
         found.add(text)
     for texts, _ in calls():
         found.add(texts if texts[1:] else texts[0])
+    for text in page_messages():
+        found.add(text)
     labels = tomllib.loads((ROOT / "backlog_squad/reports/labels.toml").read_text(encoding="utf-8"))
     for context, table in (
         ("board", PHRASES),

@@ -1,8 +1,11 @@
+import os
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import chromium
 from tests.web.served import Served
+from workflow import wire
 
 expect.set_options(timeout=60_000)
 
@@ -12,7 +15,8 @@ def serve(program):
     running = []
 
     def serve(**settings):
-        running.append(Served(program.setup(**settings)).start())
+        os.environ.update(settings)  # `entered` puts the environment back.
+        running.append(Served(wire).start())
         return running[-1]
 
     with program.entered():

@@ -11,12 +11,12 @@ TOKEN = "t" * 43
 
 
 class Served:
-    def __init__(self, setup):
-        self._setup = setup
+    def __init__(self, read_settings):
+        self._read_settings = read_settings
         self.port = 0
 
     def start(self):
-        self.workshop = Workshop(Context(self._setup))
+        self.workshop = Workshop(Context(self._read_settings()), self._read_settings)
         self.table = self.workshop.table
         listener = listen(self.port)
         self.port = listener.getsockname()[1]

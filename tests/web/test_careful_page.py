@@ -2,10 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from backlog_squad.store.topics.drafts import Choices
-from backlog_squad.table import proposals
+from backlog_squad.table import proposals, publishing
 from backlog_squad.table.agent import Agent
 from backlog_squad.table.draft_state import draft_of
 from backlog_squad.table.person import Person
@@ -154,3 +155,33 @@ def test_answers_matches_both_versions_and_a_conflict_on_the_way_to_the_board(pa
         with page.expect_download() as download:
             click(page, "Report")
         assert rule_text(4) in download.value.path().read_text(encoding="utf-8")
+
+
+def test_a_stopped_publication_is_continued_by_keyboard_in_a_narrow_window(page, serve):
+    def tab_to(name):
+        for _ in range(20):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent") == name:
+                return page.keyboard.press("Enter")
+        pytest.fail(f"Tab does not reach {name}.")
+
+    with AzureStandIn() as azure:
+        served = serve(**azure.env(), LLM_MODEL="outline")
+        desk = Desk(served.workshop)
+        desk.draft()
+        preview = desk.preview()
+        azure.after_write = lambda position: position == 3 and desk.workshop.interrupt()
+        desk.ended(publishing.start_publishing(desk.workshop, TOPIC, preview.seal))
+        azure.after_write = lambda position: None
+        page.set_viewport_size({"width": 390, "height": 760})
+        page.goto(f"{served.url}/#token={TOKEN}")
+        expect(page.locator("#messages")).to_contain_text("Publish again")
+        tab_to("Draft")
+        shoot(page, "half")
+        tab_to("Continue publishing")
+        expect(page.get_by_role("dialog", name="Publish this plan?")).to_be_visible()
+        tab_to("Approve and publish")
+        expect(page.locator("#draft-head")).to_contain_text("Published to")
+        expect(page.locator("#job")).to_be_empty()
+        assert len(azure.items) == len(preview.changes)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390

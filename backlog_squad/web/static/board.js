@@ -25,7 +25,7 @@ export function boardView() {
   const among = (wanted) => requirements.filter((each) => each.state === wanted);
   return [
     h("div.wrap", STATES.map((each) => badge(`${wordFor(each)}: ${among(each).length}`, each)), refresh),
-    conflicts.length > 0 && h("h3", plural("{count} conflict", "{count} conflicts", conflicts.length)),
+    conflicts.length > 0 && h("h3", plural("{n} conflict", "{n} conflicts", conflicts.length)),
     conflicts.map(conflictEntry),
     h("h3", "Features"),
     features.map(featureEntry),

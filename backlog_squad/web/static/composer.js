@@ -42,7 +42,7 @@ export function drawComposer() {
   const wholeDraft = CALLS_SQUAD.test(box.value) && keys.size > 0 && !fold(box.value).split(/[^\w-]+/).some((word) => keys.has(word));
   draw($("about"), [titles, wholeDraft], () =>
     titles.length
-      ? h("div.bar", h("span.grow.clip", plural("About: {titles}", "About {count} items: {titles}", titles.length, { titles: titles.join("; ") })),
+      ? h("div.bar", h("span.grow.clip", plural("About: {titles}", "About {n} items: {titles}", titles.length, { titles: titles.join("; ") })),
           button(t("Clear"), () => update({ selected: [] }), "link"))
       : wholeDraft && t("About the whole draft. Select items to narrow it."));
 }

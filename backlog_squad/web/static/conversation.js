@@ -89,7 +89,7 @@ function messageNode(message) {
   const today = when.toDateString() === new Date().toDateString();
   const time = h("time.hint", { datetime: created }, `${today ? "" : `${when.toLocaleDateString()} `}${clock.format(when)}`);
   if (ASIDES.includes(kind)) {
-    return h("div.message.aside", h("strong", nameOf(author)), kind === "working" ? " " : " · ", prose(text), time);
+    return h("div.message.aside", h("strong", nameOf(author)), " · ", prose(text), time);
   }
   const word = (mark) => {
     if (mark[0] === "@") return h("span.mention", mark);
@@ -114,7 +114,7 @@ const size = (bytes) => (bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} kB` : `${
 
 function diff(entries) {
   const rest = entries.slice(SHOWN_ENTRIES);
-  const more = h("div", button(t("Show {count} more", { count: rest.length }), () => more.replaceWith(...rest.map((each) => entry(each))), "link"));
+  const more = h("div", button(t("Show {n} more", { n: rest.length }), () => more.replaceWith(...rest.map((each) => entry(each))), "link"));
   const first = entries.slice(0, SHOWN_ENTRIES).map((each, index) => entry(each, index === 0));
   return h("div.diff", first, rest.length > 0 && more);
 }

@@ -67,7 +67,7 @@ document.addEventListener("click", (event) => {
 export const button = (label, action, style = "", attributes = {}) =>
   h(`button.${style}`, { type: "button", onclick: attempt(action), ...attributes }, label);
 export const badge = (text, style = text) => h(`span.badge.${style}`, text);
-export const kind = (type) => h(`span.kind.${type}`, { title: typeName(type) }, type[0].toUpperCase());
+export const kind = (type) => h(`span.kind.${type}`, { title: typeName(type) }, typeName(type)[0]);
 export const empty = (title, text, ...buttons) =>
   h("div.empty", h("h2", title), h("p", text), h("div.wrap", buttons));
 export const facts = (pairs) =>

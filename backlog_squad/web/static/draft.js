@@ -11,7 +11,7 @@ import { draftAgain, showOptions, useSpec } from "./spec.js";
 import { isBusy, state, update } from "./state.js";
 import { isLive, taskList } from "./tasks.js";
 import { backlogTree, growingTree } from "./tree.js";
-import { t } from "./words.js";
+import { boardName, t } from "./words.js";
 
 export function drawDraft() {
   const { version, draft, tab, open } = state;
@@ -63,7 +63,8 @@ $("tabs").addEventListener("keydown", (event) => {
 
 function heading() {
   const { backlog, source, published_report: report } = state.draft ?? {};
-  const standing = backlog && (backlog.published ? t("Published to {board}", backlog) : t("Draft for {board}", backlog));
+  const board = boardName(backlog?.board);
+  const standing = backlog && (backlog.published ? t("Published to {board}", { board }) : t("Draft for {board}", { board }));
   return [
     h("div.grow", h("h2.clip", backlog?.name ?? t("Draft")), h("div.hint.clip", { title: standing }, standing ?? source)),
     report && button(t("Report"), () => download(report), "quiet", { title: t("Download the report of the last publication") }),

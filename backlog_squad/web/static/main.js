@@ -10,7 +10,7 @@ import "./dropping.js";
 import { drawRequests } from "./requests.js";
 import { drawSide, newTopic } from "./side.js";
 import { forgetTopic, onUpdate, state, topicLink, topicPath, update } from "./state.js";
-import { t } from "./words.js";
+import { t, translatePage } from "./words.js";
 
 const HIDDEN_MILLISECONDS = 3000;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -126,5 +126,6 @@ onUpdate(() => {
   $("app").classList.toggle("no-topic", !state.table.topics.length);
   for (const part of [drawSide, drawRequests, drawComposer, drawConversation, drawDraft]) part();
 });
+translatePage();
 window.addEventListener("hashchange", route);
 route();

@@ -5,12 +5,12 @@ import { dialog, field } from "./dialog.js";
 import { badge, button, facts, h, kind } from "./dom.js";
 import { dropItem } from "./edit.js";
 import { state, topicPath } from "./state.js";
-import { fieldName, plural, t, wordFor } from "./words.js";
+import { boardName, fieldName, plural, t, wordFor } from "./words.js";
 
-const counted = (action, count) => ({
-  create: t("{count} to create", { count }), update: t("{count} to update", { count }),
-  obsolete: t("{count} to mark obsolete", { count }), conflict: t("{count} in conflict", { count }),
-  adopt: t("{count} to adopt", { count }),
+const counted = (action, n) => ({
+  create: t("{n} to create", { n }), update: t("{n} to update", { n }),
+  obsolete: t("{n} to mark obsolete", { n }), conflict: t("{n} in conflict", { n }),
+  adopt: t("{n} to adopt", { n }),
 })[action];
 
 /** `request` is the agent's request that is being answered, with what the person has typed for it. */
@@ -24,12 +24,12 @@ export async function reviewPlan(request) {
   } finally {
     waiting.close();
   }
-  if (!plan.changes.length) return dialog(t("Nothing to publish"), h("p", t("The draft is already on {board}.", plan)));
+  if (!plan.changes.length) return dialog(t("Nothing to publish"), h("p", t("The draft is already on {board}.", { board: boardName(plan.board) })));
   const { area, iteration, tags, parent, fields } = plan.placement;
   const dropMatch = (key) => (box.close(), dropItem(state.items.get(key)));
   const box = dialog(t("Publish this plan?"), [
     facts([
-      [t("Backlog"), plan.backlog], [t("Board"), plan.board], [t("Area path"), area], [t("Iteration path"), iteration],
+      [t("Backlog"), plan.backlog], [t("Board"), boardName(plan.board)], [t("Area path"), area], [t("Iteration path"), iteration],
       [t("Tags"), tags.join(", ")], [t("Parent"), parent && `#${parent}`],
       [t("Other fields"), Object.entries(fields).map((pair) => pair.join("=")).join(", ")],
     ]),
@@ -49,7 +49,7 @@ export async function reviewPlan(request) {
 }
 
 const failedChecks = (errors) => h("div.note.bad",
-  h("strong", plural("{count} check fails. Publishing does not mend it.", "{count} checks fail. Publishing does not mend them.", errors.length)),
+  h("strong", plural("{n} check fails. Publishing does not mend it.", "{n} checks fail. Publishing does not mend them.", errors.length)),
   h("ul", errors.map(({ message, keys }) => h("li", state.items.has(keys[0]) && `${state.items.get(keys[0]).title}: `, message))));
 
 function matchRow({ key, id, requirement_ids: ids, reason }, { changes }, dropMatch) {

@@ -6,7 +6,7 @@ import { reviewPlan } from "./publish.js";
 import { signed } from "./questions.js";
 import { state } from "./state.js";
 import { remembering } from "./typed.js";
-import { t } from "./words.js";
+import { boardName, t } from "./words.js";
 
 const SETTLING_MILLISECONDS = 1000;
 const bubbles = new Map();
@@ -59,7 +59,7 @@ function grant({ id, requester, kind, payload }) {
 
 function particulars({ kind, payload }) {
   if (kind === "share_file") return [[t("File"), payload.name], [t("Read from"), payload.path], ["SHA-256", h("code", payload.sha256)]];
-  if (kind === "publish") return [[t("Backlog"), payload.backlog], [t("Board"), payload.board]];
+  if (kind === "publish") return [[t("Backlog"), payload.backlog], [t("Board"), boardName(payload.board)]];
   if (kind === "answer") return [[payload.id, payload.about], [t("Decision"), h("strong", payload.answer)], [t("In place of"), payload.replaces]];
   const task = kind === "task" && state.open.tasks.find(({ id }) => id === payload.task_id);
   return task ? [[t("Task {id}", task), task.title]] : [];

@@ -20,7 +20,7 @@ export function backlogTree() {
     state.filter = event.target.value;
     fill();
   };
-  const label = plural("Filter {count} item by title, key or requirement", "Filter {count} items by title, key or requirement", state.items.size);
+  const label = plural("Filter {n} item by title, key or requirement", "Filter {n} items by title, key or requirement", state.items.size);
   // After the pane has taken the tree back, so that a row can be focused again.
   const focused = tree.contains(document.activeElement);
   queueMicrotask(() => fill(focused || tree.contains(document.activeElement)));

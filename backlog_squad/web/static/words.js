@@ -1,13 +1,31 @@
 // Every sentence that the page shows passes through here whole, with named placeholders.
+// The translations are those of the product's one catalogue.
+
+const { language, messages } = await (await fetch("/words.json")).json();
 
 const filled = (text, values) => text.replace(/\{(\w+)\}/g, (mark, name) => values[name] ?? mark);
 
-export const t = (text, values = {}) => filled(text, values);
+export const t = (text, values = {}) => filled(messages[text]?.[0] ?? text, values);
 
-/** `count` chooses the form, and fills {count}. */
-export const plural = (one, other, count, values = {}) => filled(count === 1 ? one : other, { count, ...values });
+/** `n` chooses the form, and fills {n}. In each of our languages, only 1 is singular. */
+export const plural = (one, several, n, values = {}) => filled((messages[one] ?? [one, several])[n === 1 ? 0 : 1], { n, ...values });
 
-export const typeName = (type) => ({ feature: "Feature", story: "Story", task: "Task" })[type];
+/** The texts and labels that index.html comes with. */
+export function translatePage() {
+  document.documentElement.lang = language;
+  for (const element of document.querySelectorAll("title, body *")) {
+    for (const node of element.childNodes) {
+      if (node instanceof Text) node.data = node.data.replace(/\S(.*\S)?/, (text) => t(text));
+    }
+    for (const name of ["aria-label", "placeholder"]) {
+      if (element.hasAttribute(name)) element.setAttribute(name, t(element.getAttribute(name)));
+    }
+  }
+}
+
+export const boardName = (board) => (board === "local board" ? t("local board") : board);
+
+export const typeName = (type) => ({ feature: t("Feature"), story: t("Story"), task: t("Task") })[type];
 
 export const fieldName = (name) => ({
   title: t("Title"), description: t("Description"), criteria: t("Acceptance criteria"), contract: t("Contract"),
