@@ -29,6 +29,9 @@ def table(home):
     yield table
     for topic in table.topics():
         Person(table).delete_topic(topic.name)
+    # The agents outlast a test, and the next one must not begin with the news of that.
+    for agent in table.agents():
+        table.store.messages.advance_cursor(agent.id, table.store.messages.last_seq())
     table.close()
 
 
