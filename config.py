@@ -107,7 +107,10 @@ class Settings(BaseModel):
             return cls.model_validate({**values, "PROVIDERS": providers})
         except ValidationError as error:
             raise UsageError(
-                tr("Bad setting {explain}. Correct it in the environment or in .env.", explain=explain(error))
+                tr(
+                    "Bad setting {explain}. Correct it in the environment or in .env.",
+                    explain=explain(error, translated=True),
+                )
             ) from None
 
     @property

@@ -1,8 +1,10 @@
 """The commands, and how the program starts and ends."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -26,7 +28,7 @@ from backlog_squad.cli import (
 from backlog_squad.cli.help import with_help_pages
 from backlog_squad.cli.language import chosen_language
 from backlog_squad.cli.streams import guard_streams
-from backlog_squad.core.errors import Interrupted, SquadError
+from backlog_squad.core.errors import Interrupted, SquadError, UsageError
 from backlog_squad.core.messages import process_speaking, tr, translatable
 from backlog_squad.core.text import printable
 
@@ -86,14 +88,26 @@ def start(wire: Callable[[], "Setup"], arguments: list[str] | None = None) -> No
 
 def _main(wire: Callable[[], "Setup"], arguments: list[str]) -> None:
     command = typer.main.get_command(with_help_pages(app))
-    if not arguments or arguments[0] not in {*getattr(command, "commands", ()), "-h", "--help", "--version"}:
-        arguments = ["run", *arguments]
     # `docker stop` and a cancelled pipeline end a run as cleanly as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        command.main(arguments, obj=wire)
+        command.main(_with_a_command(arguments, list(getattr(command, "commands", ()))), obj=wire)
     except SquadError as error:
         typer.echo(f"{tr('Error')}: {printable(str(error))}", err=True)
         sys.exit(error.exit_status)
     except (Interrupted, KeyboardInterrupt):
         sys.exit(130)
+
+
+def _with_a_command(arguments: list[str], commands: list[str]) -> list[str]:
+    first = arguments[0] if arguments else ""
+    if first in (*commands, "-h", "--help", "--version"):
+        return arguments
+    if (
+        first.isalpha()
+        and not os.path.lexists(first)
+        and (close := get_close_matches(first, commands, 1, 0.7))
+    ):
+        missing = tr('There is no command or file "{typed}".', typed=first)
+        raise UsageError(f"{missing} " + tr('Did you mean "{close}"?', close=close[0]))
+    return ["run", *arguments]

@@ -1,4 +1,4 @@
-"""The pages of `--help`: commands in groups, and values named for a person, not by their Python type."""
+"""The pages of `--help`, and what is said of a mistyped command, in a person's words and language."""
 
 from collections.abc import Iterator
 from inspect import cleandoc
@@ -10,6 +10,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr
+from backlog_squad.core.text import shorten
 
 
 class _Page:
@@ -57,7 +58,16 @@ class _Command(_Page, TyperCommand):
 
 
 class _Group(_Page, TyperGroup):
-    pass
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in self.commands:
+            raise UsageError(
+                tr(
+                    'There is no command "{typed}". Choose from: {names}.',
+                    typed=shorten(args[0], 40),
+                    names=", ".join(self.commands),
+                )
+            )
+        return super().resolve_command(ctx, args)
 
 
 def with_help_pages(app: typer.Typer) -> typer.Typer:
@@ -79,12 +89,24 @@ def _mistake(error: Any, ctx: Any) -> str:
     if hasattr(error, "possibilities"):
         near = [tr('Did you mean "{close}"?', close=name) for name in (error.possibilities or ())[:1]]
         return " ".join([tr("No such option: {option}.", option=error.option_name), *near])
+    if option := getattr(error, "option_name", None):
+        if any(option in each.opts and each.is_flag for each in ctx.command.get_params(ctx)):
+            return tr("{option} takes no value.", option=option)
+        return tr("{option} needs a value.", option=option)
     if (parameter := getattr(error, "param", None)) is None:
-        return f"{error.format_message().removesuffix('.')}."
+        return tr("There are too many arguments.")
     name = _flags(parameter, ctx) if parameter.param_type_name == "option" else _value_name(parameter, ctx)
     if hasattr(error, "param_type"):
         return tr("Missing {name}.", name=name)
-    return tr("Invalid value for {name}: {why}.", name=name, why=error.message.removesuffix("."))
+    if "|" in name:
+        return tr("Invalid value for {name}.", name=name)
+    from pydantic import ValidationError
+
+    from backlog_squad.formats.versioned import explain
+
+    cause = error.__cause__
+    why = explain(cause, translated=True) if isinstance(cause, ValidationError) else error.message
+    return tr("Invalid value for {name}: {why}.", name=name, why=why.removesuffix("."))
 
 
 def _flags(option: Any, ctx: Any) -> str:

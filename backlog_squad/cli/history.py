@@ -41,6 +41,7 @@ def runs(command: typer.Context, limit: Limit = None) -> None:
 def show(command: typer.Context, run: RunArgument = None) -> None:
     """Show a run's steps, with their models, prompts, outputs, durations and tokens."""
     from backlog_squad.cli.progress import session
+    from backlog_squad.formats.board import shown_address
     from backlog_squad.service.history import read_run
 
     with session(command) as (context, _):
@@ -48,7 +49,7 @@ def show(command: typer.Context, run: RunArgument = None) -> None:
     lines = [
         _line(found),
         tr("Started {when}", when=found.started)
-        + (", " + tr("on {board}", board=found.board) if found.board else ""),
+        + (", " + tr("on {board}", board=shown_address(found.board)) if found.board else ""),
     ]
     lines += [tr("Problem: {problem}", problem=problem) for problem in found.summary.get("problems", ())]
     for number, call in enumerate(calls, 1):

@@ -140,13 +140,17 @@ def _request_lines(request: "Authorization") -> Iterator[str]:
 
 
 def _plan_lines(preview: "Preview") -> Iterator[str]:
+    from backlog_squad.formats.board import shown_address
+
     yield ""
     for change in preview.changes:
         detail = change.reason or ", ".join(change.fields)
         line = f"{tr(change.action):<9} {change.key}  {shorten(change.title, 100)}"
         yield f"{line}  ({detail})" if detail else line
     yield ""
-    yield _row(tr("Backlog"), tr("{name}, on {board}", name=preview.backlog, board=preview.board))
+    yield _row(
+        tr("Backlog"), tr("{name}, on {board}", name=preview.backlog, board=shown_address(preview.board))
+    )
     yield _row(tr("Changes"), ", ".join(f"{tr(action)}: {count}" for action, count in preview.counts.items()))
     for name, value in preview.placement.model_dump(mode="json", exclude_defaults=True).items():
         yield f"{name.title():<9} {value}"

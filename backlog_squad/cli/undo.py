@@ -31,6 +31,7 @@ def undo(
     from backlog_squad.cli.changed_items import undo_line
     from backlog_squad.cli.progress import session
     from backlog_squad.cli.summary import finish, show
+    from backlog_squad.formats.board import shown_address
     from backlog_squad.service.undo import undo_run
 
     team = None if run or name else find_team_file()
@@ -48,7 +49,10 @@ def undo(
             )
         heading = Text(
             tr(
-                'Undoing run {id} of "{name}" on {board}:', id=target.id, name=target.name, board=target.board
+                'Undoing run {id} of "{name}" on {board}:',
+                id=target.id,
+                name=target.name,
+                board=shown_address(target.board),
             ),
             "bold",
         )

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pydantic
 
 from backlog_squad.backlog.item import Activity, ItemType
+from backlog_squad.core.messages import tr
 from backlog_squad.core.spec import Value
 from backlog_squad.formats.marker import Field, Marker
 
@@ -159,3 +160,8 @@ class Outcome:
     item: BoardItem | None = None
     """When saved, the item as it now is, with its marker and links."""
     message: str = ""
+
+
+def shown_address(address: str) -> str:
+    """The local board's is stored in English."""
+    return tr("local board") if address == "local board" else address

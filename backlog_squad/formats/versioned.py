@@ -5,10 +5,24 @@ from collections import Counter
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
-from backlog_squad.core.messages import tr
+from backlog_squad.core.messages import tr, translatable
 
 Model = TypeVar("Model", bound=BaseModel)
+
+_COMMON_PROBLEMS = {
+    "missing": translatable("Field required"),
+    "extra_forbidden": translatable("Extra inputs are not permitted"),
+    "string_type": translatable("Input should be a valid string"),
+    "int_parsing": translatable("Input should be a whole number"),
+    "float_parsing": translatable("Input should be a number, with a dot before any decimals"),
+    "greater_than": translatable("Input should be greater than {gt:.15g}"),
+    "greater_than_equal": translatable("Input should be greater than or equal to {ge:.15g}"),
+    "less_than_equal": translatable("Input should be less than or equal to {le:.15g}"),
+    "literal_error": translatable("Input should be {expected}"),
+}
+"""By pydantic's code for each."""
 
 
 class FormatError(ValueError):
@@ -34,7 +48,7 @@ def load_versioned(model: type[Model], text: str | bytes, newest: int) -> Model:
         # Unlike `json`, this parser refuses half of a surrogate pair, which could never be saved again.
         return model.model_validate_json(text)
     except ValidationError as error:
-        raise FormatError(tr("is not valid: {explain}", explain=explain(error))) from error
+        raise FormatError(tr("is not valid: {explain}", explain=explain(error, translated=True))) from error
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -47,11 +61,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def explain(error: ValidationError, limit: int = 8) -> str:
-    """Where and what, without the input itself, which may be a secret."""
+def explain(error: ValidationError, limit: int = 8, *, translated: bool = False) -> str:
+    """Where and what, without the input itself, which may be a secret. A model gets it untranslated."""
+
+    def what(problem: ErrorDetails) -> str:
+        if translated and problem["type"] in _COMMON_PROBLEMS:
+            return tr(_COMMON_PROBLEMS[problem["type"]], **problem.get("ctx", {}))
+        return problem["msg"].removeprefix("Value error, ")
+
     return "; ".join(
-        ": ".join(
-            filter(None, [".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")])
-        )
+        ": ".join(filter(None, [".".join(map(str, problem["loc"])), what(problem)]))
         for problem in error.errors()[:limit]
     )

@@ -13,6 +13,7 @@ from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr, tr_list, translatable
 from backlog_squad.core.text import digest, shorten
+from backlog_squad.formats.board import shown_address
 from backlog_squad.formats.plan import Plan, SpecFile, misplaced_edits
 from backlog_squad.intake.source import from_file
 from backlog_squad.runs.frame import LOCAL_BOARD, Run
@@ -35,8 +36,8 @@ def validate_plan(plan: Plan, board: Board) -> None:
             tr(
                 "This plan is meant for {meant}, and the configured board is {board}. {remedy}, or make the "
                 "plan again.",
-                meant=shorten(plan.board, 200),
-                board=board.address,
+                meant=shorten(shown_address(plan.board), 200),
+                board=shown_address(board.address),
                 remedy=remedy,
             )
         )

@@ -9,6 +9,7 @@ from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.text import shorten
+from backlog_squad.formats.board import shown_address
 from backlog_squad.runs.frame import open_board, open_store
 from backlog_squad.store.store import scope_of
 from backlog_squad.sync.identity import backlogs_on
@@ -35,7 +36,7 @@ def published(context: Context, name: str | None, *, local: bool = False) -> Ite
             raise UsageError(
                 tr(
                     '{address} has no backlog called "{name}". {choices}',
-                    address=board.address,
+                    address=shown_address(board.address),
                     name=shorten(name, 80),
                     choices=_choices(board),
                 )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from backlog_squad.boards.board import Board
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr, tr_list
+from backlog_squad.formats.board import shown_address
 from backlog_squad.formats.marker import Field
 from backlog_squad.formats.result import Change, RunResult
 from backlog_squad.runs.frame import Run, execute, open_board
@@ -60,7 +61,11 @@ def resolve_conflict(
 def _backlog_of(board: Board, item_id: int) -> str:
     if not (item := board.read([item_id]).get(item_id)):
         raise UsageError(
-            tr("There is no work item #{item_id} on {address}.", item_id=item_id, address=board.address)
+            tr(
+                "There is no work item #{item_id} on {address}.",
+                item_id=item_id,
+                address=shown_address(board.address),
+            )
         )
     if not item.marker:
         raise UsageError(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from backlog_squad.core.errors import Aborted, UsageError
 from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
+from backlog_squad.formats.board import shown_address
 from backlog_squad.formats.result import Change, RunResult
 from backlog_squad.runs.frame import LOCAL_BOARD, Run, execute, open_board, open_store
 from backlog_squad.store import runs
@@ -53,10 +54,10 @@ def _target(history: runs.Runs, run_id: str | None, board: str, name: str | None
             missing = tr(
                 'This machine\'s history has no run of "{name}" to undo on {board}.',
                 name=shorten(name, 60),
-                board=board,
+                board=shown_address(board),
             )
         else:
-            missing = tr("This machine's history has no run to undo on {board}.", board=board)
+            missing = tr("This machine's history has no run to undo on {board}.", board=shown_address(board))
         advice = tr("Undo needs the data folder that the run used; `history` lists what is in this one.")
         raise UsageError(f"{missing} {advice}")
     if run.board != board:
@@ -69,8 +70,8 @@ def _target(history: runs.Runs, run_id: str | None, board: str, name: str | None
             tr(
                 "Run {id} wrote to {board}, and the configured board is {other_board}. {remedy}",
                 id=run.id,
-                board=run.board,
-                other_board=board,
+                board=shown_address(run.board),
+                other_board=shown_address(board),
                 remedy=remedy,
             )
         )

@@ -20,6 +20,7 @@ from backlog_squad.core.errors import Interrupted, SquadError
 from backlog_squad.core.messages import tr, translatable
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.flows.checkpoints import Decision
+from backlog_squad.formats.board import shown_address
 from backlog_squad.formats.result import RunResult
 from backlog_squad.reports.counts import changes_text
 from backlog_squad.tui.keys import Keys
@@ -272,4 +273,6 @@ def _summary(result: RunResult) -> str:
         else counts
     )
     report = [tr("Report: {report}", report=result.report)] if result.report else []
-    return "\n".join([*result.problems[:3], f"{result.board}: {changes or tr('nothing written')}", *report])
+    return "\n".join(
+        [*result.problems[:3], f"{shown_address(result.board)}: {changes or tr('nothing written')}", *report]
+    )

@@ -17,6 +17,7 @@ from backlog_squad.core.errors import SquadError, UsageError
 from backlog_squad.core.messages import tr, translatable
 from backlog_squad.core.text import printable, shorten
 from backlog_squad.flows.menu import Offer, remember
+from backlog_squad.formats.board import shown_address
 from backlog_squad.runs.frame import open_board
 from backlog_squad.service.council import earlier_prompts
 from backlog_squad.tui.keys import Keys
@@ -135,6 +136,6 @@ class StartScreen(Screen[None]):
     def _board(self) -> str:
         try:
             with open_board(Context(self._setup), self._local) as board:
-                return tr("Board: {address}", address=board.address)
+                return tr("Board: {address}", address=shown_address(board.address))
         except SquadError as error:
             return str(error)

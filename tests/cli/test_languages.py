@@ -125,6 +125,18 @@ def test_findings_follow_the_backlog_and_models_read_the_same_in_every_language(
     [
         (["nada.md"], "Erro: Não foi possível ler nada.md: o arquivo ou a pasta não existe."),
         (["--dryrun"], 'Erro: A opção --dryrun não existe. Você quis dizer "--dry-run"?'),
+        (["stauts"], 'Erro: Não existe o comando nem o arquivo "stauts". Você quis dizer "status"?'),
+        (["history", "lista"], 'Erro: O comando "lista" não existe. Escolha entre: runs, show, clear.'),
+        (["--name"], "Erro: --name exige um valor."),
+        (["--local=sim"], "Erro: --local não aceita valor."),
+        (["undo", "a", "b"], "Erro: Há argumentos demais."),
+        (["--tasks", "três"], "Erro: Valor inválido para --tasks four|auto|none. Veja"),
+        (["--parent", "x"], "Erro: Valor inválido para --parent ID: deve ser um número inteiro."),
+        (
+            ["--max-obsolete", "200"],
+            "Erro: Valor inválido para --max-obsolete PERCENT: deve ser no máximo 100.",
+        ),
+        (["resolve", "9"], "Erro: Não há item de trabalho #9 em quadro local."),
         (["answer"], "Erro: Falta ID."),
         (["undo", "--yes"], "Erro: O histórico desta máquina não tem execução para desfazer"),
     ],
