@@ -69,8 +69,8 @@ def show(command: typer.Context, run: RunArgument = None) -> None:
                 )
             ),
             f"--- Prompt\n{call.prompt}",
-            f"--- Output\n{call.output}",
-            *([f"--- Error\n{call.error}"] if call.error else []),
+            f"--- {tr('Output')}\n{call.output}",
+            *([f"--- {tr('Error')}\n{call.error}"] if call.error else []),
         ]
     typer.echo(printable("\n".join(lines)))
 

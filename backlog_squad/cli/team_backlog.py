@@ -69,7 +69,7 @@ def entry_meant(
         return exact[0]
     sharing = [entry for entry in team.entries if _typed_places(specs) & _places(entry)]
     if sharing and writes and not name:
-        names = tr_list([f'"{entry.name or "the backlog"}"' for entry in sharing])
+        names = tr_list([f'"{entry.name or tr("the backlog")}"' for entry in sharing])
         raise UsageError(
             tr(
                 "{path} lists some of these specs under {names}. To run a backlog as it is listed, "

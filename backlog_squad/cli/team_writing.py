@@ -13,12 +13,6 @@ from backlog_squad.cli.team_keys import Key
 from backlog_squad.core.errors import UsageError, os_reason
 from backlog_squad.core.messages import tr
 
-_NEW_FILE = f"""\
-# Each key is a flag of `backlog-squad run`, and paths start at this folder.
-# A name identifies its backlog on the board, so changing it starts another.
-version = {TEAM_FILE_VERSION}
-"""
-
 
 def key_value(key: Key, given: Any, folder: Path) -> Any:
     """A flag's value as the file holds it."""
@@ -30,9 +24,17 @@ def key_value(key: Key, given: Any, folder: Path) -> Any:
     return _one(key, given, folder)
 
 
+def _new_file() -> str:
+    comments = (
+        tr("Each key is a flag of `backlog-squad run`, and paths start at this folder."),
+        tr("A name identifies its backlog on the board, so changing it starts another."),
+    )
+    return "".join(f"# {line}\n" for line in comments) + f"version = {TEAM_FILE_VERSION}\n"
+
+
 def with_keys(team: TeamFile, entry: Entry | None, changes: Mapping[str, Any]) -> tuple[TeamFile, Entry]:
     """With no `entry`, a backlog is added. An empty text removes its key, and a table is added to."""
-    text = team.text.replace("\r\n", "\n") or _NEW_FILE
+    text = team.text.replace("\r\n", "\n") or _new_file()
     text = text.rstrip("\n") + ("\n" if entry else "\n\n[[backlog]]\n")
     position = team.entries.index(entry) if entry else len(team.entries)
     try:

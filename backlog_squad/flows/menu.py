@@ -45,7 +45,7 @@ def remember(setup: Setup, offer: Offer) -> None:
 def _named(setup: Setup, choice: str) -> Offer:
     found = flows.look_up(setup, choice, None)
     choice = choice if choice in flows.BUNDLED else str(found.path)
-    label = f"{found.name}: {found.flow.description}" if choice in flows.BUNDLED else choice
+    label = f"{found.name}: {tr(found.flow.description)}" if choice in flows.BUNDLED else choice
     return Offer(kind=found.flow.kind, choice=choice, label=label, fingerprint=digest(found.text, length=64))
 
 

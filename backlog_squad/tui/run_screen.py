@@ -29,6 +29,12 @@ from backlog_squad.tui.step_pane import StepPane
 from backlog_squad.tui.text import plain
 from backlog_squad.wiring import Context
 
+_TABS: dict[str, str] = {
+    Stage.ARCHITECTURE: translatable("note"),
+    Stage.FEATURES: translatable("features"),
+    Stage.STORIES: translatable("stories"),
+    Stage.TASKS: translatable("tasks"),
+}
 _WARNINGS_SHOWN = 2
 
 
@@ -71,10 +77,10 @@ class RunScreen(Screen[None]):
         self._has_begun = self._has_ended = False
         self._warnings: list[str] = []
         self._panes = {
-            step: StepPane("note" if step is Stage.ARCHITECTURE else str(step), number)
+            step: StepPane(tr(_TABS[step]) if step in _TABS else str(step), number)
             for number, step in enumerate(launch.steps)
         }
-        self._result = StepPane("result", len(launch.steps))
+        self._result = StepPane(tr("result"), len(launch.steps))
         self._current = self._panes[launch.steps[0]]
         self._current.disabled = False
 

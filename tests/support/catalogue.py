@@ -1,6 +1,7 @@
 """Finds every message. `make messages` runs this to add the new ones to each catalogue and drop the old."""
 
 import ast
+import json
 import re
 import tomllib
 from functools import cache
@@ -13,6 +14,7 @@ from backlog_squad.cli.app import app
 from backlog_squad.cli.help import paragraphs
 from backlog_squad.core.messages import LANGUAGES, LOCALES
 from backlog_squad.drafting.outline_rules import PHRASES as OUTLINE_PHRASES
+from backlog_squad.flows.files import BUNDLED, path_of
 from backlog_squad.intake.vocabulary import REASONS
 from backlog_squad.sync.phrases import PHRASES
 from tests.support.page_messages import page_messages
@@ -29,6 +31,8 @@ def extracted():
         found.add(texts if texts[1:] else texts[0])
     for text in page_messages():
         found.add(text)
+    for flow in sorted(map(path_of, BUNDLED)):
+        found.add(json.loads(flow.read_text(encoding="utf-8"))["description"])
     labels = tomllib.loads((ROOT / "backlog_squad/reports/labels.toml").read_text(encoding="utf-8"))
     for context, table in (
         ("board", PHRASES),

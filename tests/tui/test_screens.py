@@ -7,6 +7,7 @@ from textual.widgets import Static, TextArea
 
 from backlog_squad.backlog.item import Stage
 from backlog_squad.core.errors import UsageError
+from backlog_squad.core.messages import process_speaking
 from backlog_squad.flows.editing import FlowFile
 from backlog_squad.flows.menu import offers, remember
 from backlog_squad.tui.app import SquadApp
@@ -215,3 +216,16 @@ def test_the_editor_saves_only_a_valid_flow(program):
 def test_without_a_terminal_it_says_so(program):
     outcome = program("tui")
     assert (outcome.status, "needs a terminal" in outcome.err) == (2, True)
+
+
+def test_the_screens_and_their_keys_speak_portuguese(program, model):
+    async def script(user):
+        await user.sees("Quadro: quadro local")
+        await user.sees("Os quatro agentes")
+        await user.sees("Sair")
+        await user.press("enter")
+        await user.sees("correção para Bic")
+        await user.sees("Abortar")
+
+    with process_speaking("pt"):
+        use(program, script, spec="spec.md")
