@@ -189,6 +189,10 @@ class ToolAgent:
     def _ask(self, tool: BaseTool, order: Order, answers: list[str]) -> AgentAction:
         """Each try is a fresh request for what is left: no provider has to accept its own old calls back."""
         brief = self._briefing.brief(order.work, grouping_only=order.grouping_only)
+        small = self.job.crew.enforces_schema(self.name)
+        if small and self.kind is ItemType.STORY and len(self.job.draft.children(None)) == 1:
+            # A small model copies the note in place of the rules, and one Feature has no other to agree with.
+            brief = brief.but(architecture_note="")
         text = brief.as_text()
         if answers:
             answer = answers[-1]
@@ -196,7 +200,7 @@ class ToolAgent:
             text += f"\n\nThe job above is what remains. The tool answered your last reply:\n{answer}"
             text += _SAME_AGAIN if answers.count(answer) > 1 else ""
         offered: BaseTool | dict[str, Any] = tool
-        if self.job.crew.enforces_schema(self.name):
+        if small:
             parameters = narrowed_schema(order, brief)
             function = {"name": tool.name, "description": tool.description, "parameters": parameters}
             offered = {"type": "function", "function": function}

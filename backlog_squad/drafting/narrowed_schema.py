@@ -10,10 +10,12 @@ from collections.abc import Sequence
 from backlog_squad.backlog.assignment import Order
 from backlog_squad.backlog.item import ItemType
 from backlog_squad.backlog.passage_names import PASSAGE_ID
+from backlog_squad.core.text import shorten
 from backlog_squad.drafting.brief import Brief, Group
 from backlog_squad.drafting.tool_schema import Schema, tool_schema
 
-_REQUIREMENTS_PER_STORY = 1.5
+_QUOTED_CHARACTERS = 6_000
+"""Of all the requirements together, since the schema is also in the prompt."""
 _BOUNDS: dict[str, Schema] = {
     **{name: {"minLength": 1} for name in ("title", "description", "when", "text", "path", "type")},
     **{name: {"minItems": 1, "maxItems": 3} for name in ("given", "then")},
@@ -46,6 +48,7 @@ def narrowed_schema(order: Order, brief: Brief) -> Schema:
         arguments.pop("mismatches", None)
     if order.kind is ItemType.STORY:
         item["properties"]["scenarios"] |= {"minItems": 2, "maxItems": 2 + 3 * len(brief.requirements)}
+        _quote_before_writing(item, brief)
     if any(group.request for group in groups):
         return schema
 
@@ -69,12 +72,28 @@ def narrowed_schema(order: Order, brief: Brief) -> Schema:
     return schema
 
 
+def _quote_before_writing(story: Schema, brief: Brief) -> None:
+    """A small model writes about what it has just written, so each Story and scenario opens with its rule."""
+    scenario = story["properties"]["scenarios"]["items"]
+    ids = story["properties"]["requirement_ids"]["items"].get("enum", ())
+    cited = [each for each in brief.requirements if each.id in ids]
+    quotes = [
+        shorten(" ".join(each.text.split()), max(_QUOTED_CHARACTERS // len(cited), 80)) for each in cited
+    ]
+    for holder in (story, scenario) if quotes else ():
+        fields = list(holder["properties"].items())
+        after_the_ids = list(holder["properties"]).index("requirement_ids") + 1
+        fields.insert(after_the_ids, ("rule", {"type": "string", "enum": list(dict.fromkeys(quotes))}))
+        holder["properties"] = dict(fields)
+        holder["required"] = [name for name, _ in fields if name in (*holder["required"], "rule")]
+
+
 def _new_items(kind: ItemType, group: Group) -> tuple[int, int]:
     least, most = group.count or (len(group.themes), len(group.themes or group.cover))
     if _only_the_rest(group):
         return 1, min(most, len(group.cover))
     if kind is ItemType.STORY and group.count and least:
-        least = max(least, min(most, math.ceil(len(group.cover) / _REQUIREMENTS_PER_STORY)))
+        least = most = max(least, min(most, len(group.cover)))
     return least, most
 
 

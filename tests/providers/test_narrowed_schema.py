@@ -19,6 +19,11 @@ def exchanges(program):
             if brief.stage is not Stage.FEATURES and any(g.cover or g.themes for g in brief.groups):
                 parents = {old["key"]: g.parent["key"] for g in brief.groups for old in g.existing}
                 reply = {"items": [{"parent_id": parents.get(i.get("key"))} | i for i in reply["items"]]}
+            for story in reply["items"] if brief.stage is Stage.STORIES else ():
+                for holder in (story, *story["scenarios"]):
+                    holder["rule"] = next(
+                        r.text for r in brief.requirements if r.id in holder["requirement_ids"]
+                    )
             seen.append((brief, reply, Draft202012Validator(model.request.json_schema).is_valid))
         return {"items": reply["items"][1:]} if (brief.stage, attempt) == (Stage.TASKS, 1) else reply
 
@@ -41,6 +46,7 @@ def test_values_that_would_be_refused_cannot_be_written(exchanges):
     _, reply, allowed = next(each for each in exchanges if each[0].stage is Stage.STORIES)
     first, *others = reply["items"]
     wrong = {"parent_id": "F-0", "requirement_ids": ["RF99"], "title": "", "scenarios": [], "priority": 5}
+    wrong["rule"] = "Words that no requirement has."
     assert [name for name in wrong if allowed({"items": [first | {name: wrong[name]}, *others]})] == []
 
 
