@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.run
 	$(BIN)/python workflow.py specs/exemplo_estorno.md --local
 
+# The tests start many processes, and each would compile the libraries again where bytecode is not kept.
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
