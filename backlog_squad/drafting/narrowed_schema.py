@@ -18,15 +18,15 @@ _QUOTED_CHARACTERS = 6_000
 """Of all the requirements together, since the schema is also in the prompt."""
 _BOUNDS: dict[str, Schema] = {
     **{name: {"minLength": 1} for name in ("title", "description", "when", "text", "path", "type")},
-    **{name: {"minItems": 1, "maxItems": 3} for name in ("given", "then")},
-    **{
-        name: {"maxItems": 10}
-        for name in ("assumptions", "questions", "request", "body", "data", "mismatches")
-    },
+    **{name: {"minItems": 1, "maxItems": 2} for name in ("given", "then")},
+    # A small model fills each list to its bound, at a few tokens a second.
+    **{name: {"maxItems": 2} for name in ("assumptions", "questions", "operations")},
+    **{name: {"maxItems": 5} for name in ("request", "body", "data")},
     **{name: {"maxItems": 8} for name in ("files", "new_files")},
-    **{name: {"maxItems": 3} for name in ("operations", "events")},
+    "events": {"maxItems": 1},
+    "mismatches": {"maxItems": 10},
     "requirement_ids": {"minItems": 1},
-    "responses": {"minItems": 1, "maxItems": 6},
+    "responses": {"minItems": 1, "maxItems": 3},
     "status": {"minimum": 200, "maximum": 599},
     "estimate": {"minimum": 1, "maximum": 13},
     "priority": {"minimum": 1, "maximum": 4},
@@ -77,13 +77,12 @@ def _quote_before_writing(story: Schema, brief: Brief) -> None:
     scenario = story["properties"]["scenarios"]["items"]
     ids = story["properties"]["requirement_ids"]["items"].get("enum", ())
     cited = [each for each in brief.requirements if each.id in ids]
-    quotes = [
-        shorten(" ".join(each.text.split()), max(_QUOTED_CHARACTERS // len(cited), 80)) for each in cited
-    ]
+    room = max(_QUOTED_CHARACTERS // max(len(cited), 1), 80)
+    quotes = [f"{each.id}: {shorten(' '.join(each.text.split()), room)}" for each in cited]
     for holder in (story, scenario) if quotes else ():
         fields = list(holder["properties"].items())
-        after_the_ids = list(holder["properties"]).index("requirement_ids") + 1
-        fields.insert(after_the_ids, ("rule", {"type": "string", "enum": list(dict.fromkeys(quotes))}))
+        before_the_ids = list(holder["properties"]).index("requirement_ids")
+        fields.insert(before_the_ids, ("rule", {"type": "string", "enum": quotes}))
         holder["properties"] = dict(fields)
         holder["required"] = [name for name, _ in fields if name in (*holder["required"], "rule")]
 

@@ -22,7 +22,7 @@ def exchanges(program):
             for story in reply["items"] if brief.stage is Stage.STORIES else ():
                 for holder in (story, *story["scenarios"]):
                     holder["rule"] = next(
-                        r.text for r in brief.requirements if r.id in holder["requirement_ids"]
+                        f"{r.id}: {r.text}" for r in brief.requirements if r.id in holder["requirement_ids"]
                     )
             seen.append((brief, reply, Draft202012Validator(model.request.json_schema).is_valid))
         return {"items": reply["items"][1:]} if (brief.stage, attempt) == (Stage.TASKS, 1) else reply
