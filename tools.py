@@ -18,6 +18,7 @@ from backlog_squad.backlog.draft import KEY, Draft
 from backlog_squad.backlog.item import Activity, Item, ItemType
 from backlog_squad.backlog.staged import Staged
 from backlog_squad.checks.scenarios import read_criteria
+from backlog_squad.core.messages import speaking
 from backlog_squad.core.text import fold, listed, shorten
 from backlog_squad.drafting.arguments import Call, as_ids, as_lines, as_prose, as_text, as_type, renamed
 from backlog_squad.drafting.mismatches import judged_stories
@@ -80,7 +81,8 @@ class WorkItemRegistry:
         """Save whatever is valid, and answer with what is not."""
         with self._draft.lock:
             reply = _Reply(self._draft, self._order, self._work)
-            reply.take(call)
+            with speaking("en"):
+                reply.take(call)
             saved = [item for item in reply.staged.save() if item.type is self._order.kind]
             self._order.on_saved(saved)
             for parent_key, work in self._work.items():

@@ -1,6 +1,7 @@
 """Whether an item is valid. Each rule is a function that gives the mistake, or "" if there is none.
 
 The agents' registry asks the rules about one item at a time. `apply` and the table ask `mistakes`.
+The rules that only an agent can break are worded in English alone.
 """
 
 from collections import Counter
@@ -11,6 +12,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.capacity import room
 from backlog_squad.backlog.coverage import accounted_for
 from backlog_squad.backlog.item import PARENT_TYPE, TITLE_LIMIT, Item, ItemType, utf16_length
+from backlog_squad.core.messages import tr, tr_list
 from backlog_squad.core.spec import Requirement
 from backlog_squad.core.text import fold, listed, printable, shorten
 
@@ -19,10 +21,12 @@ TitleClaim = tuple[str | None, str]
 
 def title_mistake(title: str) -> str:
     if not title.strip():
-        return "title is missing"
+        return tr("title is missing")
     if (length := utf16_length(title)) > TITLE_LIMIT:
-        return f"the title has {length} characters, and the limit is {TITLE_LIMIT}"
-    return "the title must be one line of text" if "\n" in title or printable(title) != title else ""
+        return tr(
+            "the title has {length} characters, and the limit is {limit}", length=length, limit=TITLE_LIMIT
+        )
+    return tr("the title must be one line of text") if "\n" in title or printable(title) != title else ""
 
 
 def title_claim(parent_key: str | None, title: str) -> TitleClaim:
@@ -32,26 +36,34 @@ def title_claim(parent_key: str | None, title: str) -> TitleClaim:
 
 def twin_mistake(item: Item, holder: str | None) -> str:
     """`holder` is the key of the first item with the same `title_claim`."""
-    return (
-        "" if holder in (None, item.key) else f"it duplicates {holder}, which has the same title and parent"
-    )
+    if holder in (None, item.key):
+        return ""
+    return tr("it duplicates {key}, which has the same title and parent", key=holder)
 
 
 def parent_mistake(kind: ItemType, key: str | None, parent: Item | None, field: str = "parent_key") -> str:
     """`parent` is the item that `key` names, and `field` is where the writer gave that key."""
     if kind is ItemType.FEATURE:
-        return f"a feature has no {field}" if key else ""
+        return tr("a feature has no {field}", field=field) if key else ""
+    if not parent and key:
+        return tr("{field} {key} does not exist", field=field, key=shorten(key, 30))
     if not parent:
-        return f"{field} {shorten(key, 30)} does not exist" if key else f"{field} is missing"
+        return tr("{field} is missing", field=field)
     if parent.type is not PARENT_TYPE[kind]:
-        return f"{key} is a {parent.type}, and a {kind} goes under a {PARENT_TYPE[kind]}"
+        return tr(
+            "{key} is a {found}, and a {kind} goes under a {wanted}",
+            key=key,
+            found=parent.type,
+            kind=kind,
+            wanted=PARENT_TYPE[kind],
+        )
     return ""
 
 
 def citation_mistake(item: Item, known: Container[str]) -> str:
     if unknown := [shorten(id_, 30) for id_ in item.requirement_ids if id_ not in known]:
-        return f"{listed(unknown)} is not a requirement of the spec"
-    return "" if item.requirement_ids or item.type is ItemType.TASK else "requirement_ids is missing"
+        return _not_in_the_spec(unknown)
+    return "" if item.requirement_ids or item.type is ItemType.TASK else tr("requirement_ids is missing")
 
 
 def feature_mistake(item: Item, parent: Item | None, placed: Container[str]) -> str:
@@ -63,7 +75,7 @@ def feature_mistake(item: Item, parent: Item | None, placed: Container[str]) -> 
         return ""
     held = parent.requirement_ids if parent.status == "active" else ()
     foreign = [id_ for id_ in item.requirement_ids if id_ in placed and id_ not in held]
-    return f"{listed(foreign)} is not a requirement of its feature" if foreign else ""
+    return tr("{ids} is not a requirement of its feature", ids=tr_list(foreign)) if foreign else ""
 
 
 def growth_mistake(item: Item, before: Item | None, children: Sequence[Item]) -> str:
@@ -103,9 +115,9 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
     known = {requirement.id: requirement for requirement in backlog.requirements}
     placed = accounted_for(backlog.live(ItemType.FEATURE)) | backlog.dismissed.keys()
     keys = Counter(item.key for item in backlog.items)
-    found = [f"{key}: this key is used {count} times" for key, count in keys.items() if count > 1]
+    found = [tr("{key}: this key is used {n} times", key=key, n=n) for key, n in keys.items() if n > 1]
     if not backlog.name.strip():
-        found.append("name: the backlog must have one")
+        found.append(tr("name: the backlog must have one"))
     holders: dict[TitleClaim, str] = {}
     adopted = Counter(item.adopted for item in backlog.items)
     for item in backlog.items:
@@ -114,7 +126,7 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
         if item.adopted:
             own = _adoption_mistakes(item, parent, adopted[item.adopted])
         elif parent and parent.adopted and item.type is ItemType.TASK:
-            own.append(f"{parent.key} is adopted, so its Tasks are its authors' to write")
+            own.append(tr("{key} is adopted, so its Tasks are its authors' to write", key=parent.key))
         if item.status == "active":
             own.append(citation_mistake(item, known))
         if item.editable:
@@ -127,26 +139,38 @@ def mistakes(backlog: Backlog, published: Collection[str] = ()) -> list[str]:
                 and parent.status != "active"
                 and parent.key not in published
             ):
-                own.append(f"its feature {parent.key} is {parent.status}; move or drop it too")
+                own.append(
+                    tr(
+                        "its feature {key} is {status}; move or drop it too",
+                        key=parent.key,
+                        status=parent.status,
+                    )
+                )
             own.append(feature_mistake(item, parent, placed))
         found += [f"{item.key}: {mistake}" for mistake in own if mistake]
     asked = {question.id for question in backlog.questions}
     found += [
-        f"questions: {id_} is answered, so it must stay" for id_ in backlog.answers() if id_ not in asked
+        tr("questions: {id} is answered, so it must stay", id=id_)
+        for id_ in backlog.answers()
+        if id_ not in asked
     ]
     found += [
-        f"questions: {listed(unknown)} is not a requirement of the spec"
+        f"questions: {_not_in_the_spec(unknown)}"
         for question in backlog.questions
         if (unknown := [shorten(id_, 30) for id_ in question.requirement_ids if id_ not in known])
     ]
     wrong = (id_ for id_ in backlog.dismissed if not may_be_dismissed(known.get(id_)))
-    return found + [f"dismissed: {id_} is not a passage without an id" for id_ in wrong]
+    return found + [tr("dismissed: {id} is not a passage without an id", id=id_) for id_ in wrong]
+
+
+def _not_in_the_spec(ids: Sequence[str]) -> str:
+    return tr("{ids} is not a requirement of the spec", ids=tr_list(ids))
 
 
 def _adoption_mistakes(item: Item, parent: Item | None, times: int) -> list[str]:
     """People's Stories need no Feature, and their titles are as they are."""
     return [
-        "only a feature or a story can be adopted" if item.type is ItemType.TASK else "",
-        f"#{item.adopted} is adopted {times} times" if times > 1 else "",
+        tr("only a feature or a story can be adopted") if item.type is ItemType.TASK else "",
+        tr("#{id} is adopted {n} times", id=item.adopted, n=times) if times > 1 else "",
         parent_mistake(item.type, item.parent_key, parent) if item.parent_key else "",
     ]

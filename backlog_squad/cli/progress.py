@@ -17,7 +17,7 @@ from backlog_squad.backlog.item import Stage
 from backlog_squad.cli.summary import discard
 from backlog_squad.core import events
 from backlog_squad.core.messages import tr, translatable
-from backlog_squad.core.text import printable, shorten
+from backlog_squad.core.text import printable
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.wiring import Context, Setup
 
@@ -61,12 +61,8 @@ class Progress(logging.Handler):
                     self._drafted += len(items)
                     if not self._live.is_started:
                         log.info("  %s", tr("{n} saved to the draft", n=self._drafted))
-                case events.Repairing(_, reasons):
-                    first = shorten(reasons[0], 110) if reasons else ""
-                    log.info(
-                        "  %s",
-                        tr("Sent back to mend ({count}): {reasons}", count=len(reasons), reasons=first),
-                    )
+                case events.Repairing():
+                    log.info("  %s", event.line())
                 case events.Waiting(reason, seconds):
                     self._waiting(reason, seconds)
                 case events.Output(_, text):

@@ -6,6 +6,9 @@ A listener may be called from any thread.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from backlog_squad.core.messages import current_language, tr
+from backlog_squad.core.text import shorten
+
 
 class Event:
     """A listener ignores the kinds that it does not know, so a higher package may add its own."""
@@ -67,6 +70,13 @@ class Repairing(Event):
 
     step: str
     reasons: tuple[str, ...]
+
+    def line(self) -> str:
+        """The reasons are written for the model, in English, so other languages only count them."""
+        sent_back = tr("Sent back to mend ({count})", count=len(self.reasons))
+        if current_language() != "en" or not self.reasons:
+            return sent_back
+        return f"{sent_back}: {shorten(self.reasons[0], 110)}"
 
 
 @dataclass(frozen=True)

@@ -64,5 +64,5 @@ def _choices(board: Board) -> str:
     return (
         tr("Pass --name with one of {names}.", names=tr_list(names))
         if names
-        else tr("Run a spec first, or pass its --name.")
+        else tr("No backlog was found on this board. Run a spec first, or pass its --name.")
     )

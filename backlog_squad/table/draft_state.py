@@ -88,7 +88,8 @@ def with_plan(draft: TopicDraft, planned: Planned) -> TopicDraft:
 def with_backlog(draft: TopicDraft, backlog: Backlog) -> TopicDraft:
     """The draft after a change that a person made, which the board has yet to be compared with."""
     plan = plan_of(draft).but(backlog=backlog)
-    return draft.but(plan=plan, findings=tuple(findings_of(backlog)), edited=True, compared=False)
+    findings = tuple(findings_of(backlog, backlog.language))
+    return draft.but(plan=plan, findings=findings, edited=True, compared=False)
 
 
 def _is_partly_written(plan: Plan) -> bool:

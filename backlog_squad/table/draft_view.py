@@ -47,6 +47,7 @@ class DecisionView(Value):
 
 class BacklogView(Value):
     name: str
+    language: str
     board: str
     note: str
     items: tuple[ItemView, ...]
@@ -118,6 +119,7 @@ def view_draft(table: Table, topic: str) -> DraftView:
     return view.but(
         backlog=BacklogView(
             name=backlog.name,
+            language=backlog.language,
             board=plan.board,
             note=backlog.note,
             items=items,

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 
 from backlog_squad.core import events
-from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.store.topics.records import Payload
@@ -31,7 +30,7 @@ class JobProgress:
                         shown = {"key", "type", "title", "parent_key", "status"}
                         self._items[item.key] = item.model_dump(mode="json", include=shown)
                 case events.Repairing(_, reasons) if reasons:
-                    self._tell(tr("Sent back to mend: {reason}", reason=reasons[0]))
+                    self._tell(event.line())
                 case events.Waiting(reason, seconds):
                     self._tell(reason, until=time.time() + seconds)
                 case events.Notice(text, warning):

@@ -93,12 +93,13 @@ def rewrites_of(draft: TopicDraft) -> tuple[Rewrite, ...]:
 
 def refuse_while_undecided(draft: TopicDraft) -> None:
     """The person's version may state a rule that the spec no longer has."""
-    if keys := [rewrite.key for rewrite in rewrites_of(draft)]:
+    if rewrites := rewrites_of(draft):
+        items = plan_of(draft).backlog.by_key()
         raise TableError(
             tr(
                 "The squad has another version of what was edited by hand in {names}. Choose between "
                 "them on the table's page, and then publish.",
-                names=tr_list(keys),
+                names=tr_list([f'"{items[each.key].title}" ({each.key})' for each in rewrites]),
             )
         )
 

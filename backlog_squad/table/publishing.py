@@ -136,9 +136,12 @@ def _announce(job: RunningJob, draft: TopicDraft, result: RunResult) -> None:
             published_report=report,
         )
         keep(job, draft)
-        job.say(
-            [text, *(each for each in problems if each != tr(NOT_PUBLISHED))], "published", news, file=report
-        )
+        lines = [text, *(each for each in problems if each != tr(NOT_PUBLISHED))]
+        if result.counts()["conflicts"]:
+            lines.append(
+                tr("A conflict leaves the board's text as it is. Choose between the two under Status.")
+            )
+        job.say(lines, "published", news, file=report)
 
 
 def _board_name(draft: TopicDraft) -> str:

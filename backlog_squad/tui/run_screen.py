@@ -140,14 +140,8 @@ class RunScreen(Screen[None]):
                 self._panes[step].stream(text)
             case ItemsDrafted(step, items):
                 self._panes[step].stream("".join(f"{item.type.title()} {item.title}\n" for item in items))
-            case events.Repairing(_, reasons):
-                self._report(
-                    tr(
-                        "Sent back to mend ({count}): {reasons}",
-                        count=len(reasons),
-                        reasons=next(iter(reasons), ""),
-                    )
-                )
+            case events.Repairing() as repairing:
+                self._report(repairing.line())
             case events.Waiting(reason, seconds):
                 self._report(tr("Waiting {seconds:.0f} s: {reason}", seconds=seconds, reason=reason))
             case events.Notice(text, warning):

@@ -174,3 +174,15 @@ def test_english_help_reads_no_catalogue(program):
         command, cwd=program.folder, env=program.environment(), capture_output=True, text=True
     )
     assert "typer" in done.stderr and "babel" not in done.stderr and "dotenv" not in done.stderr
+
+
+def test_a_refusal_reaches_the_model_in_english_and_the_person_as_a_count(program):
+    def wordy(brief, reply, attempt):
+        if brief.stage is Stage.STORIES and attempt == 1:
+            reply["items"][0]["title"] = "x" * 400
+        return reply
+
+    with GeminiStandIn(Squad(wordy)) as gemini:
+        ran = program(stdin=spec_text(1), BACKLOG_SQUAD_LANG="pt", **gemini.env())
+    assert any("the title has 400 characters" in request.user for request in gemini.requests)
+    assert re.search(r"Devolvido para correção \(\d\)$", ran.err, re.MULTILINE)

@@ -137,6 +137,14 @@ def test_answers_matches_both_versions_and_a_conflict_on_the_way_to_the_board(pa
         desk.publish()
         people.edit(desk.story("RF04").on_board.id, "title", "Theirs")
         desk.edit(desk.story("RF04"), title="Ours", criteria="It works.")
+        withdrawn = desk.ask()
+        click(page, "Review the plan")
+        expect(page.get_by_role("dialog", name="Publish this plan?")).to_be_visible()
+        desk.agent.withdraw(withdrawn.id, "Not ready after all.")
+        click(page, "Approve and publish")
+        expect(page.get_by_role("dialog")).to_contain_text("Not ready after all.")
+        click(page, "Cancel")
+        expect(page.locator(".request")).to_have_count(0)
         request = desk.ask()
         page.get_by_label("Your answer to ana").fill("Go ahead.")
         click(page, "Review the plan")
@@ -144,6 +152,7 @@ def test_answers_matches_both_versions_and_a_conflict_on_the_way_to_the_board(pa
         shoot(page, "failed-checks")
         click(page, "Approve and publish")
         expect(page.locator("#messages")).to_contain_text("1 in conflict")
+        expect(page.locator("#messages")).to_contain_text("Choose between the two under Status")
         expect(page.locator("#job .spinner")).to_have_count(0)
         assert desk.table.authorization(request.id).answer == "Go ahead."
 

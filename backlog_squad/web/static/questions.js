@@ -54,7 +54,7 @@ export function questionForm(questions, linkTo) {
     });
   });
   return questions.length > 0 && h("form", { onsubmit: (event) => (event.preventDefault(), save(event)) },
-    questions.map(entry), h("button.primary", t("Save, and have the squad revise")));
+    questions.map(entry), h("div.in-reach", h("button.primary", t("Save, and have the squad revise"))));
 }
 
 export function decisionEntry({ id, question, text, author, date, in_doubt, requirement_ids }) {

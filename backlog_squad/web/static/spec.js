@@ -23,7 +23,9 @@ export async function useSpec(file, { dropped = false } = {}) {
   const replacing = state.draft?.backlog;
   if (!replacing && !(dropped && model)) return submit();
   dialog(replacing ? t("Use this as the topic's spec?") : t("Draft a backlog from {name}?", file), [
-    replacing && h("p", t("The squad brings the draft in line with {name}, in place of {source}.", { name: file.name, source: state.draft.source })),
+    replacing && h("p", file.name === state.draft.source
+      ? t("The squad brings the draft in line with this version of {name}.", file)
+      : t("The squad brings the draft in line with {name}, in place of {source}.", { name: file.name, source: state.draft.source })),
     model && h("p", t("Its text is sent to {model}.", { model })),
   ], { label: replacing ? t("Update the draft") : t("Draft it"), submit });
 }
@@ -44,7 +46,7 @@ export function showOptions() {
   const pairs = Object.entries(placement.fields ?? {}).map((pair) => pair.join("="));
   const box = dialog(t("Options"), [
     field("name", t("Backlog name"), name, unlessPublished({ hint: t("by default, the spec's title") }, draft?.backlog?.name)),
-    field("language", t("Language"), language, unlessPublished({ hint: t("such as pt; by default, the spec's") })),
+    field("language", t("Language"), language, unlessPublished({ hint: t("such as pt; by default, the spec's") }, draft?.backlog?.language)),
     draft?.on_board && h("p.note", t("The options below apply to new items only. What is on the board stays where it is.")),
     field("stack", t("Stack"), stack, { hint: t("by default the spec's, else .NET") }),
     field("area", t("Area path"), placement.area),
