@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr, tr_list, translatable
 from backlog_squad.core.text import fold, shorten
 
@@ -143,26 +143,16 @@ def nearest(typed: str, choices: Iterable[str]) -> str:
 
 
 def read_team_text(path: Path) -> str:
-    from backlog_squad.intake.encoding import decoded
+    from backlog_squad.intake.encoding import read_small_text
 
     if path.is_symlink() or not path.is_file():
         raise UsageError(tr("{path} must be a plain file, and not a link or a folder.", path=path))
-    try:
-        with path.open("rb") as file:
-            data = file.read(_SIZE_LIMIT + 1)
-    except OSError as error:
-        raise UsageError(tr("Cannot read {path}: {why}.", path=path, why=os_reason(error))) from error
-    if len(data) > _SIZE_LIMIT:
-        raise UsageError(
-            tr(
-                "{path} is larger than the {size_limit} kB that a team file may be.",
-                path=path,
-                size_limit=_SIZE_LIMIT // 1000,
-            )
-        )
-    if (text := decoded(data)) is None:
-        raise UsageError(tr("{path} is not text. Save it as UTF-8.", path=path))
-    return text
+    too_large = tr(
+        "{path} is larger than the {size_limit} kB that a team file may be.",
+        path=path,
+        size_limit=_SIZE_LIMIT // 1000,
+    )
+    return read_small_text(path, _SIZE_LIMIT, too_large)
 
 
 def _parsed(text: str, path: Path) -> dict[str, Any]:

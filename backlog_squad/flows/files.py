@@ -11,12 +11,12 @@ from typing import Any, Generic, Literal, TypeVar, overload
 from platformdirs import user_config_path
 from pydantic import TypeAdapter
 
-from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr
 from backlog_squad.core.text import shorten
 from backlog_squad.formats.flow import FLOW_VERSION, SECOND_MODEL, BacklogFlow, CouncilFlow, Flow, Kind, Role
 from backlog_squad.formats.versioned import FormatError, load_versioned
-from backlog_squad.intake.encoding import decoded
+from backlog_squad.intake.encoding import read_small_text
 from backlog_squad.store.database import unusable, write_private
 from backlog_squad.wiring import Setup, model_named
 
@@ -167,22 +167,12 @@ def read_flow(path: Path, origin: str) -> FoundFlow[Flow]:
 def read_text(path: Path) -> str:
     if not path.is_file():
         raise UsageError(tr("{path} is not a file. Name the flow's JSON file.", path=path))
-    try:
-        with path.open("rb") as file:
-            data = file.read(_SIZE_LIMIT + 1)
-    except OSError as error:
-        raise UsageError(tr("Cannot read {path}: {why}.", path=path, why=os_reason(error))) from error
-    if len(data) > _SIZE_LIMIT:
-        raise UsageError(
-            tr(
-                "{path} is larger than the {size_limit} kB that a flow may be.",
-                path=path,
-                size_limit=_SIZE_LIMIT // 1000,
-            )
-        )
-    if (text := decoded(data)) is None:
-        raise UsageError(tr("{path} is not text. Save it as UTF-8.", path=path))
-    return text.replace("\r\n", "\n")
+    too_large = tr(
+        "{path} is larger than the {size_limit} kB that a flow may be.",
+        path=path,
+        size_limit=_SIZE_LIMIT // 1000,
+    )
+    return read_small_text(path, _SIZE_LIMIT, too_large).replace("\r\n", "\n")
 
 
 def parse_flow(text: str, name: str) -> Flow:

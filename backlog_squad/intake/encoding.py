@@ -1,8 +1,12 @@
 """Bytes to text, for every text file that a user gives us."""
 
 import math
+from pathlib import Path
 
 from charset_normalizer import from_bytes
+
+from backlog_squad.core.errors import UsageError, os_reason
+from backlog_squad.core.messages import tr
 
 
 def decoded(data: bytes) -> str | None:
@@ -13,3 +17,17 @@ def decoded(data: bytes) -> str | None:
     )
     found = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
     return None if found is None else str(found)
+
+
+def read_small_text(path: Path, limit: int, too_large: str) -> str:
+    """`too_large` is the error for a file of more than `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise UsageError(tr("Cannot read {path}: {why}.", path=path, why=os_reason(error))) from error
+    if len(data) > limit:
+        raise UsageError(too_large)
+    if (text := decoded(data)) is None:
+        raise UsageError(tr("{path} is not text. Save it as UTF-8.", path=path))
+    return text
