@@ -5,7 +5,7 @@ from jsonschema import Draft202012Validator
 
 from backlog_squad.backlog.item import Stage
 from tests.support.providers import STAND_INS
-from tests.support.squad import Squad, rule_text, spec_text
+from tests.support.squad import Squad, rule_text, spec_text, with_quotations
 
 
 @pytest.fixture
@@ -19,11 +19,7 @@ def exchanges(program):
             if brief.stage is not Stage.FEATURES and any(g.cover or g.themes for g in brief.groups):
                 parents = {old["key"]: g.parent["key"] for g in brief.groups for old in g.existing}
                 reply = {"items": [{"parent_id": parents.get(i.get("key"))} | i for i in reply["items"]]}
-            for story in reply["items"] if brief.stage is Stage.STORIES else ():
-                for holder in (story, *story["scenarios"]):
-                    holder["rule"] = next(
-                        f"{r.id}: {r.text}" for r in brief.requirements if r.id in holder["requirement_ids"]
-                    )
+            reply = with_quotations(brief, reply)
             seen.append((brief, reply, Draft202012Validator(model.request.json_schema).is_valid))
         return {"items": reply["items"][1:]} if (brief.stage, attempt) == (Stage.TASKS, 1) else reply
 

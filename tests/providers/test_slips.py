@@ -8,7 +8,7 @@ from backlog_squad.backlog.item import Stage
 from tests.support.gemini import GeminiStandIn
 from tests.support.providers import APIS
 from tests.support.providers_base import Reply
-from tests.support.squad import Squad, spec_text
+from tests.support.squad import Squad, spec_text, with_quotations
 
 
 class Garbling(GeminiStandIn):
@@ -70,10 +70,12 @@ def test_no_gemini_call_is_planned_at_ten_thousand_tokens(program):
     ],
 )
 def test_items_in_a_code_fence_cost_nothing(program, provider, write):
-    squad = Squad(
-        lambda brief, reply, attempt: reply if isinstance(reply, str) else write(reply), in_fields=True
-    )
-    with APIS[provider](squad) as model:
+    def fenced(brief, reply, attempt):
+        if isinstance(reply, str):
+            return reply
+        return write(with_quotations(brief, reply) if provider == "ollama" else reply)
+
+    with APIS[provider](Squad(fenced, in_fields=True)) as model:
         done = program("--json", stdin=spec_text(3), LLM_PARALLEL="1", **model.env())
     assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 4)
     assert "Changing over" not in done.err

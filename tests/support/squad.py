@@ -89,6 +89,15 @@ class Squad:
             }
 
 
+def with_quotations(brief, reply):
+    """As the narrowed schema asks: each Story and scenario has the words of its first requirement."""
+    quotes = {each.id: f"{each.id}: {each.text}" for each in brief.requirements}
+    for story in reply["items"] if brief.stage is Stage.STORIES else ():
+        for holder in (story, *story["scenarios"]):
+            holder["rule"] = quotes[holder["requirement_ids"][0]]
+    return reply
+
+
 def _matches(brief):
     """A candidate is about the rules whose made-up thing it names."""
     for candidate in brief.candidates:
