@@ -70,7 +70,7 @@ def main() -> None:
     from backlog_squad.cli.app import start
 
     # Imports and drafts make many objects and little garbage, so the default collections are wasted time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     start(wire)
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-_START = re.compile(r"(?<![\w.-])\S")
 _CONTINUES = re.compile(r"\w|[.-]\d")
 _BRACKETED = re.compile(r"\[([^\[\]]{1,400})\]")
 _SEPARATOR = re.compile(r"[,;/&+]| (?:and|e|y) ")
@@ -20,6 +19,8 @@ class Mentions:
             if any(map(str.isalpha, id_)):
                 lengths.setdefault(id_[0], set()).add(len(id_))
         self._lengths = {first: sorted(sizes, reverse=True) for first, sizes in lengths.items()}
+        initials = re.escape("".join(sorted(lengths)))
+        self._start = re.compile(rf"[{initials}](?<![\w.-].)" if initials else "(?!)")
 
     def named(self, text: str, tags: Iterable[str] = ()) -> tuple[str, ...]:
         """The ids that a title or a question names, each once.
@@ -48,9 +49,9 @@ class Mentions:
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         end = 0
-        for match in _START.finditer(text):
+        for match in self._start.finditer(text):
             start = match.start()
-            for length in self._lengths.get(match[0], ()) if start >= end else ():
+            for length in self._lengths[match[0]] if start >= end else ():
                 if text[start : start + length] in self._ids and not _CONTINUES.match(text, start + length):
                     end = start + length
                     yield start, end

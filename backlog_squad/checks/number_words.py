@@ -48,8 +48,10 @@ _BELOW_1000 = f"(?:{_HUNDREDS}|{_BELOW_100})"
 _THOUSANDS = rf"(?:(?:a|{_BELOW_1000}) )?(?:thousand|mil)\b(?:{_AND}{_BELOW_1000}(?! (?:thousand|mil)\b))?"
 _PAIR = f"{_DIGIT} (?:and|e|y) {_DIGIT}"
 
-IN_WORDS = f"(?=a |thousand|mil|{_among(range(1000))})(?:{_THOUSANDS}|{_PAIR}|{_BELOW_1000})"
-"""A pattern for folded text. The lookahead only makes it fail sooner on other words."""
+IN_WORDS = f"(?:{_THOUSANDS}|{_PAIR}|{_BELOW_1000})"
+"""A pattern for folded text."""
+NUMBER_WORDS = (*_VALUES, "a", "thousand", "mil")
+"""What a number in words can start with."""
 
 
 def values_of(phrase: str) -> set[int]:

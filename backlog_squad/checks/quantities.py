@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
-from backlog_squad.checks.number_words import IN_WORDS, any_of, values_of
+from backlog_squad.checks.number_words import IN_WORDS, NUMBER_WORDS, any_of, values_of
 from backlog_squad.checks.statuses import statuses_in_step
 from backlog_squad.checks.vocabulary import FILLER
 from backlog_squad.core.text import fold
@@ -114,6 +115,11 @@ _QUANTITY = re.compile(
     r"(?:(?: (?:calendar|consecutive|full|whole|more|further))?"
     rf"[ -]?(?P<unit>{_UNIT})s?(?![\w$])(?P<half_after>{_AND_A_HALF})?)?)"
 )
+_TOKEN = re.compile(r"[a-z]+|\d+|[$€£]")
+_OPENING_WORDS = {
+    re.split("[ -]", phrase)[0]
+    for phrase in (*NUMBER_WORDS, *_NAMED, *_FRACTIONS, *_ORDINALS, *_MONEY, "r", "us", "p")
+}
 _AT = re.compile(r"\b(?:as|das|las) $")
 _DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d(?:t[\d:.]+z?)?|\d\d?/\d\d?/\d{2,4})\b")
 # Without "may", which after a number is more often the verb.
@@ -190,19 +196,36 @@ def _added_up(first: Quantity | None, second: Quantity) -> set[tuple[str, Decima
 
 
 def read_quantities(text: str) -> Iterator[Quantity]:
-    for raw in text.splitlines():
-        line = _DATE.sub("¤", fold(raw))
-        matches = list(_QUANTITY.finditer(line))
-        statuses: set[str] = set()
-        if any(len(match["digits"] or "") == 3 for match in matches):
-            response = _RESPONSE_LINE.match(line)
-            statuses = {response[1]} if response else set(map(str, statuses_in_step(line)))
-        # Folding keeps the words in their places, so a message can quote the spec's own spelling.
-        written, word, position = raw.split(), 0, 0
-        for match in matches:
-            word, position = word + line.count(" ", position, match.start()), match.start()
-            if values := _values(match):
-                yield _quantity(match, values, statuses, written[word : word + 10])
+    for line in text.splitlines():
+        yield from _in_line(line.strip())
+
+
+# Several checks read each line, and a run checks its backlog more than once.
+@lru_cache(maxsize=20_000)
+def _in_line(raw: str) -> tuple[Quantity, ...]:
+    line = _DATE.sub("¤", fold(raw))
+    matches = list(_matches(line))
+    statuses: set[str] = set()
+    if any(len(match["digits"] or "") == 3 for match in matches):
+        response = _RESPONSE_LINE.match(line)
+        statuses = {response[1]} if response else set(map(str, statuses_in_step(line)))
+    # Folding keeps the words in their places, so a message can quote the spec's own spelling.
+    written, word, position, found = raw.split(), 0, 0, []
+    for match in matches:
+        word, position = word + line.count(" ", position, match.start()), match.start()
+        if values := _values(match):
+            found.append(_quantity(match, values, statuses, written[word : word + 10]))
+    return tuple(found)
+
+
+def _matches(line: str) -> Iterator[re.Match[str]]:
+    """As `finditer` gives them, but several times sooner, since most words cannot open a quantity."""
+    end = 0
+    for token in _TOKEN.finditer(line):
+        may_open = token.start() >= end and (token[0] in _OPENING_WORDS or not token[0].isalpha())
+        if may_open and (match := _QUANTITY.match(line, token.start())):
+            end = match.end()
+            yield match
 
 
 def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], written: list[str]) -> Quantity:

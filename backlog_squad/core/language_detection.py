@@ -1,7 +1,7 @@
 """Which language a text is in."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from langdetect import DetectorFactory, LangDetectException
@@ -16,6 +16,7 @@ _PROSE_WORD = re.compile(r"(?<![\w/.@{-])[^\W\d_]+(?![\w/@}]|[.-]\w)")
 _SAMPLES, _SAMPLE_WORDS = 25, 40
 
 
+@lru_cache(maxsize=4)
 def language_of(text: str, also: str = "en") -> str:
     """English when nothing speaks for another. `also` names one more language that it may be in."""
     words = _PROSE_WORD.findall(text)

@@ -21,7 +21,7 @@ _QUOTES = str.maketrans("‘’“”–—", "''\"\"--")
 class Value(BaseModel):
     """Immutable data that refuses keys it does not know."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -24,7 +24,8 @@ def digest(*parts: str, length: int = 12) -> str:
 
 def fold(text: str) -> str:
     """Without case, accents or differences in spacing."""
-    return " ".join(_ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold().split())
+    plain = text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return " ".join(plain.casefold().split())
 
 
 def words(text: str) -> list[str]:
