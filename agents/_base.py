@@ -22,7 +22,7 @@ from backlog_squad.backlog.item import AGENT, STAGE_OF, Item, ItemType
 from backlog_squad.core.errors import BadReply, SquadError, TooLarge
 from backlog_squad.core.events import Notice, Repairing
 from backlog_squad.core.messages import tr
-from backlog_squad.drafting import schedule
+from backlog_squad.drafting import schedule, small_models
 from backlog_squad.drafting.briefing import Briefing
 from backlog_squad.drafting.events import ItemsDrafted
 from backlog_squad.drafting.job import Job
@@ -31,8 +31,6 @@ from backlog_squad.drafting.narrowed_schema import narrowed_schema
 
 TRIES = 4
 """Requests that one batch may take: the first, and three for what is missing."""
-_TRIES_TOGETHER = 2
-"""A schema can bind one parent's count and not several, so after these a small model gets one at a time."""
 _BAD_BATCHES_SPLIT = 6
 """Enough to single out one item among dozens, and a bound on a model that answers nothing."""
 _DEAD_ENDS = 3
@@ -124,6 +122,9 @@ class ToolAgent:
     def _execute(self, batch: Batch, grouping_only: bool) -> list[Batch]:
         """Gives the smaller batches to try instead, if this one was too much for a reply."""
         job = self.job
+        # Asked here, since a run may change over to such a model at any request.
+        if job.crew.is_small(self.name) and len(singles := small_models.one_at_a_time(batch)) > 1:
+            return singles
 
         def on_saved(items: Sequence[Item]) -> None:
             job.listener(ItemsDrafted(self.stage, tuple(items)))
@@ -145,10 +146,8 @@ class ToolAgent:
             return self._ask(tool, replace(order, work=remaining()), answers)
 
         agent = RunnableAgent(runnable=RunnableLambda(decide), stream_runnable=False)
-        separable = len(batch) > 1 and job.crew.enforces_schema(self.name)
-        tries = _TRIES_TOGETHER if separable else TRIES
         executor = AgentExecutor(
-            agent=agent, tools=[tool], max_iterations=tries, return_intermediate_steps=True
+            agent=agent, tools=[tool], max_iterations=TRIES, return_intermediate_steps=True
         )
         try:
             steps = executor.invoke({})["intermediate_steps"]
@@ -166,8 +165,6 @@ class ToolAgent:
             )
         else:
             self._ever_answered = True
-            if separable:
-                return [[work] for work in remaining()]
             if remaining():
                 last = " ".join(answers[-1].splitlines()[1:3])
                 job.difficulties.append(
@@ -189,10 +186,11 @@ class ToolAgent:
     def _ask(self, tool: BaseTool, order: Order, answers: list[str]) -> AgentAction:
         """Each try is a fresh request for what is left: no provider has to accept its own old calls back."""
         brief = self._briefing.brief(order.work, grouping_only=order.grouping_only)
-        small = self.job.crew.enforces_schema(self.name)
-        if small and self.kind is ItemType.STORY and len(self.job.draft.children(None)) == 1:
-            # A small model copies the note in place of the rules, and one Feature has no other to agree with.
-            brief = brief.but(architecture_note="")
+        small = self.job.crew.is_small(self.name) and len(small_models.one_at_a_time(order.work)) == 1
+        system = self._system
+        if small and small_models.is_about_one_story(brief):
+            brief = small_models.bare_brief(brief)
+            system = SystemMessage(system_prompt(self.name, self.job, f"{self.name}_small"))
         text = brief.as_text()
         if answers:
             answer = answers[-1]
@@ -200,11 +198,13 @@ class ToolAgent:
             text += f"\n\nThe job above is what remains. The tool answered your last reply:\n{answer}"
             text += _SAME_AGAIN if answers.count(answer) > 1 else ""
         offered: BaseTool | dict[str, Any] = tool
-        if small:
+        if self.job.crew.enforces_schema(self.name):
             parameters = narrowed_schema(order, brief)
+            if small:
+                small_models.guide(parameters, brief)
             function = {"name": tool.name, "description": tool.description, "parameters": parameters}
             offered = {"type": "function", "function": function}
-        reply = self._llm.bind_tools([offered], tool_choice="any").invoke([self._system, HumanMessage(text)])
+        reply = self._llm.bind_tools([offered], tool_choice="any").invoke([system, HumanMessage(text)])
         return AgentAction(tool.name, {"calls": [call["args"] for call in reply.tool_calls]}, "")
 
 

@@ -28,9 +28,14 @@ from benchmarks.gguf import from_hub
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SPEC = """\
-# Library loans
+# Empréstimo de bicicletas
 
-- FR-1: A member can borrow a book for 14 days.
+## Requisitos
+
+- RF01: O morador retira uma bicicleta pelo aplicativo e pode ficar com ela por até 90 minutos.
+- RF02: O atraso na devolução custa R$ 2,50 a cada 15 minutos.
+- RF03: O morador com 3 atrasos em 30 dias fica bloqueado por 7 dias.
+- RF04: O zelador recebe um aviso quando restam menos de 2 bicicletas na estação.
 """
 _WORKFLOW = Path(__file__).parents[1] / "workflow.py"
 _LIMITS = {"LLAMA_ARG_CTX_SIZE": "8192", "LLAMA_ARG_N_PREDICT": "3000"}
@@ -100,15 +105,18 @@ def report(summary: dict[str, Any], home: Path, seconds: float) -> list[str]:
         print(f"{'  ' * list(ItemType).index(item['type'])}{item['type']} #{item['id']} {item['title']}")
     counts = Counter(item["type"] for item in items)
     errors = Counter(finding["code"] for finding in summary["findings"] if finding["kind"] == "error")
+    lost = [id_ for f in summary["findings"] if f["code"] == "lost_fact" for id_ in f["requirement_ids"]]
     coverage, usage = summary["coverage"], summary["usage"]
     print(
         f"\nStatus: {summary['status']}, in {seconds / 60:.1f} minutes\n"
         f"On the board: {', '.join(f'{counts[kind]} {kind}' for kind in ItemType)}\n"
         f"Coverage: {coverage['covered']} of {coverage['total']}\n"
+        f"Requirements that lost a number or a code: {', '.join(lost) or 'none'}\n"
         f"Unrepaired: {', '.join(f'{count} {code}' for code, count in errors.items()) or 'none'}\n"
         f"Requests: {usage['requests']}, with {usage['input_tokens']} tokens in, {usage['output_tokens']} out"
     )
-    return [*summary["problems"], *(f"No {kind} reached the board." for kind in ItemType if not counts[kind])]
+    absent = [f"No {kind} reached the board." for kind in ItemType if not counts[kind]]
+    return [*summary["problems"], *absent, *(f"{id_} lost a fact." for id_ in lost)]
 
 
 def measure(arguments: argparse.Namespace, folder: Path) -> list[str]:
@@ -130,7 +138,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default=DEFAULT_MODEL, help="a .gguf file, or a name on the hub")
     parser.add_argument("--server", default="llama-server", help="by default, the one on PATH")
-    parser.add_argument("--spec", type=Path, help="by default, a spec with one requirement")
+    parser.add_argument("--spec", type=Path, help="by default, a Portuguese spec of four rules")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the history and the report here")
     arguments = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the server is ended too.

@@ -115,6 +115,10 @@ class Crew:
         model = self.playing(role)
         return model.via_json or model.provider in ("cli", "ollama")
 
+    def is_small(self, role: str) -> bool:
+        """A model that makes no tool calls is taken to be a small one."""
+        return self.playing(role).via_json
+
     def pace(self, role: str) -> Pace:
         model = self.playing(role)
         # A model on this machine answers one request at a time, and a queue would only time out.

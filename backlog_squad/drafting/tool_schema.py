@@ -3,7 +3,7 @@
 Gemini drops lengths and counts from a schema, so every limit is also in a description.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 from backlog_squad.backlog.assignment import Order
@@ -54,6 +54,13 @@ def tool_schema(order: Order) -> Schema:
             "Where a Story departs from its requirement. Usually none.", _mismatch()
         )
     return _object(arguments, optional=arguments.keys() - {"items"})
+
+
+def fields_of(holder: Schema) -> Iterator[tuple[Schema, str, Schema]]:
+    """Every field at any depth, with its name and the object that holds it, which may be changed."""
+    for name, field in list(holder.get("properties", {}).items()):
+        yield holder, name, field
+        yield from fields_of(field.get("items", {}))
 
 
 def writable(order: Order) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from backlog_squad.backlog.item import AGENT, Stage
 from backlog_squad.context.library import Library, Passage
-from backlog_squad.drafting import schedule
+from backlog_squad.drafting import schedule, small_models
 from backlog_squad.drafting.briefing import CODE_CHARACTERS, CONTEXT_CHARACTERS
 from backlog_squad.drafting.crew import Crew
 from backlog_squad.drafting.forecast import CHARACTERS_PER_TOKEN, loads_left
@@ -69,6 +69,10 @@ def estimate_run(context: Context, options: Options) -> Estimate:
     ahead = loads_left(backlog, options.spec, options.flow.rules, pace)
     loads = [load for load in ahead if not crew.is_outline(AGENT[load.stage])]
     cuts, _ = schedule.cuts(loads, pace)
+    cuts = [
+        small_models.requests_for(load) if crew.is_small(AGENT[load.stage]) else n
+        for load, n in zip(loads, cuts, strict=True)
+    ]
     loads = [
         replace(load, reading=load.reading + _added(options, load, n))
         for load, n in zip(loads, cuts, strict=True)

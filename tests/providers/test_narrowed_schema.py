@@ -1,11 +1,11 @@
-"""What a server that enforces the schema lets a small model write."""
+"""What a server that enforces the schema lets a model write."""
 
 import pytest
 from jsonschema import Draft202012Validator
 
 from backlog_squad.backlog.item import Stage
 from tests.support.providers import STAND_INS
-from tests.support.squad import Squad, rule_text, spec_text, with_quotations
+from tests.support.squad import Squad, rule_text, spec_text
 
 
 @pytest.fixture
@@ -19,13 +19,10 @@ def exchanges(program):
             if brief.stage is not Stage.FEATURES and any(g.cover or g.themes for g in brief.groups):
                 parents = {old["key"]: g.parent["key"] for g in brief.groups for old in g.existing}
                 reply = {"items": [{"parent_id": parents.get(i.get("key"))} | i for i in reply["items"]]}
-            reply = with_quotations(brief, reply)
             seen.append((brief, reply, Draft202012Validator(model.request.json_schema).is_valid))
         return {"items": reply["items"][1:]} if (brief.stage, attempt) == (Stage.TASKS, 1) else reply
 
-    # The schema asks for the fewest Features that are allowed, and the scripted squad writes the most.
-    program.write("flow.json", '{"version": 1, "kind": "backlog", "rules": {"features": [2, 2]}}')
-    with STAND_INS["json-openai"](Squad(record, in_fields=True)) as model:
+    with STAND_INS["cli-claude"](Squad(record, in_fields=True)) as model:
         for text in (spec_text(2), spec_text(2, changes={1: rule_text(8)}), spec_text(3)):
             done = program(program.write("spec.md", text), **model.env())
             assert done.status == 0, done.err
@@ -42,7 +39,6 @@ def test_values_that_would_be_refused_cannot_be_written(exchanges):
     _, reply, allowed = next(each for each in exchanges if each[0].stage is Stage.STORIES)
     first, *others = reply["items"]
     wrong = {"parent_id": "F-0", "requirement_ids": ["RF99"], "title": "", "scenarios": [], "priority": 5}
-    wrong["rule"] = "Words that no requirement has."
     assert [name for name in wrong if allowed({"items": [first | {name: wrong[name]}, *others]})] == []
 
 
@@ -56,15 +52,3 @@ def test_a_revision_must_name_its_item_and_cannot_remove_it(exchanges):
     _, reply, allowed = next(each for each in exchanges if each[0].groups[0].revise)
     assert not allowed({"items": [{n: v for n, v in reply["items"][0].items() if n != "key"}]})
     assert "remove" not in allowed.__self__.schema["properties"]
-
-
-def test_a_model_that_cannot_count_for_several_parents_is_asked_for_one_at_a_time(program):
-    def miscount(brief, reply, attempt):
-        several = brief.stage is Stage.TASKS and len(brief.groups) > 1
-        return {"items": reply["items"][::2]} if several else reply
-
-    squad = Squad(miscount, in_fields=True)
-    with STAND_INS["json-openai"](squad) as model:
-        done = program("--json", stdin=spec_text(3), **model.env())
-    assert (done.status, done.json["changes"]["created"]) == (0, 18)
-    assert [len(brief.groups) for brief in squad.asked(Stage.TASKS)] == [3, 3, 1, 1, 1]

@@ -8,7 +8,7 @@ from backlog_squad.backlog.item import Stage
 from tests.support.gemini import GeminiStandIn
 from tests.support.providers import APIS
 from tests.support.providers_base import Reply
-from tests.support.squad import Squad, spec_text, with_quotations
+from tests.support.squad import Squad, spec_text
 
 
 class Garbling(GeminiStandIn):
@@ -73,7 +73,7 @@ def test_items_in_a_code_fence_cost_nothing(program, provider, write):
     def fenced(brief, reply, attempt):
         if isinstance(reply, str):
             return reply
-        return write(with_quotations(brief, reply) if provider == "ollama" else reply)
+        return write(reply)
 
     with APIS[provider](Squad(fenced, in_fields=True)) as model:
         done = program("--json", stdin=spec_text(3), LLM_PARALLEL="1", **model.env())
@@ -86,9 +86,10 @@ def test_a_local_server_without_tool_calls_costs_one_request(program, tools):
     with APIS["compatible"](Squad()) as model:
         model.tools = tools
         done = program("--json", stdin=spec_text(3), **model.env())
-    assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 5)
+    # After the one that is lost: Bic, Mimi, and then a request for each Story and for each Story's Tasks.
+    assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 1 + 2 + 3 + 3)
     assert done.err.count("json:openai:local-codex for the rest of the run") == 1
-    assert ["tools" in request.body for request in model.requests] == [False, True, False, False, False]
+    assert ["tools" in request.body for request in model.requests] == [False, True] + [False] * 7
     assert '"enum"' in json.dumps(model.requests[-1].json_schema)
 
 
@@ -104,7 +105,7 @@ def test_json_in_the_prose_of_such_a_server_does_not_pass_for_a_call(program, pr
     squad = Squad(lambda brief, reply, attempt: prose if "tools" in model.request.body else reply)
     with APIS["compatible"](squad) as model:
         done = program("--json", stdin=spec_text(3), **model.env())
-    assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 5)
+    assert (done.status, done.json["changes"]["created"], len(model.requests)) == (0, 18, 1 + 2 + 3 + 3)
 
 
 def test_an_ollama_model_without_tools_changes_over_too(program):

@@ -1,4 +1,4 @@
-"""What a server that enforces the schema will and will not let a small model write."""
+"""What a server that enforces the schema will and will not let a model write."""
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -8,6 +8,7 @@ from backlog_squad.backlog.item import ItemType, Stage
 from backlog_squad.core.spec import Requirement
 from backlog_squad.drafting.brief import Brief, Group
 from backlog_squad.drafting.narrowed_schema import narrowed_schema
+from backlog_squad.drafting.small_models import guide
 
 STORY = {"key": "S-1", "title": "Pay", "requirement_ids": ["RF01"]}
 GROUP = Group(parent=STORY, themes=("unit tests",), count=(1, 1))
@@ -33,22 +34,24 @@ def test_only_the_missing_task_fits(items, valid):
     )
 
 
-def features_fit(group, *cited):
+def features_fit(group, *cited, small=False):
     requirements = tuple(Requirement(id=id_, text="A rule.") for id_ in ("RF01", "RF02", "RF03"))
     brief = Brief(
         stage=Stage.FEATURES, language="en", title="Shop", requirements=requirements, groups=(group,)
     )
     items = [{"title": "Pay", "description": "Paying.", "requirement_ids": ids.split()} for ids in cited]
-    return Draft202012Validator(narrowed_schema(Order(ItemType.FEATURE, ()), brief)).is_valid(
-        {"items": items}
-    )
+    schema = narrowed_schema(Order(ItemType.FEATURE, ()), brief)
+    if small:
+        guide(schema, brief)
+    return Draft202012Validator(schema).is_valid({"items": items})
 
 
-def test_a_tiny_spec_is_one_feature_with_all_its_requirements():
+def test_only_a_small_model_must_make_one_feature_of_a_tiny_spec():
     first = Group(cover=("RF01", "RF02", "RF03"), count=(1, 3))
-    assert features_fit(first, "RF01 RF02 RF03")
-    assert not features_fit(first, "RF01", "RF02")
-    assert not features_fit(first, "RF01 RF02")
+    assert features_fit(first, "RF01 RF02 RF03", small=True)
+    assert not features_fit(first, "RF01", "RF02 RF03", small=True)
+    assert not features_fit(first, "RF01 RF02", small=True)
+    assert features_fit(first, "RF01", "RF02 RF03")
 
 
 def test_what_a_first_draft_left_out_is_all_that_the_next_reply_can_cite():

@@ -209,7 +209,7 @@ def _held_to(schema, value):
     if isinstance(value, dict):
         return {name: _held_to(schema["properties"].get(name, {}), each) for name, each in value.items()}
     if isinstance(value, list):
-        return [_held_to(schema.get("items", {}), each) for each in value]
+        return list(map(_held_to, schema.get("prefixItems") or [schema.get("items", {})] * len(value), value))
     return value[: schema.get("maxLength")] if isinstance(value, str) else value
 
 
