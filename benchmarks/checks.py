@@ -17,6 +17,7 @@ from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.checks.findings import findings_of
+from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.intake.reader import read_spec
 
 SETS = Path(__file__).parents[1] / "tests" / "fixtures" / "judged"
@@ -27,6 +28,8 @@ class Score:
     requirements: int
     false_alarms: dict[str, list[Finding]]
     """By requirement. A finding that names none counts against all those of its Story."""
+    untagged: int
+    """Stories with no @failure tag. That warning is true of them, and is about no requirement."""
     planted: Counter[str]
     caught: Counter[str]
     """Both by the kind of fault."""
@@ -46,7 +49,7 @@ def score(spec_path: Path) -> Score:
             name=spec.title, language=spec.language, requirements=spec.requirements, items=tuple(items)
         )
         found: dict[str, list[Finding]] = {}
-        for finding in findings_of(backlog):
+        for finding in (each for each in findings_of(backlog) if each.code != "no_failure_scenario"):
             for id_ in finding.requirement_ids or backlog.by_key()[finding.keys[0]].requirement_ids:
                 found.setdefault(id_, []).append(finding)
         return found
@@ -62,7 +65,11 @@ def score(spec_path: Path) -> Score:
             missed.append(fault)
     planted = Counter(fault["kind"] for fault in labelled["faults"])
     caught = planted - Counter(fault["kind"] for fault in missed)
-    return Score(len(spec.requirements), false_alarms, planted, caught, missed)
+    untagged = sum(
+        not any(scenario.failure for scenario in read_criteria(story.criteria, spec.language).scenarios)
+        for story in stories
+    )
+    return Score(len(spec.requirements), false_alarms, untagged, planted, caught, missed)
 
 
 def main() -> None:
@@ -74,9 +81,9 @@ def main() -> None:
     scores = {path.stem: score(path) for path in specs}
     if not scores:
         parser.error(f"{given.folder} holds no NAME.md with its NAME.json")
-    print("| Set | Faithful requirements | With a finding |\n| --- | --- | --- |")
+    print("| Set | Faithful requirements | With a finding | Untagged Stories |\n| --- | --- | --- | --- |")
     for name, each in scores.items():
-        print(f"| {name} | {each.requirements} | {len(each.false_alarms)} |")
+        print(f"| {name} | {each.requirements} | {len(each.false_alarms)} | {each.untagged} |")
     print("\n| Fault | Planted | Caught |\n| --- | --- | --- |")
     for kind, count in sorted(sum((each.planted for each in scores.values()), Counter()).items()):
         print(f"| {kind} | {count} | {sum(each.caught[kind] for each in scores.values())} |")

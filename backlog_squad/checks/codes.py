@@ -39,6 +39,11 @@ def squeeze(text: str) -> str:
     return re.sub(r"[\W_]+", "", fold(_PARAMETER.sub("", text))).replace("jpeg", "jpg")
 
 
+def is_called(path: str, text: str) -> bool:
+    """Whether the text has the path with a value for each parameter: /jobs/7/result for /jobs/{id}/result."""
+    return bool(re.search(r"[^\s/]{1,200}".join(map(re.escape, _PARAMETER.split(path))), text))
+
+
 def without_asides(statement: str) -> str:
     """Without the codes that a Story may leave out: examples, and the initials of a name given in full."""
     bare = _EXAMPLE.sub(" ", statement)

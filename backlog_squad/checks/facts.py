@@ -12,11 +12,13 @@ from backlog_squad.backlog.decision import decided_on, in_force
 from backlog_squad.backlog.finding import Finding
 from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.mentions import Mentions
-from backlog_squad.checks.codes import Code, codes, squeeze, without_asides
+from backlog_squad.checks.codes import Code, codes, is_called, squeeze, without_asides
 from backlog_squad.checks.limits import states_limit
 from backlog_squad.checks.passages import statements
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
+from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.vocabulary import is_translation
+from backlog_squad.checks.worked_examples import is_applied
 from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.core.text import fold, shorten, words
 
@@ -26,6 +28,7 @@ _POINTER = re.compile(
     r"|regra|regla|story|phase|fase|issue|see|ver|vide|art|artigo)\.? (?:[\d.]+(?:,| and| e| y| to| a) )*$"
     r"|\b(?:figur[ea]|table|tabela|tabla) \d+-$|§ ?$|[a-z¤][-_/]$"
 )
+_INDEFINITE = re.compile(r"an? ", re.IGNORECASE)
 _JSON_NAME = re.compile(r'"(\w+)"\s*:')
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _LISTED = 12
@@ -86,13 +89,13 @@ def trace_facts(backlog: Backlog) -> Iterator[Traced]:
     """Each requirement and decision, its Stories, and its facts as judged over all of those together."""
     spec = _SpecWords(backlog)
     citing = covering(backlog.items)
-    texts = {story.key: _StoryText(story, spec.mentions) for story in backlog.live(ItemType.STORY)}
+    texts = {story.key: _StoryText(story, spec) for story in backlog.live(ItemType.STORY)}
     decided = decided_on(backlog.decisions)
 
     def traced(source: Source, said: list[str], overruled: Collection[str] = ()) -> Traced:
         stories = list({story.key: story for id_ in source.ids for story in citing[id_]}.values())
         facts: dict[str, Fact] = {}
-        for fact in _facts(said, [texts[story.key] for story in stories], spec, overruled):
+        for fact in _facts(source, said, [texts[story.key] for story in stories], spec, overruled):
             facts.setdefault(fold(fact.text), fact)
         return source, stories, list(facts.values())
 
@@ -139,7 +142,9 @@ class _SpecWords:
 
 
 class _StoryText:
-    def __init__(self, story: Item, mentions: Mentions) -> None:
+    def __init__(self, story: Item, spec: _SpecWords) -> None:
+        mentions = spec.mentions
+        self._criteria, self._spec = story.criteria, spec
         self._prose = mentions.removed("\n".join([story.title, story.description, story.criteria]))
         self._text = f"{self._prose}\n{mentions.removed(story.contract)}"
         self.contract_fields = set(_JSON_NAME.findall(story.contract))
@@ -148,6 +153,15 @@ class _StoryText:
     def quantities(self) -> Quantities:
         # Read both as written and as a requirement is, where "5" may end a line and "s" start the next.
         return Quantities("\n".join(dict.fromkeys([*self._text.splitlines(), *statements(self._prose)])))
+
+    def applies(self, quantity: Quantity, source: Source) -> bool:
+        mentions = self._spec.mentions
+        testing = (
+            mentions.removed(scenario.steps)
+            for scenario in read_criteria(self._criteria, self._spec.language).scenarios
+            if set(source.ids) & set(mentions.named(scenario.title, scenario.tags))
+        )
+        return is_applied(quantity, testing)
 
     @cached_property
     def _words(self) -> set[str]:
@@ -159,6 +173,8 @@ class _StoryText:
         return squeeze(self._text)
 
     def holds(self, code: Code) -> bool:
+        if code.kind == "path" and is_called(code.text, self._text):
+            return True
         squeezed = squeeze(code.text)
         # A short word turns up by chance inside others: "AA" in "para a aprovação".
         short = len(squeezed) < 5 and squeezed.isalpha() and code.text.isalpha()
@@ -166,10 +182,10 @@ class _StoryText:
 
 
 def _facts(
-    said: list[str], texts: list[_StoryText], spec: _SpecWords, overruled: Collection[str]
+    source: Source, said: list[str], texts: list[_StoryText], spec: _SpecWords, overruled: Collection[str]
 ) -> Iterator[Fact]:
     for quantity in filter(_is_fact, read_quantities("\n".join(said))):
-        kept = any(quantity in text.quantities for text in texts)
+        kept = any(quantity in text.quantities or text.applies(quantity, source) for text in texts)
         yield Fact(quantity.text, kept, _is_firm(quantity) and quantity.dimension not in overruled)
 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
@@ -184,17 +200,21 @@ def _facts(
 
 
 def _is_firm(quantity: Quantity) -> bool:
-    # A Story may say "the end of the day" for midnight, and 2026-03-31 for 31 March.
+    # A Story may say "the end of the day" for midnight, and test a date by the days on each side of it.
     if quantity.dimension == "date" or (quantity.dimension == "clock" and quantity.loose):
+        return False
+    if quantity.loose and not states_limit(quantity):
         return False
     return bool(quantity.dimension or (quantity.noun and not quantity.spelled) or states_limit(quantity))
 
 
 def _is_fact(quantity: Quantity) -> bool:
     if quantity.loose:
-        return quantity.dimension == "clock" or bool(quantity.dimension and states_limit(quantity))
+        # "Um ano" is as a rule an amount, while "a day" is as often "each day".
+        counted = not _INDEFINITE.match(quantity.text) and quantity.dimension != "percent"
+        return bool(quantity.dimension and (counted or states_limit(quantity)))
     if quantity.spelled:
-        counted = quantity.noun and max(quantity.values) > 2
+        counted = quantity.noun and max(quantity.values) > 1
         return bool(quantity.dimension or counted or states_limit(quantity))
     if quantity.dimension:
         return True

@@ -110,7 +110,7 @@ def _amounts(text: str, mentions: Mentions) -> list[Quantity]:
     return [
         quantity
         for quantity in read_quantities(mentions.removed(text))
-        if quantity.dimension != "status"
+        if quantity.dimension not in ("status", "date")
         and (quantity.dimension or (max(quantity.values) > 1 and (quantity.noun or not quantity.spelled)))
     ]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from backlog_squad.checks.dates import DATE, day_of_year, days_and_months, year_of
 from backlog_squad.checks.number_words import IN_WORDS, NUMBER_WORDS, any_of, values_of
 from backlog_squad.checks.statuses import statuses_in_step
 from backlog_squad.checks.vocabulary import FILLER
@@ -36,11 +37,11 @@ _NAMED = {
 }
 _ARTICLES = ("a", "an", "one", "um", "uma", "un", "una", "uno", "dos", "zero")
 _CURRENCIES = {"r$": "brl", "us$": "usd", "$": "usd", "€": "eur", "£": "gbp"}
-_MONEY = ("brl", "usd", "eur", "gbp")
+MONEY = ("brl", "usd", "eur", "gbp")
 _KINDS = {
     dimension: kind
     for kind, dimensions in {
-        "money": _MONEY,
+        "money": MONEY,
         "duration": ("time", "workdays", "months"),
         "length": ("miles",),
         "degrees": ("celsius", "fahrenheit"),
@@ -115,19 +116,13 @@ _QUANTITY = re.compile(
     r"(?:(?: (?:calendar|consecutive|full|whole|more|further))?"
     rf"[ -]?(?P<unit>{_UNIT})s?(?![\w$])(?P<half_after>{_AND_A_HALF})?)?)"
 )
+_DIGIT = re.compile(r"\d")
 _TOKEN = re.compile(r"[a-z]+|\d+|[$€£]")
 _OPENING_WORDS = {
     re.split("[ -]", phrase)[0]
-    for phrase in (*NUMBER_WORDS, *_NAMED, *_FRACTIONS, *_ORDINALS, *_MONEY, "r", "us", "p")
+    for phrase in (*NUMBER_WORDS, *_NAMED, *_FRACTIONS, *_ORDINALS, *MONEY, "r", "us", "p")
 }
 _AT = re.compile(r"\b(?:as|das|las) $")
-_DATE = re.compile(r"\b(?:\d{4}-\d\d-\d\d(?:t[\d:.]+z?)?|\d\d?/\d\d?/\d{2,4})\b")
-# Without "may", which after a number is more often the verb.
-_MONTH = re.compile(
-    r" (?:de |of )?(?:january|february|march|april|june|july|august|september|october|november|december"
-    r"|janeiro|fevereiro|marco|abril|maio|junho|julho|agosto|setembro|outubro|novembro|dezembro"
-    r"|enero|febrero|marzo|mayo|junio|julio|septiembre|octubre|noviembre|diciembre)\b"
-)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _NOUN = re.compile(r"[ -]([^\W\d_]{2,})")
 _NOT_COUNTED = FILLER - {"user", "users", "usuario", "usuarios"}
@@ -140,15 +135,15 @@ class Quantity:
     values: frozenset[Decimal]
     """Two where the spelling allows it: 99,999 is nearly a hundred or nearly a hundred thousand."""
     dimension: str
-    """Empty with no unit. "clock" is a time of day, "date" a day of a month, "status" an HTTP status."""
+    """Empty with no unit. "clock" is a time of day, "date" a day of the year, "status" an HTTP status."""
     amounts: frozenset[tuple[str, Decimal]]
     """Shared by 2 minutes and 120 s. Two where it reads two ways: 8h is a duration, or 8:00."""
-    noun: str
+    noun: str = ""
     """With no unit, the word for what it counts, if one follows."""
-    before: str
+    before: str = ""
     """The folded text that leads up to it."""
-    spelled: bool
-    loose: bool
+    spelled: bool = False
+    loose: bool = False
     """Spelled with a word that is as often no number: "uma", "a second", "quinta", "half"."""
 
 
@@ -174,9 +169,11 @@ class Quantities:
         """ "5 s" is in "5000 ms" and in a table cell that says 5, but not in "5 min" or "5 orders"."""
         if quantity.amounts & self.amounts:
             return True
+        if quantity.dimension == "date":
+            return False
         if quantity.noun:
             return bool(quantity.values & self._by_kind[""])
-        if quantity.dimension in ("", "status", "date"):
+        if quantity.dimension in ("", "status"):
             return bool(quantity.values & (self.numbers | self._by_kind["status"]))
         # A stray 5 does not make up for "5 s" having become "5 min".
         return bool(quantity.values & self._bare - self._by_kind[_kind(quantity)])
@@ -203,17 +200,21 @@ def read_quantities(text: str) -> Iterator[Quantity]:
 # Several checks read each line, and a run checks its backlog more than once.
 @lru_cache(maxsize=20_000)
 def _in_line(raw: str) -> tuple[Quantity, ...]:
-    line = _DATE.sub("¤", fold(raw))
+    folded = fold(raw)
+    dates = list(DATE.finditer(folded)) if _DIGIT.search(folded) else []
+    line = DATE.sub(lambda date: re.sub(r"\S", "¤", date[0]), folded) if dates else folded
     matches = list(_matches(line))
     statuses: set[str] = set()
     if any(len(match["digits"] or "") == 3 for match in matches):
         response = _RESPONSE_LINE.match(line)
         statuses = {response[1]} if response else set(map(str, statuses_in_step(line)))
     # Folding keeps the words in their places, so a message can quote the spec's own spelling.
-    written, word, position, found = raw.split(), 0, 0, []
-    for match in matches:
+    written, word, position, found = raw.split(), 0, 0, list[Quantity]()
+    for match in sorted([*matches, *dates], key=re.Match.start):
         word, position = word + line.count(" ", position, match.start()), match.start()
-        if values := _values(match):
+        if match.re is DATE:
+            found += _date(match, written[word : word + 10])
+        elif values := _values(match):
             found.append(_quantity(match, values, statuses, written[word : word + 10]))
     return tuple(found)
 
@@ -238,18 +239,14 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
         dimension = "clock"
     elif match[0] in statuses:
         dimension = "status"
-    elif not dimension and _MONTH.match(match.string, match.end()):
-        dimension = "date"
     following = _NOUN.match(match.string, match.end())
     noun = following[1] if following and not dimension and following[1] not in _NOT_COUNTED else ""
-    folded = f"{match[0]} {noun}".strip()
-    quoted = " ".join(written[: folded.count(" ") + 1]).strip(".,;:()[]`\"'")
     before = match.string[max(0, match.start() - 48) : match.start()]
     extra = Decimal("0.5") if match["half_before"] or match["half_after"] else 0
     values = {(value + extra) * _MULTIPLIERS.get(match["multiplier"], 1) for value in values}
     readings: list[tuple[str, Decimal | int]] = [(dimension or noun[:4], scale)]
     if dimension == "cents":
-        readings = [(currency, Decimal("0.01")) for currency in _MONEY]
+        readings = [(currency, Decimal("0.01")) for currency in MONEY]
     elif match["mark"] == "h":
         readings.append(("time", _HOUR))
     elif scale == _HOUR and (match["unit"] == "h" or _AT.search(before)):
@@ -260,7 +257,7 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
         readings += [("celsius", 1), ("fahrenheit", 1)]
     article = (match["fraction"] or match["words"]) in _ARTICLES and not (extra or match["multiplier"])
     return Quantity(
-        text=quoted if fold(quoted) == folded else folded,
+        text=_as_written(f"{match[0]} {noun}".strip(), written),
         values=frozenset(values),
         dimension=dimension,
         amounts=frozenset((unit, value * factor) for unit, factor in readings for value in values),
@@ -269,6 +266,21 @@ def _quantity(match: re.Match[str], values: set[Decimal], statuses: set[str], wr
         spelled=not (match["digits"] or match["hour"]),
         loose=bool(article or match["ordinal"] or match["named"]),
     )
+
+
+def _date(match: re.Match[str], written: list[str]) -> Iterator[Quantity]:
+    """The day, and then any year as a bare number, since a Story may give one without the other."""
+    days = {day: number for day, month in days_and_months(match) if (number := day_of_year(day, month))}
+    if days:
+        amounts = frozenset(("date", Decimal(number)) for number in days.values())
+        yield Quantity(_as_written(match[0], written), frozenset(map(Decimal, days)), "date", amounts)
+    if year := year_of(match):
+        yield Quantity(year, frozenset({Decimal(year)}), "", frozenset({("", Decimal(year))}))
+
+
+def _as_written(folded: str, written: list[str]) -> str:
+    quoted = " ".join(written[: folded.count(" ") + 1]).strip(".,;:()[]`\"'")
+    return quoted if fold(quoted) == folded else folded
 
 
 def _values(match: re.Match[str]) -> set[Decimal]:

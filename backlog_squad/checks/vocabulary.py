@@ -13,6 +13,7 @@ FILLER = word_set("""
     for from given has have i if in into is it its may me must my no not of on only or other others our
     shall should so such system than that the their them then there these they this those to user users
     today want was we were what when where which while who will with within would
+    after before once otherwise unless until antes apos caso depois senao despues hasta
     ao aos apenas ate cada com como da dada dadas dado dados das de deve devem devera deverao dos e ela
     ele em entao entre essa esse esta estar este eu foi for ja mais mas meu meus minha minhas na nao nas
     nos o os ou outra outras outro outros para pela pelo permitir pode podem poder por possa possivel

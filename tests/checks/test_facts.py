@@ -141,7 +141,7 @@ def test_a_faithful_rewording_costs_no_repair(language, requirement, written):
     ("requirement", "written", "lost"),
     [
         ("The bill is due on day 10 of the month.", "The bill is due on day 15", "10"),
-        ("The bill is due on 10 March.", "The bill is due on 15 March", "10"),
+        ("The bill is due on 10 March.", "The bill is due on 15 March", "10 March"),
         ("Order before noon.", "Order before 14:00", "noon"),
     ],
 )
@@ -171,6 +171,33 @@ def test_retention_counts_each_fact_once():
 
 def scenario(given, then):
     return {"criteria": f"Scenario: [RF-12] a\n Given {given}\n Then {then}"}
+
+
+@pytest.mark.parametrize(
+    ("requirement", "given", "right", "wrong"),
+    [
+        ("Washing costs $18.50 a kilo.", "a bag of 4 kg", "it costs $74.00", "it costs $72.00"),
+        ("A deposit of 40% is due.", "a job of $3,000", "$1,200 is due", "$1,500 is due"),
+        ("Members get 15% off.", "a bill of $200", "she pays $170", "she pays $180"),
+        ("Cancel up to two hours ahead.", "a slot at 15:00", "13:00 is in time", "14:00 is in time"),
+        ("It lasts 14 days.", "a loan on 25 March", "it ends on 8 April", "it ends on 9 April"),
+        ("Stay 5 km away.", "4,900 m is refused", "5,100 m is allowed", "7,000 m is allowed"),
+        ("Vote for 40 minutes.", "an end at 21:00", "21:39 counts and 21:41 not", "21:14 counts"),
+        ("It ends on 30 November 2027.", "an offer", "30 Nov 2027 is its last day", "30 Oct 2027 is"),
+        ("Erase it one year later.", "a film", "it goes in 12 months", "it goes in 12 weeks"),
+        ("Fill to 90%.", "180 of 200 places", "it is full", "it is full, at 95%"),
+        ("GET /jobs/{id}/file gives it.", "job 7", "GET /jobs/7/file does", "GET /jobs/7/data does"),
+        ("It ends on 31/03/2027.", "an offer", "March 31, 2027 is its last day", "June 30, 2027 is"),
+        ("It starts on 1 May 2028.", "an offer", "it starts on 2028-05-01", "it starts on 2029-05-01"),
+    ],
+)
+def test_a_fact_that_an_example_applies_is_kept(requirement, given, right, wrong):
+    def lost(then):
+        found = findings_of(backlog_of(requirement, "", **scenario(given, then)))
+        return [finding.message for finding in found if finding.code == "lost_fact"]
+
+    assert lost(right) == []
+    assert lost(wrong) != []
 
 
 @pytest.mark.parametrize(
