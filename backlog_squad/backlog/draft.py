@@ -12,7 +12,7 @@ from backlog_squad.backlog.item import Item, ItemType
 from backlog_squad.backlog.priorities import stated_priorities
 from backlog_squad.backlog.tidy import tidy
 from backlog_squad.core.spec import Requirement
-from backlog_squad.core.text import digest, fold
+from backlog_squad.core.text import digest, fold, id_spelling
 
 KEY = re.compile("[FST]-[0-9a-f]{6}")
 """The form of the keys that `Draft.new_key` makes."""
@@ -28,7 +28,7 @@ class Draft:
         self.lock = threading.RLock()
         self.head = backlog.but(items=())
         self.requirements = {requirement.id: requirement for requirement in backlog.requirements}
-        self._spellings = {_loosely(id_): id_ for id_ in self.requirements}
+        self._spellings = {id_spelling(id_): id_ for id_ in self.requirements}
         self._save = save
         self._items: dict[str, Item] = {}
         self._children: dict[str | None, dict[str, None]] = defaultdict(dict)
@@ -56,7 +56,7 @@ class Draft:
 
     def spelled(self, name: str) -> str:
         """A requirement id as the spec spells it, from a spelling such as [rf-01] for RF01."""
-        return name if name in self.requirements else self._spellings.get(_loosely(name), name)
+        return name if name in self.requirements else self._spellings.get(id_spelling(name), name)
 
     def is_an_id(self, text: str) -> bool:
         return bool(KEY.fullmatch(text)) or self.spelled(text) in self.requirements
@@ -87,7 +87,7 @@ class Draft:
         head = self.head
         self.put(requirements=(*head.requirements, passage), reclaimed=head.reclaimed | {passage.id: reason})
         self.requirements[passage.id] = passage
-        self._spellings[_loosely(passage.id)] = passage.id
+        self._spellings[id_spelling(passage.id)] = passage.id
 
     def tidy(self) -> None:
         with self.lock:
@@ -99,7 +99,3 @@ class Draft:
                 del self._children[before.parent_key][item.key]
             self._items[item.key] = item
             self._children[item.parent_key][item.key] = None
-
-
-def _loosely(id_: str) -> str:
-    return re.sub(r"(?<=[a-z])[ _-]+|[\[\]]", "", fold(id_))

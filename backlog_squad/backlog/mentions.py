@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from backlog_squad.core.text import id_spelling
+
 _CONTINUES = re.compile(r"\w|[.-]\d")
 _BRACKETED = re.compile(r"\[([^\[\]]{1,400})\]")
 _SEPARATOR = re.compile(r"[,;/&+]| (?:and|e|y) ")
 _OPENING = re.compile(r"\s*(\d[\d.,; ]{0,80})(?::| [-–—] )")
-_SPELLING = re.compile(r"[\s_@\[\]-]")
 
 
 class Mentions:
     def __init__(self, ids: Iterable[str]) -> None:
         self._ids = dict.fromkeys(ids)
-        self._by_spelling = {_spelling(id_): id_ for id_ in reversed(self._ids)}
+        self._by_spelling = {id_spelling(id_): id_ for id_ in reversed(self._ids)}
         lengths: dict[str, set[int]] = {}
         for id_ in self._ids:
             if any(map(str.isalpha, id_)):
@@ -45,7 +46,7 @@ class Mentions:
 
     def _labelled(self, label: str) -> str | None:
         exact = label.removeprefix("@")
-        return exact if exact in self._ids else self._by_spelling.get(_spelling(label))
+        return exact if exact in self._ids else self._by_spelling.get(id_spelling(label))
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         end = 0
@@ -56,8 +57,3 @@ class Mentions:
                     end = start + length
                     yield start, end
                     break
-
-
-def _spelling(label: str) -> str:
-    """A tag cannot hold a space, so "RF 001" is written @RF001, @RF_001 or @RF-001."""
-    return _SPELLING.sub("", label).casefold().rstrip(".")

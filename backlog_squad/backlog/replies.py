@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from backlog_squad.core.text import fold
+from backlog_squad.core.text import id_spelling
 
 _OPENING = re.compile(
     r"^[ \t>*_•-]*(?:\d{1,2}[.)][ *_]+)?(?:answer|resposta|respuesta|decision|decis[aã]o|decisión)[ \t]+",
@@ -21,11 +21,11 @@ class Ids:
         self.exact = set(ids)
         self._loose: dict[str, str | None] = {}
         for id_ in self.exact:
-            self._loose[_loosely(id_)] = None if _loosely(id_) in self._loose else id_
+            self._loose[id_spelling(id_)] = None if id_spelling(id_) in self._loose else id_
 
     def meant_by(self, typed: str) -> str | None:
         """None where it could be either of two, such as RF-1-11 and RF-11-1."""
-        return typed if typed in self.exact else self._loose.get(_loosely(typed))
+        return typed if typed in self.exact else self._loose.get(id_spelling(typed))
 
 
 def answers_in(comment: str, ids: Ids) -> list[tuple[str, str]]:
@@ -72,7 +72,3 @@ def _starts(line: str) -> Iterator[int]:
 
 def _rest_of_line(comment: str, opening: re.Match[str]) -> str:
     return comment[opening.end() : opening.end() + _ID_LIMIT].partition("\n")[0]
-
-
-def _loosely(id_: str) -> str:
-    return re.sub(r"[\s*_#\[\]-]", "", fold(id_))

@@ -61,6 +61,12 @@ def listed(names: Sequence[str], limit: int = 20) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
+def id_spelling(label: str) -> str:
+    """Equal for RF01, [rf-01], **RF 01** and @RF_01, but not for RF1-1 and RF11."""
+    bare = re.sub(r"[\[\]*#@]", "", fold(label)).rstrip(".")
+    return re.sub(r"(?<!\d)-|-(?!\d)", "", re.sub(r"[ _-]+", "-", bare))
+
+
 def id_pattern(ids: list[str]) -> re.Pattern[str]:
     """Matches any of these requirement ids as a whole: RF-1 is not found inside RF-1.2 or RF-10."""
     choices = "|".join(map(re.escape, sorted(ids, key=len, reverse=True))) or "(?!)"

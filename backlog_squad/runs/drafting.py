@@ -22,7 +22,12 @@ from backlog_squad.runs.squad import crew_for, run_squad
 from backlog_squad.runs.starting import draft_key, starting_point
 from backlog_squad.runs.strictness import with_new_repairs
 from backlog_squad.runs.supervisors import supervisors_for
-from backlog_squad.runs.warnings import check_obsolete_limit, drastic_changes, renumbered_under_closed_stories
+from backlog_squad.runs.warnings import (
+    check_obsolete_limit,
+    drastic_changes,
+    finished_before,
+    renumbered_under_closed_stories,
+)
 from backlog_squad.sync.identity import confirm_identity
 from backlog_squad.sync.placing import beside_the_features, probe_areas
 from backlog_squad.sync.publish import Publisher
@@ -71,6 +76,7 @@ class _Drafting:
             raise BoardError(tr("The backlog keeps changing on the board. Run the same command again."))
         check_obsolete_limit(run.backlog, run.seen, options.max_obsolete)
         run.warnings += renumbered_under_closed_stories(run.backlog, run.seen)
+        run.warnings += finished_before(run.backlog, run.seen)
         run.backlog = publishable(run.backlog, run.seen.ids)
         run.problems += gaps(run.backlog)
         publisher = run.publisher(options.placement)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.item import ItemType
+from backlog_squad.backlog.versions import meaning
 from backlog_squad.core.errors import UsageError
 from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.formats.result import Change
@@ -91,6 +92,29 @@ def renumbered_under_closed_stories(backlog: Backlog, seen: Survey) -> Iterator[
         yield tr(
             "The spec was renumbered, and these closed Stories keep the old ids: {stale}.",
             stale=tr_list(stale),
+        )
+
+
+def finished_before(backlog: Backlog, seen: Survey) -> Iterator[str]:
+    """A rule is back at a version that a closed Story delivered. Only the team knows what was built since."""
+    deliveries = seen.deliveries(backlog)
+    finished = {
+        meaning(version): story.key
+        for story in backlog.items
+        if story.type is ItemType.STORY and story.standing == "closed" and story.key in seen.delivered
+        for version in deliveries.difference(story).old.values()
+    }
+    again = [
+        f"{id_} (#{seen.ids[key]})"
+        for story in (backlog.live(ItemType.STORY) if finished else ())
+        for id_, version in deliveries.difference(story).new.items()
+        if story.editable and (key := finished.get(meaning(version)))
+    ]
+    if again:
+        yield tr(
+            "The spec is back to what a closed Story delivered: {again}. An open Story now asks for it "
+            "again. If nothing was built in between, close that one.",
+            again=tr_list(again),
         )
 
 

@@ -79,7 +79,7 @@ class BoardModel:
         self._check_adopted(before, after, edition, published)
         self._check_each_rule_is_delivered(after, edition)
         self._check_open_items_are_current(after, edition)
-        self._check_no_work_is_repeated(before, after, edition)
+        self._check_no_work_is_repeated(before, after, edition, published, " ".join(warnings))
         self._check_places(before, after)
         if published:
             self._check_people_are_told(before, after, edition, published, " ".join(warnings))
@@ -122,8 +122,8 @@ class BoardModel:
                 if is_open(card) and (card.id, "description") not in self.edited:
                     assert meanings_in(card.description) == said, f"#{card.id} is out of date"
 
-    def _check_no_work_is_repeated(self, before, after, edition):
-        """The Story that had a rule's very meaning keeps it."""
+    def _check_no_work_is_repeated(self, before, after, edition, published, warnings):
+        """The Story that had a rule's very meaning keeps it, unless another has taken its place since."""
         for said, rule in edition.meanings().items():
             had = self._stories_of(rule.number, before)
             if had and rule.number in self.decided and not is_open(had[0]):
@@ -132,7 +132,12 @@ class BoardModel:
                 has = [
                     card.id for card in stories(after) if is_live(card) and said in meanings_in(card.criteria)
                 ]
-                assert has == [had[0].id], f"{said!r} was in #{had[0].id}, and is now in {has}"
+                successors = [id_ for id_ in has if id_ > had[0].id and id_ in before]
+                if successors and not is_open(had[0]):
+                    named = re.search(rf"#{had[0].id}\b", warnings)
+                    assert named or not published, f"#{had[0].id} is asked for again, with no warning"
+                else:
+                    assert has == [had[0].id], f"{said!r} was in #{had[0].id}, and is now in {has}"
 
     def _check_places(self, before, after):
         for card in after.values():

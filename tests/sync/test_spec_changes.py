@@ -339,6 +339,24 @@ def test_a_closed_story_whose_id_now_means_something_else_is_named(team):
     assert any(f"#{closed.id}" in warning for warning in result.warnings)
 
 
+@pytest.mark.parametrize(
+    "changed", [CHANGED, spec_text(3, changes={2: UNRELATED})], ids=["reworded", "replaced"]
+)
+def test_a_change_to_finished_work_that_is_taken_back_names_the_closed_story(local, changed):
+    local.run(SPEC)
+    closed = local.story("RF02").id
+    local.people.close(closed)
+
+    def naming_it(spec):
+        return [warning for warning in local.run(spec).warnings if f"RF02 (#{closed})" in warning]
+
+    assert not naming_it(changed)
+    stories = len(local.people.items("story"))
+    assert naming_it(spec_text(3, changes={3: rule_text(3) + " Twice."}))
+    assert len(local.people.items("story")) == stories
+    assert not naming_it(SPEC)
+
+
 def test_an_old_copy_of_the_spec_is_announced_with_its_date_and_then_followed(team):
     assert not team.run(SPEC).warnings and not team.run(CHANGED).warnings
     result = team.rerun(SPEC)
