@@ -53,7 +53,7 @@ class ToolAgent:
         self._dead_ends = 0
         self._ever_answered = False
         self._create_tool = create_tool
-        self._system = SystemMessage(system_prompt(self.name, job))
+        self._system = system_prompt(self.name, job)
         self._areas = job.areas if self.kind is ItemType.FEATURE else {}
         self._briefing = Briefing(
             job.draft, job.spec.title, self.kind, job.library, job.repository, self._areas
@@ -122,9 +122,6 @@ class ToolAgent:
     def _execute(self, batch: Batch, grouping_only: bool) -> list[Batch]:
         """Gives the smaller batches to try instead, if this one was too much for a reply."""
         job = self.job
-        # Asked here, since a run may change over to such a model at any request.
-        if job.crew.is_small(self.name) and len(singles := small_models.one_at_a_time(batch)) > 1:
-            return singles
 
         def on_saved(items: Sequence[Item]) -> None:
             job.listener(ItemsDrafted(self.stage, tuple(items)))
@@ -141,7 +138,7 @@ class ToolAgent:
             # The registry ends the loop, so a good batch costs one request and a claim ends nothing.
             answers[:] = [answer for _, answer in inputs["intermediate_steps"]]
             # Once the tool has said the same three times, there is nothing new to tell the model.
-            if not remaining() or (answers and answers.count(answers[-1]) > 2):
+            if not remaining() or self._singles(remaining()) or (answers and answers.count(answers[-1]) > 2):
                 return AgentFinish({"output": ""}, "")
             return self._ask(tool, replace(order, work=remaining()), answers)
 
@@ -164,7 +161,9 @@ class ToolAgent:
                 tr("{error} If that keeps happening, try another LLM_MODEL.", error=error)
             )
         else:
-            self._ever_answered = True
+            self._ever_answered |= bool(steps)
+            if singles := self._singles(remaining()):
+                return singles
             if remaining():
                 last = " ".join(answers[-1].splitlines()[1:3])
                 job.difficulties.append(
@@ -177,6 +176,11 @@ class ToolAgent:
                 )
         return []
 
+    def _singles(self, batch: Batch) -> list[Batch]:
+        """Its parts, if it is too much for a small model. A run may change over to one at any request."""
+        singles = small_models.one_at_a_time(batch) if self.job.crew.is_small(self.name) else []
+        return singles if len(singles) > 1 else []
+
     def _worth_splitting(self, error: BadReply) -> bool:
         if isinstance(error, TooLarge):
             return self._ever_answered or self._dead_ends < _DEAD_ENDS
@@ -186,11 +190,11 @@ class ToolAgent:
     def _ask(self, tool: BaseTool, order: Order, answers: list[str]) -> AgentAction:
         """Each try is a fresh request for what is left: no provider has to accept its own old calls back."""
         brief = self._briefing.brief(order.work, grouping_only=order.grouping_only)
-        small = self.job.crew.is_small(self.name) and len(small_models.one_at_a_time(order.work)) == 1
-        system = self._system
-        if small and small_models.is_about_one_story(brief):
-            brief = small_models.bare_brief(brief)
-            system = SystemMessage(system_prompt(self.name, self.job, f"{self.name}_small"))
+        # Another batch may have changed the run over since this one was found to fit.
+        small = self.job.crew.is_small(self.name) and not self._singles(list(order.work))
+        routine = small and small_models.is_routine(brief, self.job.draft)
+        brief = small_models.bare_brief(brief, routine) if small else brief
+        system = system_prompt(self.name, self.job, f"{self.name}_small") if routine else self._system
         text = brief.as_text()
         if answers:
             answer = answers[-1]
@@ -201,10 +205,12 @@ class ToolAgent:
         if self.job.crew.enforces_schema(self.name):
             parameters = narrowed_schema(order, brief)
             if small:
-                small_models.guide(parameters, brief)
+                small_models.guide(parameters, brief, routine)
             function = {"name": tool.name, "description": tool.description, "parameters": parameters}
             offered = {"type": "function", "function": function}
-        reply = self._llm.bind_tools([offered], tool_choice="any").invoke([system, HumanMessage(text)])
+        reply = self._llm.bind_tools([offered], tool_choice="any").invoke(
+            [SystemMessage(system), HumanMessage(text)]
+        )
         return AgentAction(tool.name, {"calls": [call["args"] for call in reply.tool_calls]}, "")
 
 

@@ -19,8 +19,8 @@ _BEFORE_A_YEAR = r"(?=(?: \d\d?\w*)?,? (?:de )?\d{4})"
 _MONTH = rf"(?:{'|'.join(sorted(_MONTHS.keys() - _SHORT))}|(?:{'|'.join(_SHORT)})\.?{_BEFORE_A_YEAR})"
 _DAY = r"\d\d?(?:st|nd|rd|th|o)?"
 DATE = re.compile(
-    r"\b(?:(?P<iso>\d{4}-\d\d-\d\d)(?:t[\d:.]+z?)?|(?P<slashed>\d\d?/\d\d?/\d{2,4})"
-    rf"|(?:{_DAY} (?:de |of )?{_MONTH}|{_MONTH} {_DAY})(?:,? (?:de )?\d{{4}})?)\b"
+    r"\b(?:(?P<iso>\d{4}-\d\d-\d\d)(?:t[\d:.]+z?)?|(?P<slashed>\d\d?/\d\d?/\d{2,4}|\d\d/\d\d(?!/))"
+    rf"|(?P<in_words>{_DAY} (?:do mes )?(?:de |of )?{_MONTH}|{_MONTH} {_DAY})(?:,? (?:de )?\d{{4}})?)\b"
 )
 
 
@@ -31,7 +31,7 @@ def days_and_months(match: re.Match[str]) -> set[tuple[int, int]]:
         return {(numbers[2], numbers[1])}
     if match["slashed"]:
         return {(numbers[0], numbers[1]), (numbers[1], numbers[0])}
-    return {(numbers[0], _SHORT[word[:3]]) for word in re.findall("[a-z]{3,}", match[0])}
+    return {(numbers[0], _SHORT[word]) for word in re.findall(r"\b[a-z]{3}", match[0]) if word in _SHORT}
 
 
 def year_of(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from backlog_squad.backlog.backlog import Backlog
 from backlog_squad.backlog.coverage import covering
@@ -18,7 +18,7 @@ from backlog_squad.checks.passages import statements
 from backlog_squad.checks.quantities import Quantities, Quantity, read_quantities
 from backlog_squad.checks.scenarios import read_criteria
 from backlog_squad.checks.vocabulary import is_translation
-from backlog_squad.checks.worked_examples import is_applied
+from backlog_squad.checks.worked_examples import WorkedExamples
 from backlog_squad.core.messages import tr, tr_list, tr_plural
 from backlog_squad.core.text import fold, shorten, words
 
@@ -28,7 +28,6 @@ _POINTER = re.compile(
     r"|regra|regla|story|phase|fase|issue|see|ver|vide|art|artigo)\.? (?:[\d.]+(?:,| and| e| y| to| a) )*$"
     r"|\b(?:figur[ea]|table|tabela|tabla) \d+-$|§ ?$|[a-z¤][-_/]$"
 )
-_INDEFINITE = re.compile(r"an? ", re.IGNORECASE)
 _JSON_NAME = re.compile(r'"(\w+)"\s*:')
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _LISTED = 12
@@ -154,14 +153,11 @@ class _StoryText:
         # Read both as written and as a requirement is, where "5" may end a line and "s" start the next.
         return Quantities("\n".join(dict.fromkeys([*self._text.splitlines(), *statements(self._prose)])))
 
-    def applies(self, quantity: Quantity, source: Source) -> bool:
+    def scenarios_of(self, source: Source) -> Iterator[str]:
         mentions = self._spec.mentions
-        testing = (
-            mentions.removed(scenario.steps)
-            for scenario in read_criteria(self._criteria, self._spec.language).scenarios
-            if set(source.ids) & set(mentions.named(scenario.title, scenario.tags))
-        )
-        return is_applied(quantity, testing)
+        for scenario in read_criteria(self._criteria, self._spec.language).scenarios:
+            if not set(source.ids).isdisjoint(mentions.named(scenario.title, scenario.tags)):
+                yield mentions.removed(scenario.steps)
 
     @cached_property
     def _words(self) -> set[str]:
@@ -184,8 +180,10 @@ class _StoryText:
 def _facts(
     source: Source, said: list[str], texts: list[_StoryText], spec: _SpecWords, overruled: Collection[str]
 ) -> Iterator[Fact]:
-    for quantity in filter(_is_fact, read_quantities("\n".join(said))):
-        kept = any(quantity in text.quantities or text.applies(quantity, source) for text in texts)
+    rule = "\n".join(said)
+    examples = cache(lambda: WorkedExamples(rule, (s for text in texts for s in text.scenarios_of(source))))
+    for quantity in filter(_is_fact, read_quantities(rule)):
+        kept = any(quantity in text.quantities for text in texts) or examples().apply(quantity)
         yield Fact(quantity.text, kept, _is_firm(quantity) and quantity.dimension not in overruled)
 
     # A contract is in English whatever the spec's language, and code cannot translate its field names.
@@ -210,9 +208,9 @@ def _is_firm(quantity: Quantity) -> bool:
 
 def _is_fact(quantity: Quantity) -> bool:
     if quantity.loose:
-        # "Um ano" is as a rule an amount, while "a day" is as often "each day".
-        counted = not _INDEFINITE.match(quantity.text) and quantity.dimension != "percent"
-        return bool(quantity.dimension and (counted or states_limit(quantity)))
+        # "One year" is an amount, while "a day" and "um dia" may be any day.
+        meant = quantity.text.lower().startswith("one ") or states_limit(quantity)
+        return quantity.dimension == "clock" or bool(quantity.dimension and meant)
     if quantity.spelled:
         counted = quantity.noun and max(quantity.values) > 1
         return bool(quantity.dimension or counted or states_limit(quantity))

@@ -122,6 +122,7 @@ _OPENING_WORDS = {
     re.split("[ -]", phrase)[0]
     for phrase in (*NUMBER_WORDS, *_NAMED, *_FRACTIONS, *_ORDINALS, *MONEY, "r", "us", "p")
 }
+_DAY_OF_MONTH = re.compile(r"\b(?:(?:dia|day) \d\d?|\d\d?(?:st|nd|rd|th))(?: \w+)?$")
 _AT = re.compile(r"\b(?:as|das|las) $")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
 _NOUN = re.compile(r"[ -]([^\W\d_]{2,})")
@@ -159,7 +160,7 @@ class Quantities:
         for quantity in read_quantities(text):
             self.amounts |= quantity.amounts | _added_up(previous, quantity)
             self._by_kind[_kind(quantity)] |= quantity.values
-            if quantity.dimension != "status":
+            if quantity.dimension not in ("status", "date"):
                 self.numbers |= quantity.values
             if not (quantity.dimension or quantity.noun or quantity.spelled):
                 self._bare |= quantity.values
@@ -171,6 +172,8 @@ class Quantities:
             return True
         if quantity.dimension == "date":
             return False
+        if quantity.values & self._by_kind["date"] and _DAY_OF_MONTH.search(quantity.before + quantity.text):
+            return True
         if quantity.noun:
             return bool(quantity.values & self._by_kind[""])
         if quantity.dimension in ("", "status"):
@@ -201,8 +204,12 @@ def read_quantities(text: str) -> Iterator[Quantity]:
 @lru_cache(maxsize=20_000)
 def _in_line(raw: str) -> tuple[Quantity, ...]:
     folded = fold(raw)
-    dates = list(DATE.finditer(folded)) if _DIGIT.search(folded) else []
-    line = DATE.sub(lambda date: re.sub(r"\S", "¤", date[0]), folded) if dates else folded
+    dates = _dates(folded) if _DIGIT.search(folded) else {}
+    line = (
+        DATE.sub(lambda m: re.sub(r"\S", "¤", m[0]) if m.start() in dates else m[0], folded)
+        if dates
+        else folded
+    )
     matches = list(_matches(line))
     statuses: set[str] = set()
     if any(len(match["digits"] or "") == 3 for match in matches):
@@ -210,13 +217,25 @@ def _in_line(raw: str) -> tuple[Quantity, ...]:
         statuses = {response[1]} if response else set(map(str, statuses_in_step(line)))
     # Folding keeps the words in their places, so a message can quote the spec's own spelling.
     written, word, position, found = raw.split(), 0, 0, list[Quantity]()
-    for match in sorted([*matches, *dates], key=re.Match.start):
+    for match in sorted([*matches, *dates.values()], key=re.Match.start):
         word, position = word + line.count(" ", position, match.start()), match.start()
         if match.re is DATE:
             found += _date(match, written[word : word + 10])
         elif values := _values(match):
             found.append(_quantity(match, values, statuses, written[word : word + 10]))
     return tuple(found)
+
+
+def _dates(line: str) -> dict[int, re.Match[str]]:
+    """By where each starts. In "$25 January to March" and "in June 15% off", the number is no day."""
+    dates = list(DATE.finditer(line))
+    measured = {
+        position
+        for match in (_matches(line) if dates else ())
+        if match["currency"] or match["unit"] or match["hour"] or not (match["digits"] or "0").isdigit()
+        for position in range(*match.span())
+    }
+    return {m.start(): m for m in dates if not m["in_words"] or measured.isdisjoint(range(*m.span()))}
 
 
 def _matches(line: str) -> Iterator[re.Match[str]]:

@@ -116,8 +116,9 @@ class Crew:
         return model.via_json or model.provider in ("cli", "ollama")
 
     def is_small(self, role: str) -> bool:
-        """A model that makes no tool calls is taken to be a small one."""
-        return self.playing(role).via_json
+        """A model that may be served locally, and that makes no tool calls, is taken to be a small one."""
+        model = self.playing(role)
+        return model.via_json and model.provider in ("openai", "ollama")
 
     def pace(self, role: str) -> Pace:
         model = self.playing(role)

@@ -118,4 +118,4 @@ def _features(work: Assignment) -> int:
 
 def _stories(requirements: int, rules: Rules) -> int:
     wanted = math.ceil(requirements / _REQUIREMENTS_PER_STORY)
-    return min(max(wanted, rules.stories[0]), rules.stories[1]) if requirements else 0
+    return min(max(wanted, rules.stories[0]), rules.stories[1], requirements)

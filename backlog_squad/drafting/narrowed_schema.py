@@ -17,6 +17,7 @@ _BOUNDS: dict[str, Schema] = {
     **{name: {"minItems": 1} for name in ("requirement_ids", "scenarios", "given", "then", "responses")},
     "status": {"minimum": 200, "maximum": 599},
     "estimate": {"minimum": 1, "maximum": 13},
+    "hours": {"minimum": 0.5, "maximum": 16},
     "priority": {"minimum": 1, "maximum": 4},
 }
 
@@ -46,7 +47,8 @@ def narrowed_schema(order: Order, brief: Brief) -> Schema:
     counts = [_new_items(group) for group in groups]
     least, most = (sum(bounds) for bounds in zip(*counts, strict=True))
     revisable = sum(len(_revisable(group)) for group in groups)
-    least = max(least, int(any(group.cover for group in groups)))
+    if any(group.cover and not group.frozen for group in groups):
+        least = max(least, 1)
     # Where passages may be set aside, fewer items are needed, and the registry works out how many.
     least = min(least, 0 if groups[0].existing else 1) if "set_aside" in arguments else least
     arguments["items"] |= {"minItems": least, "maxItems": most + revisable}

@@ -66,7 +66,10 @@ def estimate_run(context: Context, options: Options) -> Estimate:
         }
 
     pace = crew.pace("givaldo")
-    ahead = loads_left(backlog, options.spec, options.flow.rules, pace)
+    rules = options.flow.rules
+    if crew.is_small("givaldo"):
+        rules = small_models.likely_rules(rules, len(backlog.requirements))
+    ahead = loads_left(backlog, options.spec, rules, pace)
     loads = [load for load in ahead if not crew.is_outline(AGENT[load.stage])]
     cuts, _ = schedule.cuts(loads, pace)
     cuts = [

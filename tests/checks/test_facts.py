@@ -37,6 +37,10 @@ def messages(backlog, kind="error", code="lost_fact"):
         ("en", "Call GET /v2/orders/{id} for it.", "It calls GET /orders/{id}", "/v2/orders/{id}"),
         ("en", "Rules are in `conf/rules.yaml`.", "Rules are in conf/app.yaml", "conf/rules.yaml"),
         ("en", "A late return costs £15.", "It costs $15", "£15"),
+        ("pt", "Em dezembro 15% de desconto.", "Em dezembro 40% de desconto", "15%"),
+        ("pt", "Custa R$ 49,90 de janeiro a março.", "Custa R$ 49,00", "R$ 49,90"),
+        ("en", "From January 10,000 users join.", "From January 10 users join", "10,000 users"),
+        ("en", "The retries are at most 10.", "An order of 2027-03-10 is retried", "10"),
         ("en", "Wait 30 minutes.", "Wait an hour", "30 minutes"),
         ("en", "Wait half an hour.", "Wait 20 minutes", "half an hour"),
         ("en", "It lasts 12 hours.", "It lasts 12 days, from 12:00 in room 12", "12 hours"),
@@ -188,6 +192,7 @@ def scenario(given, then):
         ("Fill to 90%.", "180 of 200 places", "it is full", "it is full, at 95%"),
         ("GET /jobs/{id}/file gives it.", "job 7", "GET /jobs/7/file does", "GET /jobs/7/data does"),
         ("It ends on 31/03/2027.", "an offer", "March 31, 2027 is its last day", "June 30, 2027 is"),
+        ("It is due on day 10 of the month.", "a bill", "it is due on 10/03/2027", "it is due on 15/03/2027"),
         ("It starts on 1 May 2028.", "an offer", "it starts on 2028-05-01", "it starts on 2029-05-01"),
     ],
 )
@@ -198,6 +203,18 @@ def test_a_fact_that_an_example_applies_is_kept(requirement, given, right, wrong
 
     assert lost(right) == []
     assert lost(wrong) != []
+
+
+@pytest.mark.parametrize(
+    ("requirement", "given", "then"),
+    [
+        ("A deposit of 50% is due.", "1 customer with 2 bookings", "a deposit is due"),
+        ("Cancelling costs $50.", "a booking of $100 for 2 hours", "cancelling is free"),
+        ("It lasts 30 days.", "a start on 1 March and a look on 31 March", "it lasts 60 days"),
+    ],
+)
+def test_example_data_that_gives_the_number_by_chance_keeps_nothing(requirement, given, then):
+    assert messages(backlog_of(requirement, "", **scenario(given, then)))
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 """What a small local model is shown, and what its server lets it write."""
 
 import json
+from contextlib import closing
 
 import pytest
 from jsonschema import Draft202012Validator
 
 from backlog_squad.backlog.item import Stage
-from tests.support.providers import STAND_INS
+from backlog_squad.boards.local import LocalBoard
+from tests.support.people import LocalPeople
+from tests.support.providers import APIS, STAND_INS
 from tests.support.squad import NOTE, Squad, rule_text, spec_text, with_quotations
 
 ONE_FEATURE = '{"version": 1, "kind": "backlog", "rules": {"features": [1, 1]}}'
@@ -88,9 +91,56 @@ def test_a_requirement_added_later_gets_a_story_of_its_own(run):
     assert allowed(reply) and not allowed({"items": []})
 
 
-def test_the_estimate_counts_a_request_for_each_story(program):
+@pytest.mark.parametrize("closed", [False, True])
+def test_under_a_new_heading_it_sees_the_story_and_may_keep_it(program, run, closed):
+    def keep(brief, reply, attempt):
+        if brief.stage is not Stage.STORIES:
+            return reply
+        [group] = brief.groups
+        [story] = group.frozen if closed else group.existing
+        assert "2 hours" in story["criteria"]
+        return {"items": [], "keep": [story["key"]]}
+
+    run(spec_text(1))
+    with closing(LocalBoard(program.home / "board.sqlite3")) as board:
+        people = LocalPeople(board)
+        if closed:
+            people.close(people.items("story")[0].id)
+        [(_, reply, allowed)] = of(Stage.STORIES, run(spec_text(1).replace("Area 1", "Deliveries"), keep))
+        assert allowed(reply) and len(people.items("story")) == 1
+
+
+def test_with_no_room_for_another_story_it_may_add_what_it_left_out(program, run):
+    def forgetful(brief, reply, attempt):
+        if (brief.stage, attempt) == (Stage.STORIES, 1):
+            reply["items"][0]["requirement_ids"] = ["RF01", "RF01"]
+            first.append(reply["items"][0])
+        elif brief.stage is Stage.STORIES:
+            mended = {"key": brief.groups[0].existing[0]["key"], "requirement_ids": ["RF01", "RF02"]}
+            return {"items": [first[0] | mended]}
+        return reply
+
+    first = []
+    program.write("flow.json", ONE_FEATURE.replace("}}", ', "stories": [1, 1]}}'))
+    _, (_, reply, allowed) = of(Stage.STORIES, run(spec_text(2), forgetful))
+    assert allowed(reply)
+
+
+def test_after_a_change_over_what_remains_of_the_batch_is_asked_for_singly(program):
+    program.write("flow.json", ONE_FEATURE)
+    spec = program.write("spec.md", spec_text(3))
+    with APIS["compatible"](Squad()) as model:
+        assert program(spec, "--max-requests", "2", **model.env()).status == 3
+    squad = Squad(lambda brief, reply, n: {"items": []} if len(brief.requirements) > 1 else reply)
+    with APIS["compatible"](squad) as model:
+        model.tools = "refused"
+        assert program(spec, **model.env()).status == 0
+
+
+@pytest.mark.parametrize("size", [3, 5, 15])
+def test_the_estimate_counts_a_request_for_each_story(program, size):
     program.write("flow.json", ONE_FEATURE)
     with STAND_INS["json-openai"](Squad()) as model:
-        spec = program.write("spec.md", spec_text(15))
+        spec = program.write("spec.md", spec_text(size))
         expected = program(spec, "--estimate", "--json", **model.env()).json["estimate"]["requests"]
         assert program(spec, "--json", **model.env()).json["usage"]["requests"] == expected

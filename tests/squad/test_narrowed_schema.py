@@ -34,15 +34,15 @@ def test_only_the_missing_task_fits(items, valid):
     )
 
 
-def features_fit(group, *cited, small=False):
+def features_fit(group, *cited, small=False, areas=()):
     requirements = tuple(Requirement(id=id_, text="A rule.") for id_ in ("RF01", "RF02", "RF03"))
     brief = Brief(
         stage=Stage.FEATURES, language="en", title="Shop", requirements=requirements, groups=(group,)
-    )
+    ).but(areas=dict(areas))
     items = [{"title": "Pay", "description": "Paying.", "requirement_ids": ids.split()} for ids in cited]
     schema = narrowed_schema(Order(ItemType.FEATURE, ()), brief)
     if small:
-        guide(schema, brief)
+        guide(schema, brief, routine=False)
     return Draft202012Validator(schema).is_valid({"items": items})
 
 
@@ -52,6 +52,7 @@ def test_only_a_small_model_must_make_one_feature_of_a_tiny_spec():
     assert not features_fit(first, "RF01", "RF02 RF03", small=True)
     assert not features_fit(first, "RF01 RF02", small=True)
     assert features_fit(first, "RF01", "RF02 RF03")
+    assert features_fit(first, "RF01", "RF02 RF03", small=True, areas={"RF01": "Payments"})
 
 
 def test_what_a_first_draft_left_out_is_all_that_the_next_reply_can_cite():
