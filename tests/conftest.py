@@ -1,8 +1,12 @@
+import gc
 import os
 
 import pytest
 
 from tests.support.program import Program, is_setting
+
+# Most tests run the program in this process, and so miss what `workflow.main` does for its speed.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -91,7 +91,7 @@ def trace_facts(backlog: Backlog) -> Iterator[Traced]:
     texts = {story.key: _StoryText(story, spec) for story in backlog.live(ItemType.STORY)}
     decided = decided_on(backlog.decisions)
 
-    def traced(source: Source, said: list[str], overruled: Collection[str] = ()) -> Traced:
+    def traced(source: Source, said: Sequence[str], overruled: Collection[str] = ()) -> Traced:
         stories = list({story.key: story for id_ in source.ids for story in citing[id_]}.values())
         facts: dict[str, Fact] = {}
         for fact in _facts(source, said, [texts[story.key] for story in stories], spec, overruled):
@@ -178,7 +178,7 @@ class _StoryText:
 
 
 def _facts(
-    source: Source, said: list[str], texts: list[_StoryText], spec: _SpecWords, overruled: Collection[str]
+    source: Source, said: Sequence[str], texts: list[_StoryText], spec: _SpecWords, overruled: Collection[str]
 ) -> Iterator[Fact]:
     rule = "\n".join(said)
     examples = cache(lambda: WorkedExamples(rule, (s for text in texts for s in text.scenarios_of(source))))

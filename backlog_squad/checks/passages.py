@@ -1,6 +1,7 @@
 """The part of a requirement that states something, without its layout, links and bookkeeping."""
 
 import re
+from functools import lru_cache
 
 from backlog_squad.backlog.priorities import without_priority
 from backlog_squad.core.text import fold
@@ -20,7 +21,8 @@ _BOOKKEEPING = re.compile(
 )
 
 
-def statements(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def statements(text: str) -> tuple[str, ...]:
     """One for each paragraph, table row or list item, with hard wraps undone. Items start with "- "."""
     found: list[list[str]] = []
     fenced = continues = False
@@ -47,7 +49,7 @@ def statements(text: str) -> list[str]:
             continues = not line.startswith("|")
         else:
             found[-1].append(line)
-    return [" ".join(lines) for lines in found]
+    return tuple(" ".join(lines) for lines in found)
 
 
 def _is_bookkeeping(line: str) -> bool:
