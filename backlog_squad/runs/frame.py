@@ -53,6 +53,8 @@ class Run:
     warnings: list[str] = field(default_factory=list)
     progressed: bool = False
     """Something was drafted or written, so a failure from here on leaves the run incomplete."""
+    late_problems: Callable[[], list[str]] = list
+    """Those that the board shows only after a wait. It is called last, so that other work fills the wait."""
 
     def publish(self, publisher: Publisher) -> None:
         try:
@@ -66,6 +68,7 @@ class Run:
             self.changes = [done[item.key] for item in self.backlog.items if item.key in done]
         self.problems += publisher.problems()
         self.problems += [tr(NOT_PUBLISHED)] if publisher.refused else []
+        self.late_problems = publisher.late_twins
 
     def warn(self, text: str) -> None:
         """Now, and again in the summary."""
@@ -110,9 +113,15 @@ def execute(
             site = Site(name, board, store.journal(scope, id_), context.clock, listener)
             empty = Backlog(name=name, language="en")
             run = Run(id_, replace(context, listener=listener), store, site, scope, empty)
-            result = _result(run, command, _attempt(run, work, audit), meter, preview)
-            if _is_shown(result.exit_status):
-                result = _with_report(_checked(result, strict), context)
+
+            def concluded(exit_status: int) -> RunResult:
+                result = _result(run, command, exit_status, meter, preview)
+                return _with_report(_checked(result, strict), context) if _is_shown(exit_status) else result
+
+            result, problems = concluded(_attempt(run, work, audit)), len(run.problems)
+            exit_status = _attempt(run, lambda run: run.problems.extend(run.late_problems()), audit)
+            if len(run.problems) > problems:
+                result = concluded(exit_status)
             summary = {"changes": result.counts(), "usage": result.usage.model_dump()}
             audit.ending |= {"status": result.status, "exit_status": result.exit_status, **summary}
             audit.ending |= {"preview": preview, "items": _changed_ids(result)}

@@ -39,6 +39,7 @@ class Publisher:
         """What has really happened so far, by key. It stays true if the run is cut short."""
         self._failures: dict[str, str] = {}
         self._unsealed = ""
+        self._unconfirmed_since: float | None = None
         self._site = site
         self._backlog = backlog
         self._in_build_order = in_build_order(backlog)
@@ -93,11 +94,23 @@ class Publisher:
                 touched | {k for k, id_ in self.seen.ids.items() if recorded.get(k) != id_}
             )
         if self.writer.wrote:
-            if any(_creates(self.preview.get(feature.key)) for feature in features):
-                # Only a query can find the Features of a run that began at the same time as this one.
-                self._site.let_queries_catch_up(features_made_at)
+            too_soon = self._site.clock.now() < features_made_at + self._site.board.settle_seconds
+            if too_soon and any(_creates(self.preview.get(feature.key)) for feature in features):
+                self._unconfirmed_since = features_made_at
             self.seen.update(survey(self._site, self._backlog))
         self._remove_own_twins()
+
+    def late_twins(self) -> list[str]:
+        """As problems, those of a run that began along with this one. Only a query finds its Features."""
+        if self._unconfirmed_since is None or self.seen.twins:
+            return []
+        self._site.let_queries_catch_up(self._unconfirmed_since)
+        ours, known = backlog_id(self._site.name), set(self.seen.ids.values())
+        features = self._site.board.marked_features()
+        if any(each.marker and each.marker.backlog == ours and each.id not in known for each in features):
+            self.seen.update(survey(self._site, self._backlog))
+            self._remove_own_twins()
+        return twin_problems(self.seen.twins)
 
     def problems(self) -> list[str]:
         items = self._backlog.by_key()
