@@ -6,6 +6,7 @@ import sqlite3
 import zlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 from backlog_squad.core.events import ModelCalled
@@ -41,8 +42,9 @@ class Runs:
 
     def start(self, command: str, board: str, name: str) -> str:
         now = datetime.now(UTC)
-        run = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        ids = (f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}" for _ in count())
         with self._database.transaction() as connection:
+            run = next(id_ for id_ in ids if not self.get(id_))
             connection.execute(
                 "INSERT INTO runs (id, started, command, board, name, status) "
                 "VALUES (?, ?, ?, ?, ?, 'started')",
