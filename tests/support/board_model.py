@@ -167,7 +167,8 @@ class BoardModel:
                 if is_open(old) and (old.state in STARTED or (old.id, "description") in self.edited):
                     assert f"{then[number]} → {now[number]}" in "".join(comments), f"#{old.id} was not told"
                 elif old.state == "Closed" and old == self._stories_of(number, before)[-1]:
-                    assert named, f"#{old.id} is closed and was renumbered, with no warning"
+                    back_to_its_id = f"[{now[number]}]" in old.criteria and len(was) == 1
+                    assert named or back_to_its_id, f"#{old.id} is closed and was renumbered, with no warning"
         theirs = [card for id_ in self.theirs if (card := before.get(id_)) and card.marker]
         if newly_obsolete(before, after) * 3 > sum(map(is_live, [*stories(before), *theirs])):
             assert "obsolete" in warnings, "over a third became obsolete, with no warning"

@@ -30,6 +30,15 @@ def spelling_out(brief, reply, attempt):
     return reply
 
 
+def _with_free_titles(brief, reply):
+    """Titles are made from a rule's words, so a repeated or returning rule would take another item's."""
+    shown = [item for group in brief.groups for item in group.existing]
+    for item in reply["items"] if brief.stage in ("features", "stories") and not brief.candidates else ():
+        while any(each["title"] == item["title"] and each["key"] != item.get("key") for each in shown):
+            item["title"] += " again"
+    return reply
+
+
 def meaning(heading, text, definition):
     return f"{heading}: {text} {definition}".strip()
 
@@ -116,7 +125,7 @@ class Author:
 
     def squad(self):
         def change(brief, reply, attempt):
-            reply = spelling_out(brief, reply, attempt)
+            reply = _with_free_titles(brief, spelling_out(brief, reply, attempt))
             return reply if self.edition.ids == "none" else with_dependencies(brief, reply, attempt)
 
         return Squad(change, stories_per_feature=2)

@@ -1,6 +1,7 @@
 """A seeded life of one backlog: spec edits, people's edits, answers, adoption, crashes, `resolve`, undos."""
 
 import re
+from dataclasses import replace
 
 from backlog_squad.core.errors import UsageError
 from backlog_squad.formats.plan import Plan
@@ -276,6 +277,12 @@ class Life(Promises):
         assert actions(result.changes) == actions(shown), "undo did something else than it showed"
         gone = {card.key for id_, card in before.items() if id_ not in self.team.board()}
         assert gone == {change.key for change in shown if change.action == "remove"}
+        released = {change.key for change in shown if change.action == "release"}
+        for card in before.values():
+            if card.key in released and card.id in self.frozen:
+                now = self.people.item(card.id)
+                assert now == replace(card, marker=None, rev=now.rev), f"#{card.id} lost more than our marker"
+                self.frozen[card.id] = now.rev
 
     def plan_and_apply(self):
         before, planned = self.board(), self.team.plan(self.spec(), name=NAME)

@@ -30,7 +30,7 @@ def test_seeded_faults_end_with_the_whole_backlog(tmp_path, seed):
     assert trial.faults and (trial.whole, trial.duplicates, trial.repeated_requests) == (True, 0, 0)
 
 
-@pytest.mark.parametrize("seed", range(7))
+@pytest.mark.parametrize("seed", [*range(7), 21, 23])
 def test_the_promises_hold_through_a_seeded_life(tmp_path, seed):
     live(tmp_path, seed)
 
